@@ -1,0 +1,1 @@
+"""Page records, PDF access, evidence, model profiles, the reader, OCR and routing."""

@@ -1,0 +1,1 @@
+"""The bench, cost and the report."""

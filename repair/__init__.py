@@ -1,0 +1,1 @@
+"""The audit, the cascade's policy, patching, and other tools' documents."""

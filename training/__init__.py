@@ -1,0 +1,1 @@
+"""The training set and fine-tuning."""
