@@ -1,0 +1,60 @@
+"""Where Markdown holds code, whose content is neither markup nor a failure marker."""
+
+import re
+from collections.abc import Iterator
+
+_FENCE = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
+_TICKS_OR_BREAK = re.compile(r"`+|\n[ \t\r]*(?=\n)")
+
+
+def code_spans(text: str) -> list[tuple[int, int]]:
+    """Start and end of each fenced block and inline span, in order.
+
+    Unlike in CommonMark, a fence that is never closed is not code: a truncated page leaves one behind,
+    and it must not hide the rest of the document.
+    """
+    if "`" not in text and "~~~" not in text:
+        return []
+    spans: list[tuple[int, int]] = []
+    position = 0
+    for start, end in _fenced(text):
+        spans += _inline(text, position, start)
+        spans.append((start, end))
+        position = end
+    return [*spans, *_inline(text, position, len(text))]
+
+
+def mask_code(text: str, filler: str = "\0") -> str:
+    """The text with each character of code replaced, so that offsets into it still hold."""
+    pieces, position = [], 0
+    for start, end in code_spans(text):
+        pieces += [text[position:start], filler * (end - start)]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _fenced(text: str) -> Iterator[tuple[int, int]]:
+    opening = None
+    for fence in _FENCE.finditer(text):
+        if opening is None:
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            yield opening.start(), fence.end(1)
+            opening = None
+
+
+def _inline(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A run of backticks pairs with the next run of its length in the same paragraph."""
+    runs = list(_TICKS_OR_BREAK.finditer(text, start, end))
+    partners: list[re.Match[str] | None] = []
+    next_of_length: dict[str, re.Match[str]] = {}
+    for run in reversed(runs):
+        partners.append(next_of_length.get(run[0]))
+        if run[0].startswith("`"):
+            next_of_length[run[0]] = run
+        else:
+            next_of_length.clear()
+    for run, partner in zip(runs, reversed(partners), strict=True):
+        if partner and run.start() >= start:
+            yield run.start(), partner.end()
+            start = partner.end()
