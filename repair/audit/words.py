@@ -1,0 +1,126 @@
+"""Text as comparable words: no markup, case, accents or direction, in any script."""
+
+import html
+import re
+import unicodedata
+from bisect import bisect_left
+from functools import cached_property, lru_cache
+from itertools import accumulate
+
+# Scripts written without spaces, where each character counts as a word: Thai, Lao, Myanmar, Khmer, CJK.
+_UNSPACED = (
+    "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46\u0e81-\u0eb0\u1000-\u102a\u1780-\u17b3"
+    "\u2e80-\u2fdf\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+)
+# Marks and loose accents that stand inside a word, though `\w` does not match them.
+_INSIDE = "\u00a8\u00ad\u00b4\u02d8-\u02dd\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+_RAISED = "²³¹⁰⁴-⁹₀-₉"
+_LETTER = rf"[^\W\d_{_UNSPACED}{_RAISED}]"
+_WORD = re.compile(
+    rf"({_LETTER}+(?:[{_INSIDE}]+{_LETTER}*)*|\d+(?:[.,]\d+)*|[{_UNSPACED}]|[{_RAISED}]+)",
+)
+_ASCII_WORD = re.compile(r"([A-Za-z]+|[0-9]+(?:[.,][0-9]+)*)")
+_MARKUP = re.compile(
+    r"<!--[^<>]*-->"
+    r"|</?(?:t[dhr]|table|thead|tbody|tfoot|caption|col|colgroup|br|hr|su[bp]|[abipus]|em|strong|span|div"
+    r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre)(?:\s[^<>]{0,400})?/?>"
+    r"|!\[[^\]]{0,2000}\]\([^)]*\)|\]\((?:https?:|mailto:|#)[^)\s]*\)"
+    r"|&#?\w{2,8};"
+    r"|\\(?:begin\{(?:array|tabular)\}\{[^{}]*\}|(?:begin|end|[hv]space|label)\*?\{[^{}]*\}|[A-Za-z]+)"
+)
+_OPERATORS = frozenset("sin cos tan cot sec log ln exp lim max min det sup inf dim gcd arg ker".split())  # noqa: SIM905
+# Arabic and Persian spell the same letter in two ways, and a tatweel only stretches a word.
+_SAME_LETTER = str.maketrans({"ي": "ی", "ى": "ی", "ك": "ک", "ة": "ه", "ھ": "ه", "ـ": None, "ı": "i"})
+
+# Shorter Latin words are as likely to be variables, units or list labels.
+MIN_TELLING_LETTERS = 3
+
+
+@lru_cache(maxsize=1024)
+def _stand_in(markup: str) -> str:
+    """What a piece of markup draws, padded to the same length so that offsets hold."""
+    drawn = ""
+    if markup[0] == "&":
+        drawn = html.unescape(markup) if html.unescape(markup) != markup else ""
+    elif markup[1:] in _OPERATORS:
+        drawn = markup[1:]
+    elif markup[0] == "\\" and markup[1:].isalpha():
+        name = markup[1:].upper().removeprefix("VAR").replace("LAMBDA", "LAMDA")
+        try:
+            drawn = unicodedata.lookup(f"GREEK SMALL LETTER {name}")
+        except KeyError:
+            drawn = ""
+    return drawn.rjust(len(markup))
+
+
+@lru_cache(maxsize=65536)
+def _fold(word: str) -> str:
+    plain = unicodedata.normalize("NFKD", word).casefold().translate(_SAME_LETTER)
+    key = "".join(
+        str(unicodedata.decimal(char, char))
+        for char in plain
+        if char in ".," or (char.isalnum() and not "\u02b0" <= char <= "\u02ff")
+    )
+    # Text layers often hold right-to-left words backwards, or with a ligature's letters swapped.
+    return "".join(sorted(key)) if "\u0590" <= key[:1] <= "\u08ff" else key or word
+
+
+def is_number(key: str) -> bool:
+    return key[0].isdigit()
+
+
+def is_telling(key: str) -> bool:
+    """Whether the word says something alone, unlike a number or a symbol in a formula."""
+    return not is_number(key) and (len(key) >= MIN_TELLING_LETTERS or key[0] >= "\u0e00")
+
+
+class Words:
+    """`keys[n]` is the comparable form of `text[starts[n]:ends[n]]`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        bare = _MARKUP.sub(lambda match: _stand_in(match[0]), text)
+        self._parts: list[str] = (_ASCII_WORD if bare.isascii() else _WORD).split(bare)
+        self.keys = [word.lower() if word.isascii() else _fold(word) for word in self._parts[1::2]]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return list(accumulate(map(len, self._parts)))
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return self._offsets[:-1:2]
+
+    @cached_property
+    def ends(self) -> list[int]:
+        return self._offsets[1::2]
+
+    def written(self, index: int) -> str:
+        return self._parts[2 * index + 1]
+
+    def before(self, index: int) -> str:
+        """The spaces, punctuation and markup ahead of a word, or after the last one."""
+        start = self.ends[index - 1] if index else 0
+        return self.text[start : self.starts[index] if index < len(self) else None]
+
+    def span(self, words: range) -> tuple[int, int]:
+        return self.starts[words.start], self.ends[words.stop - 1]
+
+    def within(self, start: int, end: int) -> range:
+        """The words that start between two character offsets."""
+        return range(bisect_left(self.starts, start), bisect_left(self.starts, end))
+
+    def pause(self, index: int) -> int:
+        """How strong the break ahead of a word is: 3 a paragraph, 2 a line, 1 a sentence, 0 none."""
+        gap = self.before(index)
+        if index in (0, len(self)) or "\n\n" in gap:
+            return 3
+        if "\n" in gap or "</tr>" in gap:
+            return 2
+        return int(bool(_SENTENCE_END.search(gap)))
+
+
+_SENTENCE_END = re.compile(r"[.!?:;؟।]\S*\s|[。！？]")
