@@ -1,5 +1,7 @@
 """What a workspace remembers. Secrets are never here: they come from the environment."""
 
+import hashlib
+import os
 from typing import Annotated, Literal
 
 import msgspec
@@ -28,7 +30,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     workers: Positive | None = None
     page_seconds: Seconds = 300
     batch_pages: Positive = 4000
-    schedule: str = "0 2 * * *"
+    schedule: str | None = None
 
     languages: tuple[str, ...] = ()
     drop_spam: bool = False
@@ -37,3 +39,20 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
 
     tests: str | None = None
     gpu_dollars_per_hour: Annotated[float, msgspec.Meta(ge=0)] = 0.79
+
+    @property
+    def has_vlm(self) -> bool:
+        return self.route != "reader" and bool(self.servers or self.serve)
+
+    @property
+    def recipe(self) -> str:
+        """A hash of the settings that can change what is published. A change makes a scan look again."""
+        vlm = (self.model, self.profile) if self.has_vlm else None
+        filters = (self.languages, self.drop_spam, self.drop_forms, self.min_characters)
+        described = msgspec.json.encode([self.route, vlm, self.keep_furniture, self.mineru_tier, filters])
+        return hashlib.sha256(described).hexdigest()[:12]
+
+
+def passwords() -> list[str]:
+    """Passwords to try on locked PDFs."""
+    return [line for line in os.environ.get("PAGEMEND_PASSWORDS", "").splitlines() if line]
