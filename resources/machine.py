@@ -51,9 +51,10 @@ def available_memory() -> int:
     return max(0, available)
 
 
-def worker_count(bytes_each: int, held_bytes: int = 0) -> int:
-    """One worker a core, as far as memory allows, and never none. Running workers hold `held_bytes`."""
-    return max(1, min(cores(), int((available_memory() + held_bytes) * USABLE_SHARE) // bytes_each))
+def worker_count(bytes_each: int, memory: int | None = None) -> int:
+    """One worker a core, as far as `memory` or the memory available now allows, and never none."""
+    memory = available_memory() if memory is None else memory
+    return max(1, min(cores(), int(memory * USABLE_SHARE) // bytes_each))
 
 
 def gpus() -> list[Gpu]:
