@@ -6,7 +6,7 @@ from conversion.evidence import Box
 
 
 class Run(msgspec.Struct, gc=False):
-    """Text on one baseline with no gap wider than a few spaces, in logical order."""
+    """Text on one baseline with no gap as wide as a gutter, in logical order."""
 
     text: str
     box: Box
@@ -18,6 +18,12 @@ class Run(msgspec.Struct, gc=False):
     invisible: bool = False
     angle: int = 0
     """Degrees clockwise that turn the run upright: 0, 90, 180 or 270."""
+    tilted: bool = False
+    """Set at a slant, as a watermark is; `angle` is the nearest, and `box` is rough."""
+    math: int = 0
+    """How many of the glyphs are in a font for mathematics."""
+    start: int = -1
+    """pdfium's index of the first glyph in its text page."""
 
 
 class Sheet(msgspec.Struct, gc=False):

@@ -1,0 +1,88 @@
+"""Reading order, by cutting the page along white space again and again."""
+
+from collections.abc import Sequence
+
+from conversion.evidence import Box
+
+SLACK = 1.5  # Points by which neighbours may overlap and still be told apart.
+MAX_DEPTH = 40
+
+Span = tuple[float, float]
+
+
+def reading_order(boxes: Sequence[Box], drawn: Sequence[int]) -> list[int]:
+    """Indexes of the boxes. Where white space does not decide, the order of drawing does."""
+
+    def arrange(items: list[int], depth: int) -> list[int]:
+        if len(items) == 1:
+            return items
+        groups = _split(items, boxes, 0)
+        if len(groups) > 1:
+            groups = _widest_first(groups, boxes)
+        else:
+            groups = _sections(_split(items, boxes, 1), boxes)
+        if len(groups) == 1 or depth > MAX_DEPTH:
+            return _untangle(items, boxes, drawn)
+        return [item for group in groups for item in arrange(group, depth + 1)]
+
+    return arrange(list(range(len(boxes))), 0) if boxes else []
+
+
+def _split(items: list[int], boxes: Sequence[Box], axis: int) -> list[list[int]]:
+    """Columns (axis 0) or bands (axis 1) with white space between them."""
+    groups: list[list[int]] = []
+    reach = float("-inf")
+    for item in sorted(items, key=lambda item: boxes[item][axis]):
+        if boxes[item][axis] > reach - SLACK:
+            groups.append([])
+        groups[-1].append(item)
+        reach = max(reach, boxes[item][axis + 2])
+    return groups
+
+
+def _widest_first(columns: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:
+    """Columns as they are, unless they never stand side by side: then they are read from the top."""
+    extents = [
+        (min(boxes[item][1] for item in column), max(boxes[item][3] for item in column)) for column in columns
+    ]
+    for place in range(1, len(columns)):
+        if max(bottom for _, bottom in extents[place:]) <= min(top for top, _ in extents[:place]):
+            return [sum(columns[place:], []), sum(columns[:place], [])]
+    return columns
+
+
+def _sections(bands: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:
+    """Joins bands that one gutter runs through, since their columns are read from top to bottom."""
+    sections: list[list[int]] = []
+    covered: list[Span] = []
+    for band in bands:
+        own = _cover([(boxes[item][0], boxes[item][2]) for item in band])
+        joint = _cover(covered + own)
+        if len(joint) > 1 and _shares_gutter(covered, own, joint):
+            sections[-1] += band
+            covered = joint
+        else:
+            sections.append(list(band))
+            covered = own
+    return sections if len(sections) > 1 else bands
+
+
+def _shares_gutter(covered: list[Span], own: list[Span], joint: list[Span]) -> bool:
+    if not covered:
+        return False
+    # A band that is only the top of a later column, such as one that begins beside a picture.
+    return len(covered) > 1 or (len(own) > 1 and covered[0][0] < joint[-1][0] + 3 * SLACK + 20)
+
+
+def _cover(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for left, right in sorted(spans):
+        if merged and left <= merged[-1][1] - SLACK:
+            merged[-1] = merged[-1][0], max(merged[-1][1], right)
+        else:
+            merged.append((left, right))
+    return merged
+
+
+def _untangle(items: list[int], boxes: Sequence[Box], drawn: Sequence[int]) -> list[int]:
+    return sorted(items, key=lambda item: drawn[item])

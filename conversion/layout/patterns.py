@@ -1,0 +1,21 @@
+"""What the first or last characters of a line say about it."""
+
+import re
+
+BULLETS = "•●○◦▪▫■□◆◇♦►▶▸➢➤➔✓✔❖‣⁃∙·"
+BULLET = re.compile(rf"[{BULLETS}]\s*|[-–*]\s+")
+_LABEL = r"\[\d{1,3}\]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
+ITEM = re.compile(rf"(?:{_LABEL})\s")
+MARKER = re.compile(
+    rf"(?:[{BULLETS}\-–—*o\ufffd\ue000-\uf8ff]|{_LABEL}|[A-Z]\.|[IVX]+\.|\d{{1,2}}(?:\.\d{{1,2}})+\.?)"
+)
+"""A bullet, an item's label or a section's number, standing alone."""
+SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+[^\W\d]")
+CAPTION = re.compile(
+    r"(?i:fig(?:ure|ura|\.)?|tab(?:le|la|ela|elle|ella|leau|el|\.)|abb(?:ildung|\.)|scheme|chart|exhibit|plate"
+    r"|gr[aá]fico|quadro|cuadro|gambar|рис(?:унок|\.)|таблица|图|圖|図|表)"
+    r"\s*[A-Z]?[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-]|\s*$|\s+[^a-z(])"
+)
+NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§¶]+\s*\S|\(?\d{1,3}[.)]?\s+[^\W\d]")
+SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’»)\]⁰¹²³⁴-⁹]*$")
+NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")

@@ -1,0 +1,93 @@
+"""Says what each paragraph is."""
+
+from conversion.boxes import area, holds_centre
+from conversion.evidence import Box
+from conversion.layout.formulas import is_formula
+from conversion.layout.paragraphs import PROSE_LETTERS
+from conversion.layout.parts import Part
+from conversion.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, SECTION, SENTENCE_END
+
+# Times the size of the body text.
+TITLE_SIZE, HEADING_SIZE, ROUGH_HEADING_SIZE, SMALL_PRINT = 1.45, 1.14, 1.4, 0.94
+HEADING_LETTERS = 160
+BACKGROUND = 0.7  # A picture over this share of the page is a scan or a backdrop, not a figure.
+MAX_FIGURES = 60
+
+
+def mark_labels(parts: list[Part], pictures: list[Box], page: Box, body_size: float) -> None:
+    """Short, small text among a figure's strokes. A picture that holds prose is only a panel."""
+    figures = sorted((box for box in pictures if 30**2 < area(box) < BACKGROUND * area(page)), key=area)
+    for figure in figures[-MAX_FIGURES:]:
+        inside = [part for part in parts if part.role == "body" and holds_centre(figure, part.box, body_size)]
+        labels = [
+            part
+            for part in inside
+            if part.size < HEADING_SIZE * body_size
+            and max(len(line.text) for line in part.lines) < 1.5 * PROSE_LETTERS
+            and len(part.text) < 3 * PROSE_LETTERS
+            and not CAPTION.match(part.lines[0].text)
+        ]
+        if sum(len(part.lines) for part in labels) > 0.6 * sum(len(part.lines) for part in inside):
+            for part in labels:
+                part.role = "figure"
+
+
+def mark_roles(parts: list[Part], height: float, body_size: float) -> None:
+    body = [part for part in parts if part.role == "body"]
+    for part in body:
+        first = part.lines[0].text
+        if CAPTION.match(first):
+            part.role = "caption"
+        elif is_formula(part):
+            part.role = "math"
+        elif _is_heading(part, body_size):
+            part.role = "heading"
+        elif BULLET.match(first) or ITEM.match(first):
+            part.role = "list"
+    headings = [part for part in body if part.role == "heading"]
+    largest = max(headings, key=lambda part: part.size, default=None)
+    if largest and largest.size >= TITLE_SIZE * body_size and largest.box[1] < height / 2:
+        largest.role = "title"
+    _mark_footnotes([part for part in body if part.role in ("body", "list")], height, body_size)
+
+
+def _is_heading(part: Part, body_size: float) -> bool:
+    if len(part.lines) > 4:
+        return False
+    text = part.text
+    if len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2 or BULLET.match(text):
+        return False
+    if part.size >= (ROUGH_HEADING_SIZE if part.lines[0].measured else HEADING_SIZE) * body_size:
+        return len(text) < HEADING_LETTERS / 2 or not text.endswith(".")
+    if (
+        len(part.lines) > 2
+        or part.size < SMALL_PRINT**2 * body_size
+        or text[0].islower()
+        or text[-1] in ".,;"
+    ):
+        return False
+    numbered = SECTION.match(text)
+    return all(line.bold for line in part.lines) or bool(
+        numbered and ("." in numbered[1] or text.isupper()) and len(text) < HEADING_LETTERS / 2
+    )
+
+
+def _mark_footnotes(parts: list[Part], height: float, body_size: float) -> None:
+    """Small print that begins with a mark and has no body text under it, with the small print below it."""
+    large = [part.box for part in parts if part.size >= SMALL_PRINT * body_size]
+    small = sorted(
+        (part for part in parts if part.size < SMALL_PRINT * body_size and part.box[1] > height / 2),
+        key=lambda part: part.box[1],
+    )
+    notes: list[Box] = []
+    for part in small[-MAX_FIGURES:]:
+        left, top, right, _ = part.box
+        if any(box[1] > top and box[0] < right and box[2] > left for box in large):
+            continue
+        if NOTE_MARK.match(part.lines[0].text) or any(box[0] < right and box[2] > left for box in notes):
+            part.role = "footnote"
+            notes.append(part.box)
+
+
+def is_unfinished(part: Part) -> bool:
+    return not SENTENCE_END.search(part.lines[-1].text)

@@ -1,0 +1,1 @@
+"""Tables, found by their rules or by the alignment of their cells."""

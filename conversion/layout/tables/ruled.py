@@ -1,0 +1,133 @@
+"""Tables whose cells are boxed in by rules."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+import numpy as np
+
+from conversion.boxes import enclose, holds_centre
+from conversion.evidence import Box
+from conversion.layout.markdown import Joiner
+from conversion.layout.parts import Part, TextLine, rows_of
+from conversion.layout.patterns import NUMBER
+from conversion.layout.rules import JOIN
+from conversion.layout.tables.grid import Cell, table_of
+
+MIN_FILLED = 0.2  # A chart's grid is nearly empty.
+MAX_CELL_LINES = 25  # A box with more is a frame around a column of the page.
+MAX_CELLS = 20_000
+
+
+def ruled_tables(lines: list[TextLine], level: list[Box], upright: list[Box], joiner: Joiner) -> list[Part]:
+    tables = []
+    for floors, walls in sorted(
+        _lattices(level, upright), key=lambda rules: len(rules[0]) + len(rules[1]), reverse=True
+    ):
+        frame = enclose(floors + walls)
+        inside = [line for line in lines if holds_centre(frame, line.box)]
+        if len(inside) >= 4 and (cells := _fill(inside, frame, floors, walls)):
+            tables.append(table_of(cells, joiner))
+            taken = set(inside)
+            lines = [line for line in lines if line not in taken]
+    return tables
+
+
+def _lattices(level: list[Box], upright: list[Box]) -> Iterator[tuple[list[Box], list[Box]]]:
+    """Each set of rules that are connected by crossings."""
+    if len(level) < 2 or not upright:
+        return
+    left, y, right, _ = np.array(level).T[:, :, None]
+    x, top, _, bottom = np.array(upright).T
+    crosses = (left - JOIN <= x) & (x <= right + JOIN) & (top - JOIN <= y) & (y <= bottom + JOIN)
+    unseen = crosses.any(axis=0)
+    while unseen.any():
+        walls = np.arange(len(upright)) == unseen.argmax()
+        while True:
+            floors = crosses[:, walls].any(axis=1)
+            reached = crosses[floors].any(axis=0)
+            if (reached == walls).all():
+                break
+            walls = reached
+        unseen &= ~walls
+        if floors.sum() >= 2:
+            yield [level[at] for at in np.flatnonzero(floors)], [upright[at] for at in np.flatnonzero(walls)]
+
+
+def _borders(rules: list[Box], axis: int, frame: Box) -> list[float]:
+    low, high = frame[axis], frame[axis + 2]
+    return [low, *sorted({rule[axis] for rule in rules if low + JOIN < rule[axis] < high - JOIN}), high]
+
+
+def _closed(rules: list[Box], axis: int, borders: list[float], across: list[float]) -> set[tuple[int, int]]:
+    """Pairs of a border's number and a slot's number along it, where a rule is drawn."""
+    middles = [(low + high) / 2 for low, high in zip(across, across[1:], strict=False)]
+    numbers = {border: number for number, border in enumerate(borders)}
+    return {
+        (numbers[rule[axis]], slot)
+        for rule in rules
+        if rule[axis] in numbers
+        for slot in range(bisect_right(middles, rule[1 - axis]), bisect_right(middles, rule[3 - axis]))
+    }
+
+
+def _fill(lines: list[TextLine], frame: Box, floors: list[Box], walls: list[Box]) -> list[Cell]:
+    xs, ys = _borders(walls, 0, frame), _borders(floors, 1, frame)
+    width, height = len(xs) - 1, len(ys) - 1
+    if width < 2 or height < 2 or width * height > MAX_CELLS:
+        return []
+    walled, floored = _closed(walls, 0, xs, ys), _closed(floors, 1, ys, xs)
+    cells: list[Cell] = []
+    cell_at: dict[tuple[int, int], Cell] = {}
+    for row, column in np.ndindex(height, width):
+        if (row, column) in cell_at:
+            continue
+        right, bottom = column + 1, row + 1
+        while right < width and (right, row) not in walled and (row, right) not in cell_at:
+            right += 1
+        while bottom < height and not any((bottom, at) in floored for at in range(column, right)):
+            bottom += 1
+        cells.append(Cell(row, column, [], bottom - row, right - column))
+        cell_at |= {(y, x): cells[-1] for y in range(row, bottom) for x in range(column, right)}
+    for line in lines:
+        row = bisect_right(ys, line.middle, 1, height) - 1
+        cell_at[row, bisect_right(xs, (line.left + line.right) / 2, 1, width) - 1].lines.append(line)
+    filled = [cell for cell in cells if cell.lines]
+    if len(filled) < max(4, MIN_FILLED * len(cells)) or len({cell.column for cell in filled}) < 2:
+        return []
+    cells = _split_unruled_rows(filled, height)
+    return cells if max(len(cell.lines) for cell in cells) <= MAX_CELL_LINES else []
+
+
+def _split_unruled_rows(cells: list[Cell], height: int) -> list[Cell]:
+    """Many tables rule only their head, or every fifth row. Stacked numbers show the rows between."""
+    by_row: list[list[Cell]] = [[] for _ in range(height)]
+    for cell in cells:
+        by_row[cell.row].append(cell)
+    split, first_rows = [], [0]
+    for row in by_row:
+        stacked = sum(
+            len(cell.lines) > 1 and all(NUMBER.fullmatch(line.text) for line in cell.lines) for cell in row
+        )
+        divides = (
+            stacked >= max(1, len(row) / 3)
+            and all(len(cell.lines) > 1 for cell in row[:1])
+            and all(cell.rows == 1 for cell in row)
+        )
+        text_rows = rows_of([line for cell in row for line in cell.lines]) if divides else []
+        place = {line: number for number, text_row in enumerate(text_rows) for line in text_row}
+        for cell in row:
+            pieces: dict[int, list[TextLine]] = {}
+            for line in cell.lines:
+                pieces.setdefault(place.get(line, 0), []).append(line)
+            split += [(cell, number, lines, divides) for number, lines in pieces.items()]
+        first_rows.append(first_rows[-1] + max(len(text_rows), 1))
+    return [
+        Cell(
+            first_rows[cell.row] + number,
+            cell.column,
+            lines,
+            1 if divides else first_rows[cell.row + cell.rows] - first_rows[cell.row],
+            cell.columns,
+        )
+        for cell, number, lines, divides in split
+    ]

@@ -1,0 +1,161 @@
+"""A page's glyphs as arrays, in the order in which they are drawn."""
+
+import ctypes
+import re
+from dataclasses import dataclass, fields
+from typing import NamedTuple, Self
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_raw
+
+from conversion.text_layer import bulk
+from conversion.text_layer.bulk import Flags, Floats, Handle, Ints
+from conversion.text_layer.space import transform
+
+BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb\d|[-.](b|bi|bd)\b", re.IGNORECASE)
+MATH_NAME = re.compile(
+    r"cmmi|cmsy|cmbsy|cmex|ms[ab]m|eu[fsr]m|rsfs|math|mtmi|mtsy|mtex|mt2|mt-?extra|[tp]x(mi|sy|ex)|euclid",
+    re.IGNORECASE,
+)
+LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the end of a line.
+TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a watermark.
+# A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.
+NARROWEST, WIDEST, USUAL_ADVANCE = 0.12, 1.6, 0.48
+
+
+class Font(NamedTuple):
+    name: str
+    bold: bool
+    math: bool
+
+
+@dataclass
+class Glyphs:
+    """`start` and `end` run along the text and `base` grows toward the next line, whatever its angle."""
+
+    index: Ints
+    code: Ints
+    start: Floats
+    end: Floats
+    base: Floats
+    size: Floats
+    quarter: Ints
+    """Quarter turns clockwise that set the glyph upright."""
+    font: Ints
+    owner: Ints
+    """Counts the text objects."""
+    invisible: Flags
+    tilted: Flags
+    spaced: Flags
+    """A space comes before the glyph."""
+
+    def take(self, chosen: Ints | Flags) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+
+def read_glyphs(
+    text_page: pdfium.PdfTextPage, matrix: Floats, width: float, height: float
+) -> tuple[Glyphs, list[Font]] | None:
+    text = bulk.handle_of(text_page.raw)
+    codes = _codes(text_page)
+    space = (codes == 0x20) | (codes == 0xA0) | (codes == 0x9) | ((codes >= 0x2000) & (codes <= 0x200A))
+    line_break = np.zeros(len(codes), bool)
+    returns = np.flatnonzero((codes[:-1] == 0xD) & (codes[1:] == 0xA))
+    line_break[returns] = line_break[returns + 1] = True
+    index = np.flatnonzero(~(space | line_break))
+    boxes = transform(bulk.floats("FPDFText_GetLooseCharBox", text, index.tolist(), 4), matrix)
+    left, top, right, bottom = boxes.T
+    shown = (right > 0) & (bottom > 0) & (left < width) & (top < height)
+    if not shown.all():
+        index, (left, top, right, bottom) = index[shown], boxes[shown].T
+    if not len(index):
+        return None
+
+    addresses = bulk.values("FPDFText_GetTextObject", text, index.tolist(), ctypes.c_size_t)
+    is_first = np.diff(np.array(addresses), prepend=-1) != 0
+    firsts, owner = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    objects = [Handle(addresses[first]) for first in firsts.tolist()]
+    font, fonts = _fonts(objects)
+    modes = np.array(bulk.values("FPDFTextObj_GetTextRenderMode", None, objects))
+    stated = bulk.floats("FPDFTextObj_GetFontSize", None, objects, 1)[:, 0]
+    placed = bulk.floats("FPDFText_GetMatrix", text, index[firsts].tolist(), 6)
+    along = placed[:, 0:2] @ matrix[:2] * np.where(stated < 0, -1, 1)[:, None]
+    origin = placed[:, 4:6] @ matrix[:2] + matrix[2]
+    scale = np.maximum(np.hypot(*along.T), 1e-9)
+    size = abs(stated * (placed[:, 0] * placed[:, 3] - placed[:, 1] * placed[:, 2])) / scale
+    quarter = np.rint(np.arctan2(-along[:, 1], along[:, 0]) / (np.pi / 2)).astype(np.int64) % 4
+
+    start, end = left, right
+    if quarter.any():
+        start = np.choose(quarter[owner], [left, -bottom, -right, top])
+        end = np.choose(quarter[owner], [right, -top, -left, bottom])
+    origin_along, origin_across = _upright(origin, quarter)
+    forward, sideways = _upright(along, quarter)
+    slope = sideways / np.maximum(forward, 1e-9)
+    base = origin_across[owner] + (start - origin_along[owner]) * slope[owner]
+    size = _true_sizes(size[owner], end - start, font[owner])
+    invisible = (modes == pdfium_raw.FPDF_TEXTRENDERMODE_INVISIBLE)[owner]
+    tilted = (abs(sideways) > TILT * scale)[owner]
+    spaced = space[index - 1]
+    glyphs = Glyphs(
+        index,
+        codes[index],
+        start,
+        end,
+        base,
+        size,
+        quarter[owner],
+        font[owner],
+        owner,
+        invisible,
+        tilted,
+        spaced,
+    )
+    return glyphs, fonts
+
+
+def _codes(text_page: pdfium.PdfTextPage) -> Ints:
+    count = text_page.count_chars()
+    text = bulk.handle_of(text_page.raw)
+    units = (ctypes.c_uint16 * (2 * count + 1))()
+    written = bulk.function("FPDFText_GetText")(text, 0, count, units) - 1
+    if written == count:
+        codes = np.frombuffer(units, np.uint16, count).astype(np.int64)
+    else:  # The text leaves out control codes, so its indexes are not those of the glyphs.
+        codes = np.array(bulk.values("FPDFText_GetUnicode", text, range(count)), np.int64)
+    suspects = np.flatnonzero((codes == LINE_END_HYPHENS[0]) | (codes == LINE_END_HYPHENS[1]))
+    hyphens = np.array(bulk.values("FPDFText_IsHyphen", text, suspects.tolist())) == 1
+    codes[suspects[hyphens]] = ord("-")
+    codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
+    return codes
+
+
+def _upright(points: Floats, quarter: Ints) -> tuple[Floats, Floats]:
+    x, y = points.T
+    return (
+        (np.choose(quarter, [x, -y, -x, y]), np.choose(quarter, [y, x, -y, -x])) if quarter.any() else (x, y)
+    )
+
+
+def _fonts(objects: list[Handle]) -> tuple[Ints, list[Font]]:
+    """Each object's font number, and the fonts. Two fonts of one name get different names."""
+    addresses = bulk.values("FPDFTextObj_GetFont", None, objects, ctypes.c_size_t)
+    numbers = {address: number for number, address in enumerate(dict.fromkeys(addresses))}
+    buffer = ctypes.create_string_buffer(256)
+    fonts = []
+    for address, number in numbers.items():
+        buffer.value = b""
+        bulk.function("FPDFFont_GetBaseFontName")(Handle(address), buffer, ctypes.c_size_t(len(buffer)))
+        name = buffer.value.decode("latin-1")
+        fonts.append(Font(f"{name}#{number}", bool(BOLD_NAME.search(name)), bool(MATH_NAME.search(name))))
+    return np.array([numbers[address] for address in addresses]), fonts
+
+
+def _true_sizes(size: Floats, advance: Floats, font: Ints) -> Floats:
+    """Type 3 fonts are scaled by a matrix that pdfium does not give, so their glyphs' widths stand in."""
+    size = np.maximum(size, 1e-3)
+    mean_advance = np.bincount(font, advance / size) / np.maximum(np.bincount(font), 1)
+    wrong = ((mean_advance < NARROWEST) & (mean_advance > 0)) | (mean_advance > WIDEST)
+    corrected: Floats = np.maximum(size * np.where(wrong, mean_advance / USUAL_ADVANCE, 1)[font], 0.1)
+    return corrected
