@@ -1,0 +1,1 @@
+"""What to ask a vision-language model about a page, and how to read its answer."""

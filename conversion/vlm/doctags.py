@@ -1,0 +1,99 @@
+"""DocTags, the markup of IBM's Docling models, as Markdown. Output may stop anywhere."""
+
+import html
+import re
+from dataclasses import dataclass
+
+_ELEMENTS = (
+    r"title|section_header_level_\d|text|paragraph|caption|footnote|reference|formula|code|list_item"
+    r"|(?:un)?ordered_list|otsl|document_index|picture|chart|page_header|page_footer|smiles"
+    r"|checkbox_(?:un)?selected|key_value_region|form|inline|doctag"
+)
+_ELEMENT = re.compile(rf"<(/?)({_ELEMENTS})>")
+_NOISE = re.compile(r"<(?:loc_\d+|page_break|end_of_utterance|\|end_of_text\||/?(?:key|value|link)_\d+)>")
+_CELL = re.compile(r"<(fcel|ecel|ched|rhed|srow|lcel|ucel|xcel)>")
+_LANGUAGE = re.compile(r"<_([^<>]+)_>")
+_NUMBERED = re.compile(r"\d+[.)]\s")
+_LISTS = ("ordered_list", "unordered_list")
+
+
+@dataclass
+class _Cell:
+    tag: str
+    text: str
+    columns: int = 1
+    rows: int = 1
+
+
+def doctags_to_markdown(raw: str, keep_furniture: bool = False) -> str:
+    parts = _ELEMENT.split(_NOISE.sub("", raw))
+    dropped = {"picture", "chart"} | (set() if keep_furniture else {"page_header", "page_footer"})
+    written = [parts[0].strip()]
+    lists: list[int | None] = []  # For each open list, its last number if it is numbered.
+    in_list = False
+    for closes, name, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        if name in _LISTS:
+            lists = lists[:-1] if closes else [*lists, 0 if name == "ordered_list" else None]
+            in_list = in_list and bool(lists)
+        if not body.strip() or (name in dropped and not closes):
+            continue
+        if name == "list_item" and not closes:
+            written.append(("\n" if in_list else "\n\n") + _list_item(body.strip(), lists))
+            in_list = True
+        else:
+            written.append("\n\n" + (body.strip() if closes else _block(name, body.strip())))
+            in_list = False
+    return "".join(written).strip()
+
+
+def _block(name: str, body: str) -> str:
+    if name == "title":
+        return f"# {body}"
+    if name.startswith("section_header"):
+        return f"{'#' * min(6, int(name[-1]) + 1)} {body}"
+    if name == "formula":
+        return rf"\[ {body} \]"
+    if name == "code":
+        language = _LANGUAGE.match(body)
+        label = language[1].lower().replace("unknown", "") if language else ""
+        return f"```{label}\n{body[language.end() if language else 0 :]}\n```"
+    if name.startswith("checkbox"):
+        return f"- [{'x' if name == 'checkbox_selected' else ' '}] {body}"
+    return _table(body) if name in ("otsl", "document_index") else body
+
+
+def _list_item(body: str, lists: list[int | None]) -> str:
+    marker = "- "
+    if lists and (last := lists[-1]) is not None:
+        lists[-1] = last + 1
+        marker = f"{last + 1}. "
+    return "    " * (len(lists) - 1) + ("" if _NUMBERED.match(body) else marker) + body
+
+
+def _table(otsl: str) -> str:
+    """`lcel` continues the cell on its left, `ucel` the one above, and `xcel` both."""
+    rows: list[list[_Cell]] = []
+    above: dict[int, _Cell] = {}
+    for line in otsl.split("<nl>"):
+        parts = _CELL.split(line)
+        row: list[_Cell] = []
+        for column, (kind, text) in enumerate(zip(parts[1::2], parts[2::2], strict=True)):
+            if kind == "lcel" and row:
+                row[-1].columns += 1
+                above.pop(column, None)
+            elif kind == "ucel" and column in above:
+                above[column].rows += 1
+            elif kind != "xcel":
+                above[column] = _Cell("th" if kind == "ched" else "td", text.strip())
+                row.append(above[column])
+        if len(parts) > 1:
+            rows.append(row)
+    if not any(cell.text for row in rows for cell in row):
+        return ""
+    return "<table>\n" + "".join(f"<tr>{''.join(map(_html, row))}</tr>\n" for row in rows) + "</table>"
+
+
+def _html(cell: _Cell) -> str:
+    spans = {"colspan": cell.columns, "rowspan": cell.rows}
+    attributes = "".join(f' {name}="{count}"' for name, count in spans.items() if count > 1)
+    return f"<{cell.tag}{attributes}>{html.escape(cell.text, quote=False)}</{cell.tag}>"
