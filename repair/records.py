@@ -9,6 +9,25 @@ from conversion.evidence import Box
 
 Status = Literal["verified", "unverified", "blank", "failed"]
 
+Kind = Literal[
+    "engine_error",
+    "marker",
+    "empty",
+    "omission",
+    "truncation",
+    "invention",
+    "loop",
+    "duplicate",
+    "changed_number",
+    "changed_word",
+    "table",
+    "unbalanced",
+    "refusal",
+    "summary",
+    "leaked_prompt",
+    "wrong_script",
+]
+
 
 class Finding(msgspec.Struct, omit_defaults=True):
     """A fault, located in the text, on the page, or both."""

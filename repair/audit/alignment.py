@@ -122,7 +122,9 @@ class Alignment:
         best = Tile(at, 0, 0)
         for place in sorted(places[first : first + MAX_PLACES], key=lambda place: abs(place - expected)):
             length, limit = SEED, min(stop - at, len(theirs) - place)
-            while length < limit and ours[at + length] == theirs[place + length] and not taken[place + length]:
+            while (
+                length < limit and ours[at + length] == theirs[place + length] and not taken[place + length]
+            ):
                 length += 1
             if length > best.length:
                 best = Tile(at, place, length)

@@ -28,6 +28,8 @@ _MARKUP = re.compile(
     r"|&#?\w{2,8};"
     r"|\\(?:begin\{(?:array|tabular)\}\{[^{}]*\}|(?:begin|end|[hv]space|label)\*?\{[^{}]*\}|[A-Za-z]+)"
 )
+_SENTENCE_END = re.compile(r"[.!?:;؟।]\S{0,8}\s|[。！？]")
+_CLINGING = re.compile(r"(?:</su[bp]>|[^\s|<>])*")
 _OPERATORS = frozenset("sin cos tan cot sec log ln exp lim max min det sup inf dim gcd arg ker".split())  # noqa: SIM905
 # Arabic and Persian spell the same letter in two ways, and a tatweel only stretches a word.
 _SAME_LETTER = str.maketrans({"ي": "ی", "ى": "ی", "ك": "ک", "ة": "ه", "ھ": "ه", "ـ": None, "ı": "i"})
@@ -106,8 +108,29 @@ class Words:
         start = self.ends[index - 1] if index else 0
         return self.text[start : self.starts[index] if index < len(self) else None]
 
+    @property
+    def longest_gap(self) -> int:
+        """The most characters in a row that hold no word."""
+        return max(map(len, self._parts[::2]))
+
     def span(self, words: range) -> tuple[int, int]:
         return self.starts[words.start], self.ends[words.stop - 1]
+
+    def clinging(self, words: range) -> tuple[int, int]:
+        """The span with the punctuation that clings to its ends."""
+        start, end = self.span(words)
+        lead, trail = self.before(words.start)[::-1], self.before(words.stop)
+        head, tail = (next(_CLINGING.finditer(gap)).end() for gap in (lead, trail))
+        # Punctuation with no space around it belongs to the word before.
+        return start - (head if head < len(lead) or words.start == 0 else 0), end + tail
+
+    def passage(self, words: range) -> tuple[int, int]:
+        """The words' whole lines if they fill them, and otherwise what clings to them."""
+        start, end = self.span(words)
+        lead, trail = self.before(words.start), self.before(words.stop)
+        if ("\n" in lead or words.start == 0) and ("\n" in trail or words.stop == len(self)):
+            return start - len(lead.rpartition("\n")[2]), end + len(trail.partition("\n")[0].rstrip())
+        return self.clinging(words)
 
     def within(self, start: int, end: int) -> range:
         """The words that start between two character offsets."""
@@ -121,6 +144,3 @@ class Words:
         if "\n" in gap or "</tr>" in gap:
             return 2
         return int(bool(_SENTENCE_END.search(gap)))
-
-
-_SENTENCE_END = re.compile(r"[.!?:;؟।]\S*\s|[。！？]")

@@ -1,0 +1,83 @@
+"""What a model says about the page, or repeats of its prompt, in place of the page's own text."""
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz import fuzz
+
+from conversion.code_spans import code_spans
+from repair.audit.comparison import Comparison, Fault, quote_text
+from repair.audit.markup import enclosing
+from repair.audit.words import Words
+from repair.records import Kind
+
+_THING = r"(?:image|document|page|pdf|text|scan|picture|file|content)s?"
+_TASK = r"(?:assist|help|comply|transcri|read|extract|process|convert|provid|see|view|access|fulfil|identif|interpret)"
+_UNABLE = r"(?:can(?:no|['’])t|(?:am |['’]m )?(?:unable|not able) to|won['’]t)"
+
+# Each matches from the start of a line, and takes the rest of that line with it.
+_OPENINGS: dict[Kind, str] = {
+    "refusal": (
+        rf"(?:(?:I['’]m |I am )?sorry|I apologi[sz]e|unfortunately)[,.]? (?:but )?I ?{_UNABLE} {_TASK}"
+        rf"|I ?{_UNABLE} {_TASK}\w* (?:with (?:that|this)|[^\n.]{{0,40}}\b{_THING}\b)"
+        r"|as an AI\b"
+        rf"|there is no (?:\w+ )?text (?:in|on) (?:the|this) {_THING}"
+    ),
+    "summary": (
+        rf"(?:the|this) (?:provided |given |attached )?{_THING} (?:you (?:provided|shared) )?"
+        r"(?:is an?|is (?:blank|empty)|appears|seems|shows|depicts|discusses|describes|contains|presents)\b"
+        rf"|in (?:the|this) (?:\w+ of the )?(?:image|page|picture), "
+        rf"|(?:sure|certainly|of course|okay)[,!.] here(?: is|['’]s)\b"
+        rf"|(?:here is|here['’]s) (?:the|a) [^\n.]{{0,40}}(?:{_THING}|markdown|transcription|summary)[^\n.]{{0,60}}:$"
+        r"|(?:please )?let me know if you(?: need| want|['’]d like| would like)"
+    ),
+    "leaked_prompt": (
+        r"(?:below is the image of|attached is) one page of a"
+        r"|just return the plain text representation"
+        r"|do not hallucinate"
+        r"|(?:convert (?:this page to docling|equations to latex))"
+        r"|return your output as markdown"
+        r"|RAW_TEXT_(?:START|END)"
+        r"|page dimensions: [\d.]+x[\d.]+"
+        r"|\[(?:image \d+x\d+ to )?\d{2,4}x\d{2,4}\](?!\()"
+        r"|(?:primary_language|is_rotation_valid|rotation_correction|is_table|is_diagram): "
+        r"|<\|(?:im_start|im_end|endoftext|vision_start)\|>|<end_of_utterance>|</?doctag>"
+    ),
+}
+_CHATTER = re.compile(
+    r"^[ \t*_]*(?:" + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _OPENINGS.items()) + ")[^\n]*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_MESSAGES: dict[Kind, str] = {
+    "refusal": "The model refused the page: {}.",
+    "summary": "The model talks about the page instead of copying it: {}.",
+    "leaked_prompt": "The model repeated its prompt: {}.",
+}
+SAME_LINE = 80
+"""Similarity in percent at which an OCR sample shows that the page really says this."""
+
+
+def check(seen: Comparison) -> Iterator[Fault]:
+    if seen.engine == "ocr":
+        return
+    for match in _CHATTER.finditer(seen.text):
+        kind = next(kind for kind in _OPENINGS if match[kind])
+        words = seen.words.within(*match.span())
+        if not enclosing(code_spans(seen.text), match.start()) and not _is_printed(seen, kind, words):
+            yield Fault(kind, _MESSAGES[kind].format(quote_text(match[0])), match.span(), len(words), fix="")
+
+
+def _is_printed(seen: Comparison, kind: Kind, words: range) -> bool:
+    paired = seen.ours.paired.count(1, words.start, words.stop)
+    if kind == "leaked_prompt":  # An anchor's line holds the page's own text after its position.
+        return bool(words) and words.start not in seen.alignment.added and paired >= len(words) / 2
+    if paired >= len(words) / 2 or not any(word in seen.alignment.added for word in words):
+        return True
+    if not seen.page.evidence.unread:
+        return False
+    # A scan may well say "This document describes". There, only an answer that is all talk is suspect.
+    line = "".join(seen.words.keys[words.start : words.stop])
+    samples = ("".join(Words(sample.text).keys) for sample in seen.page.evidence.samples)
+    if any(fuzz.partial_ratio(sample, line) >= SAME_LINE for sample in samples):
+        return True
+    return kind == "summary" and words.start > 0 and words.stop < len(seen.words)

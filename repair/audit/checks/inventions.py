@@ -1,0 +1,89 @@
+"""Passages that are not on the page."""
+
+from collections.abc import Iterator
+
+from repair.audit.comparison import Comparison, Fault
+from repair.audit.words import is_telling
+
+MIN_WORDS = 4
+"""Fewer may be a label that the model added, or a symbol that it spelt out."""
+MIN_WORDS_IN_LIST = 2
+"""A list's items are short, and one more of them is a fault."""
+MIN_PROSE = 8
+"""Figures hold labels that the layer lacks, but rarely a sentence this long."""
+MIN_PROSE_ON_SCANS = 25
+"""An earlier OCR may have skipped a line or two."""
+MIN_ADDED = 0.6
+"""Share of a passage's words that the page lacks. Under it, the passage is the page's own, reordered."""
+
+
+def check(seen: Comparison) -> Iterator[Fault]:
+    page = seen.page
+    if page.evidence.blank:
+        if seen.words.keys:
+            yield seen.cut("invention", "The page is blank, yet the text says {}.", range(len(seen.words)))
+        return
+    if page.evidence.unread or not page.words.keys:
+        return
+    for run in seen.ours.runs():
+        if len(run) < MIN_WORDS_IN_LIST:
+            continue
+        for part in _outside_tables(seen, run):
+            words = [word for word in part if is_telling(seen.words.keys[word]) and not seen.in_math(word)]
+            if len(words) >= MIN_WORDS_IN_LIST and _is_invented(seen, part, words):
+                yield seen.cut("invention", "{} is not on the page.", _trimmed(seen, part, words))
+
+
+def _outside_tables(seen: Comparison, run: range) -> Iterator[range]:
+    start = run.start
+    for table in seen.tables:
+        inside = seen.words.within(table.start, table.end)
+        if inside.start < run.stop and inside.stop > start:
+            yield range(start, inside.start)
+            start = inside.stop
+    yield range(start, run.stop)
+
+
+def _is_invented(seen: Comparison, run: range, words: list[int]) -> bool:
+    added = sum(word in seen.alignment.added for word in words)
+    if not seen.page.is_exact:
+        least = MIN_PROSE_ON_SCANS
+    elif _is_list_item(seen, run):
+        least = MIN_WORDS_IN_LIST
+    elif seen.page.has_pictures:
+        least = MIN_PROSE
+    else:
+        least = MIN_WORDS
+    if seen.page.is_exact and seen.page.has_pictures and least == MIN_PROSE and not _is_prose(seen, words):
+        return False
+    return len(words) >= least and added >= MIN_ADDED * len(words)
+
+
+def _is_list_item(seen: Comparison, run: range) -> bool:
+    """Whether the run is one whole item, next to an item that the page does have."""
+
+    def opens_item(word: int) -> bool:
+        lead = seen.words.before(word).rpartition("\n")[2].strip()
+        is_numbered = word < len(seen.words) and seen.words.keys[word].isdigit()
+        return seen.words.pause(word) >= 2 and (lead in ("-", "*", "+", "•") or is_numbered)
+
+    start = run.start - (not opens_item(run.start) and run.start > 0)  # Its number may have been paired.
+    if not opens_item(start) or seen.words.pause(run.stop) < 2:
+        return False
+    earlier = next((word for word in range(start - 1, -1, -1) if seen.words.pause(word) >= 2), None)
+    is_single = all(seen.words.pause(word) < 2 for word in run[1:])
+    return is_single and (opens_item(run.stop) or (earlier is not None and opens_item(earlier)))
+
+
+def _is_prose(seen: Comparison, words: list[int]) -> bool:
+    """Labels come a few to a line, and mostly in capitals."""
+    lines = 1 + sum(seen.words.pause(word) >= 2 for word in words[1:])
+    plain = sum(not seen.words.written(word)[0].isupper() for word in words)
+    return len(words) >= lines * MIN_PROSE / 2 and plain >= len(words) / 2
+
+
+def _trimmed(seen: Comparison, run: range, words: list[int]) -> range:
+    """The run without the formulas at its ends, which no layer can speak for."""
+    start = next((word + 1 for word in range(words[0], run.start - 1, -1) if seen.in_math(word)), run.start)
+    stop = next((word for word in range(words[-1], run.stop) if seen.in_math(word)), run.stop)
+    return range(start, stop)

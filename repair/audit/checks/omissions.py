@@ -1,0 +1,120 @@
+"""Blocks, titles and sentences of the text layer that the text lacks."""
+
+from collections.abc import Iterator
+
+from conversion.evidence import Block
+from repair.audit.checks.tables import matched_tables
+from repair.audit.comparison import Comparison, Fault, quote
+from repair.audit.words import is_number, is_telling
+
+MIN_WORDS = 4
+"""Fewer words may be a stray label, or a symbol that the model wrote in another way."""
+MIN_WORDS_ON_SCANS = 12
+"""An earlier OCR turns stamps and pictures into words, but not into this many in one block."""
+MIN_WORDS_IN_MARGIN = 25
+"""Layout misses some headers and footers, but none this long."""
+MIN_SYMBOLS = 4
+"""A formula with fewer letters and numbers may be a limit or a label that the model wrote elsewhere."""
+MIN_LOST = 0.6
+"""Share of a passage's words that the text lacks. Under it, the passage is there in another order."""
+MIN_LOST_OF_FORMULA = 0.9
+"""LaTeX reorders and renames so much of a formula that only one wholly absent is surely absent."""
+
+
+def check(seen: Comparison) -> Iterator[Fault]:
+    in_tables = {word for pair in matched_tables(seen) for word in pair.source}
+    for run in seen.theirs.runs():
+        pieces = [piece for piece in seen.page.pieces(run) if piece.start not in in_tables]
+        for piece in _missing(seen, run, pieces):
+            position = place_of(seen, piece)
+            what = quote(seen.page.words, piece)
+            if not seen.text[position:].strip() and _is_tail(seen, run):
+                yield Fault(
+                    "truncation", f"The text ends before {what}.", (position, position), len(piece), piece
+                )
+            else:
+                role = seen.page.block_at(piece.start)[0].role
+                noun = {"body": "text", "math": "formula", "figure": "text"}.get(role, role)
+                yield Fault(
+                    "omission", f"The {noun} {what} is missing.", (position, position), len(piece), piece
+                )
+
+
+def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
+    """The pieces that matter, and the smaller ones that are lost along with them."""
+    content = [
+        piece for piece in pieces if seen.page.block_at(piece.start)[0].role not in ("figure", "furniture")
+    ]
+    if not any(_matters(seen, run, piece) for piece in content):
+        return []
+    return [
+        piece
+        for piece in content
+        if _matters(seen, run, piece) or (_is_lost(seen, list(piece)) and not _is_aside(seen, piece))
+    ]
+
+
+def _matters(seen: Comparison, run: range, piece: range) -> bool:
+    block, whole = seen.page.block_at(piece.start)
+    keys = seen.page.words.keys
+    if block.role == "math":
+        return (
+            seen.page.is_exact
+            and piece == whole
+            and len(piece) >= MIN_SYMBOLS
+            and _is_lost(seen, list(piece), MIN_LOST_OF_FORMULA)
+            and not seen.theirs.facing(run, seen.ours)
+        )
+    in_table = block.role == "table" or _is_in_our_table(seen, run)
+    words = [word for word in piece if is_telling(keys[word]) or (in_table and is_number(keys[word]))]
+    least = _least_words(seen, block, piece, piece == whole)
+    if in_table and seen.page.is_exact and not seen.theirs.facing(run, seen.ours) and block.role != "table":
+        least = 1
+    return len(words) >= least and _is_lost(seen, words)
+
+
+def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -> int:
+    if _is_aside(seen, piece):
+        return MIN_WORDS_IN_MARGIN
+    if not seen.page.is_exact:
+        return MIN_WORDS_ON_SCANS
+    if is_whole and block.role in ("title", "heading", "caption"):
+        return 1
+    is_line = seen.page.words.pause(piece.start) >= 2 and seen.page.words.pause(piece.stop) >= 2
+    is_end = seen.theirs.partner[piece.start - 1] >= len(seen.words) - 2 and piece.start and not is_whole
+    return MIN_WORDS // 2 if is_end or (is_line and block.role == "list") else MIN_WORDS
+
+
+def _is_aside(seen: Comparison, piece: range) -> bool:
+    """Whether the block may be furniture or a figure's label, whatever its role says."""
+    block = seen.page.block_at(piece.start)[0]
+    return block.role not in ("title", "caption") and (
+        seen.page.in_picture(block.box) or (seen.page.in_margin(block.box) and block.role != "heading")
+    )
+
+
+def _is_lost(seen: Comparison, words: list[int], share: float = MIN_LOST) -> bool:
+    return sum(word in seen.alignment.lost for word in words) >= share * len(words)
+
+
+def _is_in_our_table(seen: Comparison, run: range) -> bool:
+    if not seen.tables or not run.start or run.stop == len(seen.page.words):
+        return False
+    table = seen.table_at(seen.theirs.partner[run.start - 1])
+    return table is not None and table is seen.table_at(seen.theirs.partner[run.stop])
+
+
+def _is_tail(seen: Comparison, run: range) -> bool:
+    rest = range(run.stop, len(seen.page.words))
+    return seen.theirs.paired.count(1, rest.start, rest.stop) <= len(run) / 4
+
+
+def place_of(seen: Comparison, piece: range) -> int:
+    """Where in the text the layer's words belong: after those that come before them on the page."""
+    earlier = seen.theirs.paired.rfind(1, 0, piece.start)
+    if earlier < 0:
+        return 0
+    word = seen.theirs.partner[earlier]
+    if word == len(seen.words) - 2 and not seen.ours.paired[-1]:  # The last word was cut in half.
+        word += 1
+    return seen.words.passage(range(word, word + 1))[1]

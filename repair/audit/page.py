@@ -1,0 +1,90 @@
+"""A page's evidence in the form that the checks read."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from conversion.boxes import area, enclose, holds_centre
+from conversion.evidence import Block, Box, Evidence
+from repair.audit.markup import Table, find_tables
+from repair.audit.words import Words
+
+MARGIN = 0.1
+"""Share of the page's height, at the top and at the bottom, where running headers and footers live."""
+MIN_PICTURE = 0.02
+"""Share of the page under which pictures are logos and icons, with no room for a sentence."""
+
+
+class Page:
+    """The text layer as one Markdown text, whose words lead back to blocks and boxes."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.is_exact = evidence.layer == "trusted"
+        """The layer is right to the letter, as no OCR is."""
+
+    @cached_property
+    def words(self) -> Words:
+        return Words("\n\n".join(block.markdown for block in self.evidence.blocks))
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return find_tables(self.words.text)
+
+    @cached_property
+    def _firsts(self) -> list[int]:
+        """Each block's first word, then the count of all words."""
+        offsets = accumulate((len(block.markdown) + 2 for block in self.evidence.blocks), initial=0)
+        return [self.words.within(offset, offset).start for offset in offsets]
+
+    def block_at(self, word: int) -> tuple[Block, range]:
+        """The block that holds a word, and all the words of that block."""
+        number = bisect_right(self._firsts, word) - 1
+        return self.evidence.blocks[number], range(self._firsts[number], self._firsts[number + 1])
+
+    def pieces(self, run: range) -> Iterator[range]:
+        """The run, split where blocks end."""
+        start = run.start
+        while start < run.stop:
+            stop = min(run.stop, self.block_at(start)[1].stop)
+            yield range(start, stop)
+            start = stop
+
+    def box(self, run: range) -> Box:
+        """Where the words are drawn, to the line."""
+        boxes = []
+        for piece in self.pieces(run):
+            block, whole = self.block_at(piece.start)
+            ends = list(accumulate(len(Words(line.text)) for line in block.lines))
+            if not ends or block.role == "table":
+                boxes.append(block.box)
+                continue
+            first, last = (
+                min(len(ends) - 1, bisect_right(ends, (word - whole.start + 0.5) * ends[-1] / len(whole)))
+                for word in (piece.start, piece.stop - 1)
+            )
+            boxes += [line.box for line in block.lines[first : last + 1]]
+        return enclose(boxes)
+
+    def in_margin(self, box: Box) -> bool:
+        return box[3] < MARGIN * self.evidence.height or box[1] > (1 - MARGIN) * self.evidence.height
+
+    def in_picture(self, box: Box) -> bool:
+        """Whether the box is on a picture other than a background or the scan of the page itself."""
+        half = self.evidence.width * self.evidence.height / 2
+        return any(area(image) < half and holds_centre(image, box) for image in self.evidence.images)
+
+    @cached_property
+    def has_pictures(self) -> bool:
+        return sum(map(area, self.evidence.images)) > MIN_PICTURE * self.evidence.width * self.evidence.height
+
+    @cached_property
+    def unread(self) -> list[Box]:
+        """The drawn lines that the layer lacks and a conversion must have."""
+        return [box for box in self.evidence.unread if not self.in_margin(box)]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the layer holds all the page's text, so that what it lacks is not on the page."""
+        return self.is_exact and not self.evidence.unread

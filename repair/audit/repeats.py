@@ -1,0 +1,63 @@
+"""Finds stretches of text that are one piece over and over, in linear time."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_TOKEN = re.compile(r"[^\W\d]{1,24}|\d{1,12}|\S")
+CONTEXT = 6
+"""Tokens that must recur to suggest a period. With fewer, a word that recurs inside the piece hides it."""
+MIN_TOKENS = 16
+
+
+class Repeat(NamedTuple):
+    """`text[start:second]` is the first copy, and the rest run up to `end`."""
+
+    start: int
+    second: int
+    end: int
+    copies: int
+    is_exact: bool
+    """Otherwise numbers differ from copy to copy."""
+
+
+def find_repeats(text: str) -> Iterator[Repeat]:
+    matches = list(_TOKEN.finditer(text))
+    tokens = [match[0] for match in matches]
+    shapes = ["0" if token.isdigit() else token for token in tokens]
+    for first, period, stop in _periods(shapes):
+        is_exact = tokens[first + period : stop - period] == tokens[first + 2 * period : stop]
+        is_exact = is_exact and (
+            stop - first >= 3 * period or tokens[first : stop - period] == tokens[first + period : stop]
+        )
+        is_at_end = stop >= len(tokens) - 1  # Its last token may have been cut in half.
+        # Ending on a whole copy leaves the markup around the cut as it was.
+        last = len(tokens) if is_at_end else stop - (stop - first) % period
+        yield Repeat(
+            matches[first].start(),
+            matches[first + period - 1].end(),
+            matches[last - 1].end(),
+            (stop - first) // period,
+            is_exact,
+        )
+
+
+def _periods(tokens: list[str]) -> Iterator[tuple[int, int, int]]:
+    """Start, period and stop of each stretch with at least two copies."""
+    last_seen: dict[tuple[str, ...], int] = {}
+    tried_until: dict[int, int] = {}
+    done = 0
+    for at, context in enumerate(zip(*(tokens[skip:] for skip in range(CONTEXT)), strict=False)):
+        period = at - last_seen.get(context, at)
+        last_seen[context] = at
+        if not period or at < done or at < tried_until.get(period, 0):
+            continue
+        start, stop = at, at + CONTEXT
+        while stop < len(tokens) and tokens[stop] == tokens[stop - period]:
+            stop += 1
+        while start > period and tokens[start - 1] == tokens[start - 1 - period]:
+            start -= 1
+        tried_until[period] = stop
+        if stop - start >= max(period, MIN_TOKENS - period):
+            yield start - period, period, stop
+            done = stop - period

@@ -1,0 +1,81 @@
+"""Patching: the smallest edits that take a text's faults away."""
+
+from collections.abc import Iterator
+
+from conversion.engine import Answer
+from repair.audit.checks import omissions
+from repair.audit.comparison import Comparison
+from repair.audit.verdict import Verdict
+from repair.patch import tables
+from repair.patch.donors import Donors
+from repair.patch.draft import Draft, Edit, removal
+from repair.patch.insertion import insert
+
+MAX_STEPS = 24
+"""Each step mends all the faults of one kind, or one table. Real pages need fewer than ten."""
+SMALL_LOSS = 0.25
+"""Share of the page up to which the layer fills a gap at once. A larger one is worth an engine's call."""
+
+
+def clean(draft: Draft, verdict: Verdict) -> tuple[Draft, Verdict]:
+    """Cuts what must not be published and makes the corrections that need no engine."""
+    for _ in range(MAX_STEPS):
+        fixes = [fault for fault in verdict.faults if fault.fix is not None]
+        # A cut may take away what the other faults were about.
+        edits = [removal(draft.text, *fault.span) for fault in fixes if not fault.fix] or [
+            Edit(*fault.span, fault.fix or "", "reader" if fault.source else verdict.engine)
+            for fault in fixes
+        ]
+        if not edits:
+            break
+        draft = draft.edited(edits)
+        verdict = Verdict(verdict.page, Answer(draft.text), verdict.engine)
+    return draft, verdict
+
+
+def patch(draft: Draft, verdict: Verdict, donors: Donors) -> tuple[Draft, Verdict]:
+    """Mends tables and fills gaps for as long as that audits better."""
+    for _ in range(MAX_STEPS):
+        for edits in _proposals(verdict, donors):
+            edited = draft.edited(edits)
+            edited, after = clean(edited, Verdict(verdict.page, Answer(edited.text), verdict.engine))
+            if after.damage < verdict.damage:
+                draft, verdict = edited, after
+                break
+        else:
+            break
+    return draft, verdict
+
+
+def _proposals(verdict: Verdict, donors: Donors) -> Iterator[list[Edit]]:
+    seen = verdict.seen
+    for fault in verdict.faults:
+        if fault.kind == "table":
+            yield from tables.mends(seen, fault, donors)
+    edits = fillings(seen, donors) if verdict.faults else []
+    if edits:
+        yield edits
+    if len(edits) > 1:
+        yield from ([edit] for edit in edits[:MAX_STEPS])
+
+
+def fillings(seen: Comparison, donors: Donors) -> list[Edit]:
+    """An insertion for each gap that the donors can fill."""
+    gaps = [fault.source for fault in omissions.check(seen) if fault.source]
+    is_small = sum(map(len, gaps)) <= SMALL_LOSS * len(seen.page.words)
+    return [edit for gap in gaps if (edit := _fill(seen, gap, donors, is_small))]
+
+
+def _fill(seen: Comparison, gap: range, donors: Donors, is_small: bool) -> Edit | None:
+    table = (
+        seen.table_at(seen.theirs.partner[gap.start - 1])
+        if gap.start and seen.theirs.paired[gap.start - 1]
+        else None
+    )
+    if table and seen.page.words.pause(gap.start) < 2:  # Layout took the table for lines of text.
+        position = seen.words.starts[seen.theirs.partner[gap.start - 1]]
+        for row in table.rows:
+            if row.start <= position < row.end and row.cells:
+                return tables.fill_cell(seen, row, gap, donors.author)
+    gift = donors.passage(gap, is_small)
+    return gift and insert(seen, gap, gift)

@@ -1,0 +1,83 @@
+"""Where the text for a patch comes from."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from repair.audit.checks.tables import matched_tables
+from repair.audit.markup import enclosing
+from repair.audit.page import Page
+from repair.audit.verdict import Verdict
+
+MIN_PAIRED = 0.8
+"""Share of a passage that another answer must have right to be worth more than the layer's plain copy."""
+
+
+class Gift(NamedTuple):
+    text: str
+    engine: str
+
+
+class Donors:
+    """Other answers for the page, best first, and last the page's own text."""
+
+    def __init__(self, page: Page, answers: Sequence[Verdict], author: str, layer_is_free: bool) -> None:
+        """`author` wrote the page's text. Unless `layer_is_free`, only small plain pieces of it may be taken."""
+        self.page, self.answers, self.author, self.layer_is_free = page, answers, author, layer_is_free
+
+    def passage(self, piece: range, is_small: bool) -> Gift | None:
+        """Text for some words of one block of the layer."""
+        role = self.page.block_at(piece.start)[0].role
+        gifts = self.tables(piece) if role == "table" else self._passages(piece, role == "math")
+        if gift := next((gift for gift in gifts if gift.engine != self.author), None):
+            return gift
+        has_math = role == "math" or (
+            "inline_math" in self.page.evidence.hazards and self._has_symbols(piece)
+        )
+        if self.layer_is_free or (is_small and role != "table" and not has_math):
+            return Gift(self.page.words.text[slice(*self.page.words.passage(piece))], self.author)
+        return None
+
+    def tables(self, source: range) -> Iterator[Gift]:
+        """Whole tables for those of the layer that `source` takes in."""
+        for answer in self.answers:
+            for pair in matched_tables(answer.seen):
+                if (
+                    pair.source == source
+                    and answer.engine != "mineru:flash"
+                    and _is_sound(answer, *pair.span)
+                ):
+                    yield Gift(answer.seen.text[slice(*pair.span)], answer.engine)
+        if self.layer_is_free:
+            words = self.page.words
+            tables = [table for table in self.page.tables if words.within(*table[:2]).start in source]
+            yield Gift("\n\n".join(words.text[table.start : table.end] for table in tables), self.author)
+
+    def _has_symbols(self, piece: range) -> bool:
+        text = self.page.words.text[slice(*self.page.words.span(piece))]
+        return any(
+            char in "=<>^" or "\u0370" <= char <= "\u03ff" or "\u2190" <= char <= "\u22ff" for char in text
+        )
+
+    def _passages(self, piece: range, is_formula: bool) -> Iterator[Gift]:
+        for answer in self.answers:
+            seen = answer.seen
+            partners = [word for word in seen.theirs.partner[piece.start : piece.stop] if word >= 0]
+            if is_formula and not partners:
+                words = seen.theirs.facing(piece, seen.ours)
+            elif partners and (is_formula or len(partners) >= MIN_PAIRED * len(piece)):
+                words = range(min(partners), max(partners) + 1)
+            else:
+                continue
+            if not words or any(
+                seen.ours.paired[word] and seen.ours.partner[word] not in piece for word in words
+            ):
+                continue
+            start, end = seen.words.passage(words)
+            start = min(start, (enclosing(seen.math, seen.words.starts[words.start]) or (start,))[0])
+            end = max(end, (enclosing(seen.math, seen.words.starts[words[-1]]) or (end,))[-1])
+            if _is_sound(answer, start, end) and not any(map(seen.table_at, (words.start, words[-1]))):
+                yield Gift(seen.text[start:end], answer.engine)
+
+
+def _is_sound(answer: Verdict, start: int, end: int) -> bool:
+    return not any(fault.span[0] < end and start < fault.span[1] for fault in answer.faults)

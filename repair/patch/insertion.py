@@ -1,0 +1,75 @@
+"""Puts missing text in at its place."""
+
+from repair.audit.checks.omissions import place_of
+from repair.audit.comparison import Comparison
+from repair.audit.markup import enclosing
+from repair.patch.donors import Gift
+from repair.patch.draft import Edit
+
+MAX_DEBRIS = 3
+"""Words in the place of a missing passage that can only be what is left of it."""
+
+
+def insert(seen: Comparison, piece: range, gift: Gift) -> Edit:
+    """`piece` is the words of the layer that `gift` stands for."""
+    layer, whole = seen.page.words, seen.page.block_at(piece.start)[1]
+    follows = piece.start > whole.start and seen.theirs.paired[piece.start - 1]
+    precedes = piece.stop < whole.stop and seen.theirs.paired[piece.stop]
+    if follows and layer.pause(piece.start) < 2:
+        return _after(seen, piece, gift)
+    if precedes and layer.pause(piece.stop) < 2:
+        start = _outside_math(seen, seen.theirs.partner[piece.stop])[0]
+        return Edit(start, start, gift.text + _space(layer.before(piece.stop)), gift.engine)
+    position = place_of(seen, piece)
+    if position == 0:
+        return Edit(0, 0, gift.text + "\n\n", gift.engine)
+    if precedes and not follows:  # The first items of a list go in above the item that is there.
+        position = seen.text.rfind("\n", 0, seen.words.starts[seen.theirs.partner[piece.stop]]) + 1
+        return Edit(position, position, gift.text + "\n", gift.engine)
+    is_item = follows and layer.pause(piece.start) == 2
+    position = end_of_block(seen, position, "\n" if is_item else "\n\n")
+    return Edit(position, position, ("\n" if is_item else "\n\n") + gift.text, gift.engine)
+
+
+def end_of_block(seen: Comparison, position: int, separator: str) -> int:
+    """The first `separator` from `position` on that is in no table or formula."""
+    extents = sorted([*seen.math, *((table.start, table.end) for table in seen.tables)])
+    text = seen.text.rstrip()
+    while True:
+        found = min(at for at in (text.find(separator, position), len(text)) if at >= 0)
+        inside = enclosing(extents, found)
+        if not inside or found == len(text):
+            return found
+        position = inside[1]
+
+
+def _after(seen: Comparison, piece: range, gift: Gift) -> Edit:
+    """Continues the sentence or paragraph of the word before."""
+    word, gap = seen.theirs.partner[piece.start - 1], seen.page.words.before(piece.start)
+    end = _outside_math(seen, word)[1]
+    debris = next(iter(seen.ours.runs(word + 1, word + MAX_DEBRIS + 2)), range(0))
+    if debris.start == word + 1 and _is_debris(seen, debris, piece):
+        start, end = seen.words.passage(debris)
+        return Edit(start, end, gift.text, gift.engine)
+    # A text that was cut off lacks the comma or full stop after its last word too.
+    punctuation = gap.split()[0] if end == seen.words.ends[word] and gap[:1].strip() and " " in gap else ""
+    if " " not in gap and end == seen.words.ends[word]:
+        punctuation = gap
+    return Edit(end, end, punctuation + _space(gap) + gift.text, gift.engine)
+
+
+def _is_debris(seen: Comparison, debris: range, piece: range) -> bool:
+    """Whether the words are the start of the missing passage, its last one cut in half."""
+    ours = "".join(seen.words.keys[debris.start : debris.stop])
+    theirs = "".join(seen.page.words.keys[piece.start : piece.start + MAX_DEBRIS])
+    return len(debris) <= MAX_DEBRIS and theirs.startswith(ours) and not seen.in_math(debris.start)
+
+
+def _outside_math(seen: Comparison, word: int) -> tuple[int, int]:
+    start, end = seen.words.clinging(range(word, word + 1))
+    formula = enclosing(seen.math, seen.words.starts[word]) or (start, end)
+    return min(start, formula[0]), max(end, formula[1])
+
+
+def _space(gap: str) -> str:
+    return " " if any(map(str.isspace, gap)) else ""

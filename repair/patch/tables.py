@@ -1,0 +1,122 @@
+"""Mends a table row by row where most of it is right, and replaces it where it is not."""
+
+import html
+from collections.abc import Iterator
+
+from repair.audit.checks import tables
+from repair.audit.comparison import Comparison, Fault
+from repair.audit.markup import Row, Table
+from repair.patch.donors import Donors
+from repair.patch.draft import Edit, removal
+
+MIN_AGREEING = 0.5
+"""Share of rows that must be right for a table to be worth keeping."""
+
+
+def mends(seen: Comparison, fault: Fault, donors: Donors) -> Iterator[list[Edit]]:
+    """Ways to mend the table, smallest first."""
+    pair = next((pair for pair in tables.matched_tables(seen) if pair.span == fault.span), None)
+    if pair is None:
+        yield from (_widen(seen, table) for table in seen.tables if table[:2] == fault.span)
+        return
+    rows = tables.pair_rows(seen, pair)
+    right = [(ours, theirs) for ours, theirs in rows if ours and theirs and _is_same(seen, ours, theirs)]
+    is_worth_keeping = len(right) >= MIN_AGREEING * len(rows)
+    fits = pair.ours[0].width == pair.ours[0].rows[0].width == pair.theirs[0].width
+    if is_worth_keeping and fits:
+        yield list(_row_by_row(seen, pair, donors.author, True))
+    if not is_worth_keeping or fits or pair.ours[0].width == pair.theirs[0].width:
+        for gift in donors.tables(pair.source):
+            first, *rest = pair.ours
+            yield [Edit(first.start, first.end, *gift), *(removal(seen.text, *table[:2]) for table in rest)]
+    if donors.layer_is_free:
+        widened = [edit for table in pair.ours for edit in _widen(seen, table)]
+        yield [*_row_by_row(seen, pair, donors.author, False), *widened]
+
+
+def _is_same(seen: Comparison, ours: Row, theirs: Row) -> bool:
+    return "".join(tables.row_keys(seen.words, ours)) == "".join(tables.row_keys(seen.page.words, theirs))
+
+
+def _row_by_row(seen: Comparison, pair: tables.TablePair, author: str, same_columns: bool) -> Iterator[Edit]:
+    rows, lost = tables.pair_rows(seen, pair), tables.lost_keys(seen, pair)
+    shifted = tables.shifted_rows(seen, rows)
+    table, last = pair.ours[0], None
+    for ours, theirs in rows:
+        table = next((table for table in pair.ours if ours in table.rows), table)
+        gone = tables.lost_cells(seen, ours, theirs, lost) if theirs else []
+        if ours and not theirs and tables.is_added(seen, ours) and ours != table.rows[0]:
+            yield removal(seen.text, ours.start, ours.end)
+            continue
+        if ours and theirs and (ours in shifted or (gone and same_columns)):
+            yield Edit(ours.start, ours.end, _write_row(seen, theirs, table), author)
+        elif ours and gone:
+            yield from (fill_cell(seen, ours, cell, author) for cell in gone)
+        elif theirs and gone:
+            yield _add_row(seen, table, last, _write_row(seen, theirs, table), author)
+        last = ours or last
+
+
+def _add_row(seen: Comparison, table: Table, after: Row | None, row: str, author: str) -> Edit:
+    if table.is_html:
+        position = after.end if after else table.rows[0].start
+    elif after is None or after == table.rows[0]:  # Only one row fits above the line of dashes.
+        position = table.rows[1].start - 1 if len(table.rows) > 1 else table.end
+    else:
+        position = after.end
+    return Edit(position, position, row if table.is_html else "\n" + row, author)
+
+
+def _write_row(seen: Comparison, row: Row, table: Table) -> str:
+    """A row of the layer in the form of our table."""
+    layer = seen.page.words.text
+    is_from_html = layer.startswith("<tr", row.start)
+    cells = [""] * row.width
+    for cell in row.cells:
+        text = layer[cell.start : cell.end].strip()
+        if is_from_html != table.is_html:
+            text = (
+                html.escape(text.replace("\\|", "|"), quote=False)
+                if table.is_html
+                else text.replace("|", "\\|")
+            )
+        cells[cell.column] = text
+    width = table.width
+    while len(cells) > width and "" in cells:
+        cells.remove("")
+    cells = [*cells[: width - 1], " ".join(cells[width - 1 :]), *[""] * width][:width]
+    if table.is_html:
+        return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
+    return "| " + " | ".join(cells) + " |"
+
+
+def fill_cell(seen: Comparison, row: Row, source: range, author: str) -> Edit:
+    """Puts the layer's words after their neighbour in our row: in the next cell if that is empty."""
+    text = seen.page.words.text[slice(*seen.page.words.clinging(source))]
+    earlier = seen.theirs.partner[source.start - 1] if source.start else -1
+    after = (
+        seen.words.ends[earlier] if earlier >= 0 and row.start <= seen.words.ends[earlier] <= row.end else 0
+    )
+    number = sum(cell.start < after for cell in row.cells)
+    for cell in row.cells[number : number + 1]:
+        if not seen.text[cell.start : cell.end].strip():
+            return Edit(cell.start, cell.end, f" {text} ", author)
+    if number == 0:
+        return Edit(row.cells[0].start, row.cells[0].start, f" {text} ", author)
+    end = row.cells[number - 1].end
+    table = next(table for table in seen.tables if row in table.rows)
+    if row.width < table.width:
+        return Edit(end, end, f"</td><td>{text}" if table.is_html else f"| {text} ", author)
+    return Edit(end, end, f" {text} ", author)
+
+
+def _widen(seen: Comparison, table: Table) -> list[Edit]:
+    """Gives the header as many cells as the longest row, so that none is dropped."""
+    extra, header = tables.overflow(seen, table), table.rows[0]
+    if not extra:
+        return []
+    dashes = seen.text[header.end : table.rows[1].start].rstrip()
+    return [
+        Edit(end, end, ("" if seen.text[end - 1] == "|" else " |") + cell * extra, seen.engine)
+        for end, cell in ((header.end, " |"), (header.end + len(dashes), "---|"))
+    ]
