@@ -21,7 +21,7 @@ class Run(msgspec.Struct, gc=False):
     tilted: bool = False
     """Set at a slant, as a watermark is; `angle` is the nearest, and `box` is rough."""
     math: int = 0
-    """How many of the glyphs are in a font for mathematics."""
+    """How many of the glyphs are in a font for mathematics, or are a formula's lowered letters."""
     start: int = -1
     """pdfium's index of the first glyph in its text page."""
 

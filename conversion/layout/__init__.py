@@ -1,45 +1,53 @@
 """From positioned runs to blocks in reading order."""
 
-from collections import defaultdict
+from collections import Counter
 
 from conversion.boxes import turn
-from conversion.evidence import Block, Box, Hazard, Line
+from conversion.evidence import Block, Box, Hazard, Line, Role
 from conversion.layout.lines import LEFTWARD
 from conversion.layout.markdown import escape_paragraph
 from conversion.layout.page import arrange
 from conversion.layout.parts import TextLine
 from conversion.runs import Run, Sheet
 
-SIDE_MARGIN = 0.1  # Of the page. Sideways text out here is a stamp, a tab or a running title.
+SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
+WATERMARK_SIZE = 28  # Points. Slanted text this large is a watermark, and never a table's heading.
 LABEL_LETTERS = 60  # Shorter sideways text is the label of an axis.
 
 
 def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
     """Text at each angle is laid out by itself, and the angle with the most text comes first."""
-    by_angle: dict[int, list[Run]] = defaultdict(list)
-    tilted = []
-    for run in sheet.runs:
-        if run.text.strip("\ufffd "):
-            (tilted if run.tilted else by_angle[run.angle]).append(run)
+    waiting = {drawn: run for drawn, run in enumerate(sheet.runs) if run.text.strip("\ufffd ")}
+    letters: Counter[int] = Counter()
+    for run in waiting.values():
+        letters[run.angle] += 0 if run.tilted else len(run.text)
     blocks: list[Block] = []
     hazards: set[Hazard] = set()
-    for angle, runs in sorted(by_angle.items(), key=lambda item: -sum(len(run.text) for run in item[1])):
-        found, risks = _at_angle(runs, angle, sheet)
+    for angle, _ in letters.most_common():
+        found, risks = _at_angle(waiting, angle, sheet)
         if blocks:
             _mark_sideways(found, sheet)
         if not blocks or any(block.role not in ("figure", "furniture") for block in found):
             hazards.update(risks)
         blocks += found
-    blocks += [
-        Block("figure", run.box, escape_paragraph(run.text), [Line(run.text, run.box)]) for run in tilted
-    ]
+    for run in waiting.values():
+        role: Role = "furniture" if blocks and run.size >= WATERMARK_SIZE else "figure"
+        blocks.append(Block(role, run.box, escape_paragraph(run.text), [Line(run.text, run.box)]))
     return blocks, sorted(hazards)
 
 
-def _at_angle(runs: list[Run], angle: int, sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
-    """Turns the page upright, and mirrors it if it reads from the right, so that one layout serves all."""
+def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
+    """Turns the page upright, and mirrors it if it reads from the right, so that one layout serves all.
+
+    Removes from `waiting` the runs that it has laid out.
+    """
+    runs = {drawn: run for drawn, run in waiting.items() if run.angle == angle and not run.tilted}
+    if not runs:
+        return [], []
+    for drawn in runs:
+        del waiting[drawn]
     width, height = (sheet.height, sheet.width) if angle % 180 else (sheet.width, sheet.height)
-    text = "".join([run.text for run in runs])
+    text = "".join([run.text for run in runs.values()])
     mirrored = bool(LEFTWARD.search(text)) and 2 * len(LEFTWARD.findall(text)) > sum(map(str.isalpha, text))
 
     def mirror(box: Box) -> Box:
@@ -51,21 +59,21 @@ def _at_angle(runs: list[Run], angle: int, sheet: Sheet) -> tuple[list[Block], l
     def back(box: Box) -> Box:
         return turn(mirror(box), -angle % 360, width, height) if angle or mirrored else box
 
-    lines = [
-        TextLine(
-            run.text,
-            *there(run.box),
-            max(run.size, 0.1),
-            run.bold,
-            run.font,
-            run.math,
-            drawn,
-            run.invisible or not run.font,
+    def line_of(drawn: int, run: Run) -> TextLine:
+        measured = run.invisible or not run.font
+        return TextLine(
+            run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured
         )
-        for drawn, run in enumerate(runs)
-    ]
+
+    lines = [line_of(drawn, run) for drawn, run in runs.items()]
+    turned = [line_of(drawn, run) for drawn, run in waiting.items() if run.size < WATERMARK_SIZE]
+    for line in turned:  # A turned heading belongs to the cell in which its foot stands.
+        line.top, line.right = line.bottom - line.size, min(line.right, line.left + 2 * line.size)
     graphics = ([there(box) for box in boxes] for boxes in (sheet.rules, sheet.images, sheet.drawings))
-    parts, hazards = arrange(lines, Sheet(width, height, [], *graphics), mirrored)
+    parts, hazards = arrange(lines, turned, Sheet(width, height, [], *graphics), mirrored)
+    for line in (line for part in parts if part.role == "table" for line in part.lines):
+        if run := waiting.pop(line.drawn, None):
+            line.left, line.top, line.right, line.bottom = there(run.box)
     blocks = [
         Block(
             part.role, back(part.box), part.markdown, [Line(line.text, back(line.box)) for line in part.lines]

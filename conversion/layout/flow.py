@@ -4,16 +4,87 @@ from conversion.boxes import enclose
 from conversion.layout.order import reading_order
 from conversion.layout.paragraphs import PROSE_LETTERS, same_size
 from conversion.layout.parts import Part
-from conversion.layout.patterns import SENTENCE_END
+from conversion.layout.patterns import SECTION, SENTENCE_END
 
+SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
-def in_order(groups: list[list[Part]]) -> list[Part]:
-    """Each group is read as one piece, from its first part to its last."""
-    boxes = [enclose([part.box for part in group]) for group in groups]
-    order = reading_order(boxes, [group[0].lines[0].drawn for group in groups])
-    return [part for index in order for part in groups[index]]
+def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bool]:
+    """The parts in reading order, and whether that order is in doubt. Each group is read in one piece.
+
+    Geometry decides, unless sentences run on better in the order in which the page is drawn.
+    """
+    groups = [
+        piece for group in groups for piece in ([[part] for part in group] if _is_slight(group) else [group])
+    ]
+    slight = {index for index, group in enumerate(groups) if _is_slight(group)}
+    titles = {index for index, group in enumerate(groups) if group[0].role == "title"}
+    drawn = [group[0].lines[len(group[0].lines) // 2].drawn for group in groups]
+    by_place = reading_order(
+        [enclose([part.box for part in group]) for group in groups], drawn, slight, titles
+    )
+    telling = {index for index, group in enumerate(groups) if _tells_order(group, body_size)}
+    by_drawing = _as_drawn(by_place, telling, groups, drawn)
+    orders = [[groups[index] for index in order if index in telling] for order in (by_place, by_drawing)]
+    doubtful = False
+    if orders[0] != orders[1] and not orders[0][0][0].lines[0].measured:
+        faults, faults_as_drawn = map(_faults, orders)
+        if faults_as_drawn < faults:
+            by_place = by_drawing
+        doubtful = min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
+    return [part for index in by_place for part in groups[index]], doubtful
+
+
+def _as_drawn(
+    by_place: list[int], telling: set[int], groups: list[list[Part]], drawn: list[int]
+) -> list[int]:
+    """The telling groups in their order of drawing. A heading stays before its text, and all else after."""
+    rank: dict[int, int] = {}
+    current, headings = -1, []
+    for index in by_place:
+        if index in telling:
+            current = drawn[index]
+        rank[index] = current
+        if groups[index][-1].role == "heading" and index not in telling:
+            headings.append(index)
+        else:
+            rank |= dict.fromkeys(headings, current)
+            headings = []
+    return sorted(by_place, key=rank.__getitem__)
+
+
+def _is_slight(group: list[Part]) -> bool:
+    return len(group) <= SLIGHT_LINES and all(len(part.lines) == 1 or part.role == "title" for part in group)
+
+
+def _tells_order(group: list[Part], body_size: float) -> bool:
+    """Whether the group is a numbered heading or holds running text."""
+    return bool(_number(group)) or any(
+        part.role in ("body", "list")
+        and len(part.lines) > 1
+        and len(part.lines[0].text) >= PROSE_LETTERS
+        and abs(part.size / body_size - 1) < 0.06
+        for part in group
+    )
+
+
+def _number(group: list[Part]) -> list[int]:
+    numbered = group[0].role == "heading" and SECTION.match(group[0].lines[0].text)
+    return [int(level) for level in numbered[1].split(".")] if numbered else []
+
+
+def _faults(groups: list[list[Part]]) -> int:
+    """How often a sentence goes on after a full stop, or a new one starts after a hyphen, or numbers run back."""
+    numbers = list(filter(None, map(_number, groups)))
+    faults = sum(later < earlier for earlier, later in zip(numbers, numbers[1:], strict=False))
+    for before, after in zip(groups, groups[1:], strict=False):
+        end, start = before[-1].lines[-1].text, after[0].lines[0].text
+        if start[0].islower() and after[0].role == "body":
+            faults += bool(SENTENCE_END.search(end))
+        else:
+            faults += end[-1] == "-"
+    return faults
 
 
 def join_broken(parts: list[Part]) -> list[Part]:
@@ -44,9 +115,3 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
         if other.role == "math" and not skipped:
             return None
     return None
-
-
-def is_doubtful(parts: list[Part]) -> bool:
-    """Whether the page's geometry and its order of drawing disagree about the body text."""
-    drawn = [part.lines[0].drawn for part in parts if part.role == "body" and len(part.lines) > 2]
-    return sum(later < earlier for earlier, later in zip(drawn, drawn[1:], strict=False)) > 1

@@ -10,6 +10,7 @@ SYMBOL = re.compile("[-+−×·∙*/^()\\[\\]{}|α-ωΑ-Ω∆₀-₉⁰¹²³⁴
 WORD = re.compile(r"(?<![^\W\d_])(?!sin|cos|tan|log|exp|max|min|lim)[^\W\d_Α-ω\U0001d400-\U0001d7ff]{3,}")
 EQUATION_NUMBER = re.compile(r"[(ð\[]\s?[A-Z]?\.?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?\s?[)Þ\]]")
 MAX_WORD_SHARE = 0.45  # Of a formula's characters. Prose with a formula in it has more.
+LOST_SYMBOL = 10  # In trusted text, a glyph with no Unicode is a sign or a Greek letter, and it is lost.
 INLINE_GLYPHS = 30  # Fewer are a few variables and signs, which plain text holds well enough.
 
 
@@ -32,4 +33,9 @@ def is_formula(part: Part) -> bool:
 def has_inline_math(parts: list[Part]) -> bool:
     lines = [line for part in parts if part.role in ("body", "list") for line in part.lines]
     text = "".join([line.text for line in lines])
-    return sum(line.math for line in lines) + 2 * len(OPERATOR.findall(text)) >= INLINE_GLYPHS
+    return (
+        sum(line.math for line in lines)
+        + 2 * len(OPERATOR.findall(text))
+        + LOST_SYMBOL * text.count("\ufffd")
+        >= INLINE_GLYPHS
+    )

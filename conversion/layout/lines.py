@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
+from statistics import median
 
 from conversion.evidence import Box
-from conversion.layout.parts import TextLine
+from conversion.layout.parts import TextLine, usual_size
 from conversion.layout.patterns import MARKER
 from conversion.scripts import RIGHT_TO_LEFT, UNSPACED
 
@@ -13,11 +14,13 @@ TOUCHING = 0.12
 WORD_SPACE = 0.55  # No gutter is this narrow.
 LOOSE_SPACE = 1.3
 STRETCHED_SPACE = 4.0  # Justified text in a narrow column, and the indent after a bullet, reach this.
-OVERLAP = 0.6
+OVERLAP, INDEX_OVERLAP = 0.6, 3.0  # An accent or an index stands over its neighbour.
 ALIGNED = 0.3
 GUTTER_ROWS = 3  # Rivers of spaces in justified text rarely line up with this many other lines.
 GUTTER_REACH = 6.0
 
+STOPS = frozenset(".,;:—")  # An earlier OCR gives these any size.
+STEADY_LETTERS = 15
 BAND = 4.0  # Points. Runs are indexed by the band that holds their middle.
 MAX_BAND_WORK = 400  # No real row has more runs, and scattered glyphs must not cost quadratic time.
 LEFTWARD = re.compile(f"[{RIGHT_TO_LEFT}]")
@@ -39,8 +42,18 @@ def join_runs(runs: list[TextLine], walls: list[Box], mirrored: bool) -> list[Te
         else:
             groups.append([run])
             open_groups[int((run.top + run.bottom) / 2 / BAND)].append(groups[-1])
-    lines = [group[0] if len(group) == 1 else _merge(group, mirrored) for group in groups]
+    lines = [group[0] if len(group) == 1 else merge_runs(group, mirrored) for group in groups]
+    _steady_sizes([line for line in lines if line.measured and len(line.text) >= STEADY_LETTERS])
     return _attach_drop_caps(lines)
+
+
+def _steady_sizes(lines: list[TextLine]) -> None:
+    """A recognised line's height is often too great. The width of its letters is the steadier measure."""
+    advances = [(line.right - line.left) / len(line.text) for line in lines]
+    if lines and min(advances) > 0:
+        ratio = median(line.size / advance for line, advance in zip(lines, advances, strict=True))
+        for line, advance in zip(lines, advances, strict=True):
+            line.size = min(line.size, 1.1 * ratio * advance)
 
 
 def _group_before(run: TextLine, open_groups: dict[int, list[list[TextLine]]]) -> list[TextLine] | None:
@@ -54,11 +67,16 @@ def _group_before(run: TextLine, open_groups: dict[int, list[list[TextLine]]]) -
                 continue
             heights = last.bottom - last.top, run.bottom - run.top
             shared = min(last.bottom, run.bottom) - max(last.top, run.top)
-            if shared < 0.5 * min(heights) or max(heights) > 2.2 * min(heights):
+            if shared < 0.5 * min(heights) or (
+                max(heights) > 2.2 * min(heights) and not (run.measured and STOPS & {run.text, last.text})
+            ):
                 continue
             is_index = len(run.text) < 5 or len(last.text) < 5
             distance = abs(gap) + min(heights) - shared
-            if (gap > -OVERLAP * run.size or (is_index and gap > -2 * run.size)) and distance < best_distance:
+            overlap = (
+                INDEX_OVERLAP if is_index or (run.measured and abs(run.drawn - last.drawn) == 1) else OVERLAP
+            )
+            if gap > -overlap * max(run.size, last.size) and distance < best_distance:
                 best, best_distance = group, distance
     return best
 
@@ -70,6 +88,8 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
     if gap <= (WORD_SPACE if in_turn and not run.measured else TOUCHING):
         return True
     if len(group) == 1 and MARKER.fullmatch(last.text) and any(map(str.isalpha, run.text[:12])):
+        return True
+    if len(run.text) < 15 and last.text.endswith((". . .", "....")):
         return True
     if gap > LOOSE_SPACE and not in_turn:
         return False
@@ -107,8 +127,11 @@ def _walled(last: TextLine, run: TextLine, walls: list[Box]) -> bool:
     )
 
 
-def _merge(group: list[TextLine], mirrored: bool) -> TextLine:
+def merge_runs(group: list[TextLine], mirrored: bool = False) -> TextLine:
     main = max(group, key=lambda run: len(run.text) * run.size**3)
+    if main.measured:
+        size = usual_size(group)
+        main = next(run for run in group if run.size == size)
     pieces = [group[0].text]
     for last, run in zip(group, group[1:], strict=False):
         gap = (run.left - last.right) / main.size
@@ -130,6 +153,7 @@ def _merge(group: list[TextLine], mirrored: bool) -> TextLine:
         sum(run.math for run in group),
         main.drawn,
         main.measured,
+        group,
     )
 
 

@@ -1,6 +1,7 @@
 """Reading order, by cutting the page along white space again and again."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from conversion.evidence import Box
 
@@ -10,19 +11,29 @@ MAX_DEPTH = 40
 Span = tuple[float, float]
 
 
-def reading_order(boxes: Sequence[Box], drawn: Sequence[int]) -> list[int]:
-    """Indexes of the boxes. Where white space does not decide, the order of drawing does."""
+def reading_order(
+    boxes: Sequence[Box], drawn: Sequence[int], slight: set[int], titles: set[int]
+) -> list[int]:
+    """Indexes of the boxes. Where white space does not decide, the order of drawing does.
+
+    `slight` boxes, such as a form's labels, make no columns by themselves: they are read row by row.
+    """
 
     def arrange(items: list[int], depth: int) -> list[int]:
         if len(items) == 1:
             return items
         groups = _split(items, boxes, 0)
-        if len(groups) > 1:
-            groups = _widest_first(groups, boxes)
+        bands = _split(items, boxes, 1)
+        if len(bands) > 1 and slight.issuperset(items):
+            groups = bands
+        elif len(bands) > 1 and titles.issuperset(bands[0]):
+            groups = [bands[0], list(chain(*bands[1:]))]
+        elif len(groups) > 1:
+            groups = _upper_first(groups, boxes)
         else:
-            groups = _sections(_split(items, boxes, 1), boxes)
+            groups = _sections(bands, boxes)
         if len(groups) == 1 or depth > MAX_DEPTH:
-            return _untangle(items, boxes, drawn)
+            return sorted(items, key=drawn.__getitem__)
         return [item for group in groups for item in arrange(group, depth + 1)]
 
     return arrange(list(range(len(boxes))), 0) if boxes else []
@@ -40,14 +51,14 @@ def _split(items: list[int], boxes: Sequence[Box], axis: int) -> list[list[int]]
     return groups
 
 
-def _widest_first(columns: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:
+def _upper_first(columns: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:
     """Columns as they are, unless they never stand side by side: then they are read from the top."""
     extents = [
         (min(boxes[item][1] for item in column), max(boxes[item][3] for item in column)) for column in columns
     ]
     for place in range(1, len(columns)):
         if max(bottom for _, bottom in extents[place:]) <= min(top for top, _ in extents[:place]):
-            return [sum(columns[place:], []), sum(columns[:place], [])]
+            return [list(chain(*columns[place:])), list(chain(*columns[:place]))]
     return columns
 
 
@@ -82,7 +93,3 @@ def _cover(spans: list[Span]) -> list[Span]:
         else:
             merged.append((left, right))
     return merged
-
-
-def _untangle(items: list[int], boxes: Sequence[Box], drawn: Sequence[int]) -> list[int]:
-    return sorted(items, key=lambda item: drawn[item])

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 
 from conversion.layout.parts import Part, TextLine, part_of
-from conversion.layout.patterns import BULLET, CAPTION, ITEM, SENTENCE_END
+from conversion.layout.patterns import BULLET, CAPTION, ITEM, LEADER, SENTENCE_END
 
 SKYLINE_CELLS = 200
 # In ems.
@@ -12,7 +12,9 @@ MAX_PITCH = 1.9  # From one baseline to the next, unless the whole page is set w
 DOUBLE_SPACED = 2.9
 EXTRA_LEAD = 0.28  # More space than this above a line sets it apart.
 INDENT = 0.6
-SIZE_CHANGE, ROUGH_SIZE_CHANGE = 1.09, 1.45
+LABEL_WIDTH = 11  # Narrower text is rarely a wrapped paragraph, unless it is a headline.
+SIZE_CHANGE, ROUGH_SIZE_CHANGE = 1.09, 1.6
+HEADLINE = 13  # Points.
 PROSE_LETTERS = 22  # Newspaper columns hold about 30 characters a line, and table cells fewer.
 
 
@@ -94,6 +96,8 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
     last = earlier[-1]
     if BULLET.match(line.text) and (line.text[0] not in "-–*" or BULLET.match(earlier[0].text)):
         return True
+    if last.text[-1].isdigit() and LEADER.search(last.text):
+        return True
     labelled = ITEM.match(line.text)
     if last.text[-1] in "-," or (line.text[0].islower() and not labelled):
         return False
@@ -107,6 +111,15 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
         return False  # Centred lines are as short as their author likes.
     first_word = (line.right - line.left) * (line.text + " ").index(" ") / len(line.text)
     if margin - last.right > first_word + (1 if ended else 3) * line.size:
+        return True
+    is_label = margin - last.left < LABEL_WIDTH * line.size and line.size < HEADLINE and not line.bold
+    if (
+        is_label
+        and len(earlier) == 1
+        and line.text[0].isupper()
+        and last.text[0].isupper()
+        and not last.text.isupper()
+    ):
         return True
     if ended and shift > INDENT:
         return len(earlier) > 1

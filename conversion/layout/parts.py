@@ -5,6 +5,8 @@ import msgspec
 from conversion.boxes import enclose
 from conversion.evidence import Box, Role
 
+LEVEL = 0.45  # Ems by which the middles of lines in one row may differ.
+
 
 class TextLine(msgspec.Struct, gc=False, eq=False):
     """One line of one column or cell."""
@@ -22,6 +24,8 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
     """Its place in the order of drawing."""
     measured: bool
     """Its size and box come from recognition, and are rough."""
+    runs: "list[TextLine] | None" = None
+    """What it was joined from, which a table may part again."""
 
     @property
     def box(self) -> Box:
@@ -70,7 +74,7 @@ def rows_of(lines: list[TextLine]) -> list[list[TextLine]]:
     """Lines that stand level with one another, from the top, and each row from the left."""
     rows: list[list[TextLine]] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
-        if rows and line.middle - rows[-1][0].middle < 0.45 * max(line.size, rows[-1][0].size):
+        if rows and line.middle - rows[-1][0].middle < LEVEL * max(line.size, rows[-1][0].size):
             rows[-1].append(line)
         else:
             rows.append([line])

@@ -3,11 +3,11 @@
 import re
 
 BULLETS = "•●○◦▪▫■□◆◇♦►▶▸➢➤➔✓✔❖‣⁃∙·"
-BULLET = re.compile(rf"[{BULLETS}]\s*|[-–*]\s+")
+BULLET = re.compile(rf"[{BULLETS}]\s*|[-–*\ue000-\uf8ff]\s+")
 _LABEL = r"\[\d{1,3}\]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
 ITEM = re.compile(rf"(?:{_LABEL})\s")
 MARKER = re.compile(
-    rf"(?:[{BULLETS}\-–—*o\ufffd\ue000-\uf8ff]|{_LABEL}|[A-Z]\.|[IVX]+\.|\d{{1,2}}(?:\.\d{{1,2}})+\.?)"
+    rf"(?:[{BULLETS}\-–—*o☐☒☑\ufffd\ue000-\uf8ff]|{_LABEL}|[A-Z]\.|[IVX]+\.|\d{{1,2}}(?:\.\d{{1,2}})+\.?)"
 )
 """A bullet, an item's label or a section's number, standing alone."""
 SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+[^\W\d]")
@@ -18,4 +18,9 @@ CAPTION = re.compile(
 )
 NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§¶]+\s*\S|\(?\d{1,3}[.)]?\s+[^\W\d]")
 SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’»)\]⁰¹²³⁴-⁹]*$")
+RIGHTS = re.compile(
+    r"©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by)", re.IGNORECASE
+)
+LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
+"""The dots that lead from an entry to its page number."""
 NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")

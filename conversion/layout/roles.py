@@ -5,7 +5,7 @@ from conversion.evidence import Box
 from conversion.layout.formulas import is_formula
 from conversion.layout.paragraphs import PROSE_LETTERS
 from conversion.layout.parts import Part
-from conversion.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, SECTION, SENTENCE_END
+from conversion.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, SECTION
 
 # Times the size of the body text.
 TITLE_SIZE, HEADING_SIZE, ROUGH_HEADING_SIZE, SMALL_PRINT = 1.45, 1.14, 1.4, 0.94
@@ -87,7 +87,3 @@ def _mark_footnotes(parts: list[Part], height: float, body_size: float) -> None:
         if NOTE_MARK.match(part.lines[0].text) or any(box[0] < right and box[2] > left for box in notes):
             part.role = "footnote"
             notes.append(part.box)
-
-
-def is_unfinished(part: Part) -> bool:
-    return not SENTENCE_END.search(part.lines[-1].text)

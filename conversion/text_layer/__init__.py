@@ -8,6 +8,7 @@ from conversion.text_layer.glyphs import read_glyphs
 from conversion.text_layer.graphics import Graphics
 from conversion.text_layer.mending import attach_accents, drop_doubles, sort_visually
 from conversion.text_layer.space import display_matrix
+from conversion.text_layer.symbols import decode_symbols
 
 
 def read_sheet(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage | None = None) -> Sheet:
@@ -18,5 +19,6 @@ def read_sheet(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage | None = None
     runs = []
     if found := read_glyphs(text_page or page.get_textpage(), matrix, width, height):
         glyphs, fonts = found
+        decode_symbols(glyphs, fonts)
         runs = assemble(sort_visually(attach_accents(drop_doubles(glyphs))), fonts, graphics.rules)
     return Sheet(width, height, runs, graphics.rules, graphics.images, graphics.drawings())

@@ -6,7 +6,7 @@ from conversion.evidence import Box
 from conversion.runs import Run
 from conversion.text_layer.bulk import Flags, Floats, Ints
 from conversion.text_layer.glyphs import Font, Glyphs
-from conversion.text_layer.mending import is_right_to_left
+from conversion.text_layer.mending import is_right_to_left, seat_latecomers
 from conversion.text_layer.spelling import logical_order, spell
 
 # All in ems.
@@ -26,10 +26,13 @@ SUBSCRIPTS = dict(zip(map(ord, "0123456789"), map(ord, "₀₁₂₃₄₅₆₇
 
 def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
     begins, spaced = _breaks(glyphs, rules)
+    if reordered := seat_latecomers(glyphs, begins):
+        glyphs = reordered
+        begins, spaced = _breaks(glyphs, rules)
     firsts, run_of = np.flatnonzero(begins), np.cumsum(begins) - 1
     main = _main_glyphs(glyphs, begins, run_of)
     size, base = glyphs.size[main], glyphs.base[main]
-    codes = _with_scripts(glyphs, size[run_of], base[run_of], begins | spaced)
+    codes, indexes = _with_scripts(glyphs, size[run_of], base[run_of])
 
     place = np.arange(len(codes)) + np.cumsum(spaced)
     letters = np.full(place[-1] + 1, ord(" "), "<u4")
@@ -42,17 +45,20 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
         return shares
 
     start, end = np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)
+    tilt = glyphs.tilted[main]
+    highest = np.where(tilt, np.minimum.reduceat(glyphs.base, firsts), base)
+    lowest = np.where(tilt, np.maximum.reduceat(glyphs.base, firsts), base)
     columns = zip(
         cuts,
         cuts[1:],
-        np.array([start, base - ASCENT * size, end, base + DESCENT * size]).T.round(2).tolist(),
+        np.array([start, highest - ASCENT * size, end, lowest + DESCENT * size]).T.round(2).tolist(),
         size.round(2).tolist(),
         glyphs.font[main].tolist(),
         (share(np.array([font.bold for font in fonts])[glyphs.font]) > 0.85).tolist(),
         glyphs.invisible[main].tolist(),
         glyphs.quarter[main].tolist(),
-        glyphs.tilted[main].tolist(),
-        np.bincount(run_of, np.array([font.math for font in fonts])[glyphs.font]).tolist(),
+        tilt.tolist(),
+        np.bincount(run_of, np.array([font.math for font in fonts])[glyphs.font] | indexes).tolist(),
         share(is_right_to_left(codes)).tolist(),
         np.minimum.reduceat(glyphs.index, firsts).tolist(),
         strict=False,
@@ -74,7 +80,7 @@ def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
     broken = (
         (gap > RUN_GAP)
         | (glyphs.start[1:] < glyphs.start[:-1] - BACKSTEP * size)
-        | (abs(np.diff(glyphs.base)) > BASELINE_STEP * size)
+        | (abs(np.diff(glyphs.base)) > BASELINE_STEP * size * (1 + glyphs.tilted[1:]))
         | (glyphs.size[:-1] > DROP_CAP * glyphs.size[1:])
         | (glyphs.quarter[1:] != glyphs.quarter[:-1])
         | (glyphs.invisible[1:] != glyphs.invisible[:-1])
@@ -114,14 +120,20 @@ def _main_glyphs(glyphs: Glyphs, begins: Flags, run_of: Ints) -> Ints:
     return middles
 
 
-def _with_scripts(glyphs: Glyphs, size: Floats, base: Floats, after_space: Flags) -> Ints:
-    """Raised and lowered digits as Unicode writes them, so that ten to the fifth does not read as 105."""
+def _with_scripts(glyphs: Glyphs, size: Floats, base: Floats) -> tuple[Ints, Flags]:
+    """Raised and lowered digits as Unicode writes them, so that ten to the fifth does not read as 105.
+
+    Also says which glyphs are lowered letters, which only formulas have and plain text cannot show.
+    """
     codes = glyphs.code.copy()
     small, drop = (glyphs.size < SCRIPT_SIZE * size) & ~glyphs.invisible, (glyphs.base - base) / size
     for shifted, forms in ((small & (drop < -RAISED), SUPERSCRIPTS), (small & (drop > LOWERED), SUBSCRIPTS)):
         places = np.flatnonzero(shifted)
+        if ord("[") in codes[places]:  # A raised citation in brackets is clear as it stands.
+            stretch = np.cumsum(np.diff(places, prepend=-2) > 1)
+            places = places[~np.isin(stretch, stretch[codes[places] == ord("[")])]
         codes[places] = [forms.get(code, code) for code in codes[places].tolist()]
-    return codes
+    return codes, small & (drop > LOWERED) & (codes == glyphs.code)
 
 
 def _on_page(edges: list[float], quarter: int) -> Box:

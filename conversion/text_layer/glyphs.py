@@ -22,6 +22,7 @@ LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the
 TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a watermark.
 # A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.
 NARROWEST, WIDEST, USUAL_ADVANCE = 0.12, 1.6, 0.48
+PLAUSIBLE_SIZES = (4, 40)  # Points. At such sizes, odd advances are a font of accents or long arrows.
 
 
 class Font(NamedTuple):
@@ -157,5 +158,7 @@ def _true_sizes(size: Floats, advance: Floats, font: Ints) -> Floats:
     size = np.maximum(size, 1e-3)
     mean_advance = np.bincount(font, advance / size) / np.maximum(np.bincount(font), 1)
     wrong = ((mean_advance < NARROWEST) & (mean_advance > 0)) | (mean_advance > WIDEST)
+    mean_size = np.bincount(font, size) / np.maximum(np.bincount(font), 1)
+    wrong &= (mean_size < PLAUSIBLE_SIZES[0]) | (mean_size > PLAUSIBLE_SIZES[1])
     corrected: Floats = np.maximum(size * np.where(wrong, mean_advance / USUAL_ADVANCE, 1)[font], 0.1)
     return corrected

@@ -15,6 +15,9 @@ COMBINING = {
 }
 DOTTED = {ord("ı"): ord("i"), ord("ȷ"): ord("j")}
 ACCENT_REACH = 80  # Some producers draw a line's accents after the whole line.
+SPACE = 0.12  # Ems. No space between words is narrower.
+LATECOMER_GLYPHS = 4
+MAX_PAIRS = 300_000  # A page with more short runs is a table or a map.
 OVERPRINT = 0.3  # Of the glyph's width. Fake bold and shadows shift less; a real double letter, all of it.
 _IS_ACCENT = np.zeros(max(COMBINING) + 2, bool)
 _IS_ACCENT[list(COMBINING)] = True
@@ -59,7 +62,8 @@ def attach_accents(glyphs: Glyphs) -> Glyphs:
                 glyphs.code[letter] = DOTTED.get(code, code)
                 glyphs.code[accent] = COMBINING[int(glyphs.code[accent])]
                 if letter == accent + 1:
-                    glyphs.spaced[letter] = glyphs.spaced[accent]
+                    gap = glyphs.start[letter] - glyphs.end[accent - 1]
+                    glyphs.spaced[letter] = abs(gap) > SPACE * glyphs.size[letter]
                 glyphs.spaced[accent] = False
                 for column in (glyphs.start, glyphs.end, glyphs.base, glyphs.size):
                     column[accent] = column[letter]
@@ -83,10 +87,40 @@ def sort_visually(glyphs: Glyphs) -> Glyphs:
         return glyphs
     line = np.concatenate([[0], np.cumsum(abs(np.diff(glyphs.base)) > 0.6 * glyphs.size[1:])])
     mixed = (np.bincount(line, leftward) > 0)[line]
-    place = np.arange(len(line))
-    # The letters of a ligature share a box, and must come out in order when the line is reversed.
     centre = np.where(mixed, glyphs.start + glyphs.end, 0)
-    glyphs = glyphs.take(np.lexsort((np.where(mixed & leftward, -place, place), centre, line)))
+    glyphs = glyphs.take(np.lexsort((centre, line)))
     gap = glyphs.start[1:] - glyphs.end[:-1]
-    glyphs.spaced[1:] = np.where(mixed[1:], gap > 0.12 * glyphs.size[1:], glyphs.spaced[1:])
+    glyphs.spaced[1:] = np.where(mixed[1:], gap > SPACE * glyphs.size[1:], glyphs.spaced[1:])
     return glyphs
+
+
+def seat_latecomers(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
+    """Moves an index or a variable that was drawn apart from its line into the gap that was left for it.
+
+    `begins` marks the first glyph of each run. Returns None if there is nothing to move.
+    """
+    firsts = np.flatnonzero(begins)
+    lasts = np.append(firsts[1:], len(begins)) - 1
+    guests = np.flatnonzero(lasts - firsts < LATECOMER_GLYPHS)
+    if not 0 < len(guests) * len(firsts) <= MAX_PAIRS:
+        return None
+    start, end, base, size = glyphs.start[firsts], glyphs.end[lasts], glyphs.base[firsts], glyphs.size[firsts]
+    rows, hosts = np.nonzero((start < start[guests, None]) & (start[guests, None] < end + SPACE * size))
+    guests = guests[rows]
+    level = (abs(base[guests] - base[hosts]) < 0.5 * size[hosts]) & (
+        glyphs.quarter[firsts[guests]] == glyphs.quarter[firsts[hosts]]
+    )
+    place = np.arange(len(begins), dtype=float)
+    seated = set()
+    for guest, host in zip(guests[level].tolist(), hosts[level].tolist(), strict=True):
+        middle, slack = (start[guest] + end[guest]) / 2, 2 * SPACE * size[host]
+        after = firsts[host] + np.searchsorted(glyphs.start[firsts[host] : lasts[host] + 1], middle)
+        room = glyphs.end[after - 1] - slack < start[guest] and (
+            after > lasts[host] or end[guest] < glyphs.start[after] + slack
+        )
+        if room and host not in seated:
+            seated.add(guest)
+            place[firsts[guest] : lasts[guest] + 1] = after - 1 / (1 + middle - start[host])
+            glyphs.spaced[firsts[guest]] = False  # The gaps that remain say where the spaces are.
+            glyphs.spaced[after : min(after, lasts[host]) + 1] = False
+    return glyphs.take(np.argsort(place, kind="stable")) if seated else None

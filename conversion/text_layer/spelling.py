@@ -14,10 +14,6 @@ TEX_LIGATURE = re.compile(f"[{''.join(TEX_LIGATURES)}](?:(?=[a-z]{{2}})|(?<=[a-z
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
 UNSEEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\ufeff]|\xad(?!$)")
-# Word gives the bullets of Symbol and Wingdings these private codes.
-PRIVATE_BULLET = re.compile(
-    "^[\uf0b7\uf0a7\uf0a8\uf0d8\uf0fc\uf076\uf06c\uf06e\uf071\uf075\uf09f\uf0e0\uf02d](?= |$)"
-)
 LEFT_TO_RIGHT = re.compile(
     rf"(?:[^\W\d_{RIGHT_TO_LEFT}][^{RIGHT_TO_LEFT}]*[^\W_{RIGHT_TO_LEFT}])|\d+(?:[.,:/]\d+)*",
 )
@@ -30,7 +26,7 @@ def spell(raw: str) -> str:
     if CONTROL.search(text):
         text = CONTROL.sub(UNMAPPED, TEX_LIGATURE.sub(lambda found: TEX_LIGATURES[found[0]], text))
     text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    text = PRIVATE_BULLET.sub("•", UNSEEN.sub("", text)).replace("\xad", "-")
+    text = UNSEEN.sub("", text).replace("\xad", "-")
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 

@@ -1,20 +1,24 @@
 """Tables whose cells are boxed in by rules."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 
 from conversion.boxes import enclose, holds_centre
 from conversion.evidence import Box
 from conversion.layout.markdown import Joiner
-from conversion.layout.parts import Part, TextLine, rows_of
+from conversion.layout.parts import LEVEL, Part, TextLine, rows_of
 from conversion.layout.patterns import NUMBER
 from conversion.layout.rules import JOIN
+from conversion.layout.tables.columns import table_by_alignment
 from conversion.layout.tables.grid import Cell, table_of
 
 MIN_FILLED = 0.2  # A chart's grid is nearly empty.
 MAX_CELL_LINES = 25  # A box with more is a frame around a column of the page.
+CROWDED = 0.4  # Cells a row that hold lines side by side. With more, not every column has a rule.
 MAX_CELLS = 20_000
 
 
@@ -26,7 +30,11 @@ def ruled_tables(lines: list[TextLine], level: list[Box], upright: list[Box], jo
         frame = enclose(floors + walls)
         inside = [line for line in lines if holds_centre(frame, line.box)]
         if len(inside) >= 4 and (cells := _fill(inside, frame, floors, walls)):
-            tables.append(table_of(cells, joiner))
+            crowded = sum(len(cell.lines) > len(rows_of(cell.lines)) for cell in cells if len(cell.lines) > 1)
+            is_boxed = crowded < max(2, CROWDED * len({cell.row for cell in cells}))
+            tables.append(
+                table_of(inside, cells, joiner) if is_boxed else table_by_alignment(inside, floors, joiner)
+            )
             taken = set(inside)
             lines = [line for line in lines if line not in taken]
     return tables
@@ -103,31 +111,37 @@ def _split_unruled_rows(cells: list[Cell], height: int) -> list[Cell]:
     by_row: list[list[Cell]] = [[] for _ in range(height)]
     for cell in cells:
         by_row[cell.row].append(cell)
-    split, first_rows = [], [0]
-    for row in by_row:
-        stacked = sum(
-            len(cell.lines) > 1 and all(NUMBER.fullmatch(line.text) for line in cell.lines) for cell in row
-        )
-        divides = (
-            stacked >= max(1, len(row) / 3)
-            and all(len(cell.lines) > 1 for cell in row[:1])
-            and all(cell.rows == 1 for cell in row)
-        )
-        text_rows = rows_of([line for cell in row for line in cell.lines]) if divides else []
-        place = {line: number for number, text_row in enumerate(text_rows) for line in text_row}
+    text_rows = [_text_rows(row) for row in by_row]
+    firsts = [0, *accumulate(max(len(rows), 1) for rows in text_rows)]
+    split = []
+    for row, rows in zip(by_row, text_rows, strict=True):
+        middles = [text_row[0].middle for text_row in rows]
         for cell in row:
-            pieces: dict[int, list[TextLine]] = {}
+            pieces: dict[int | None, list[TextLine]] = defaultdict(list)
             for line in cell.lines:
-                pieces.setdefault(place.get(line, 0), []).append(line)
-            split += [(cell, number, lines, divides) for number, lines in pieces.items()]
-        first_rows.append(first_rows[-1] + max(len(text_rows), 1))
-    return [
-        Cell(
-            first_rows[cell.row] + number,
-            cell.column,
-            lines,
-            1 if divides else first_rows[cell.row + cell.rows] - first_rows[cell.row],
-            cell.columns,
-        )
-        for cell, number, lines, divides in split
-    ]
+                pieces[_level_with(line, middles)].append(line)
+            if None in pieces:
+                height = firsts[cell.row + cell.rows] - firsts[cell.row]
+                split.append(Cell(firsts[cell.row], cell.column, cell.lines, height, cell.columns))
+            else:
+                split += [
+                    Cell(firsts[cell.row] + (at or 0), cell.column, lines, 1, cell.columns)
+                    for at, lines in pieces.items()
+                ]
+    return split
+
+
+def _text_rows(row: list[Cell]) -> list[list[TextLine]]:
+    """The rows of text within one ruled row, if enough of its cells are stacks of numbers."""
+    tall = [cell for cell in row if len(cell.lines) > 1]
+    stacked = sum(
+        all(NUMBER.fullmatch(line.text) and line.text[0] != "(" for line in cell.lines) for cell in tall
+    )
+    if stacked < max(1, len(row) / 3) or any(cell.rows > 1 for cell in row):
+        return []
+    return rows_of([line for cell in tall for line in cell.lines])
+
+
+def _level_with(line: TextLine, middles: list[float]) -> int | None:
+    place = bisect_right(middles, line.middle + LEVEL * line.size) - 1
+    return place if place >= 0 and line.middle - middles[place] < LEVEL * line.size else None
