@@ -97,7 +97,7 @@ NAME_PATTERNS = (
 
 
 def choose_profile(chosen: str | None, *model_names: str) -> Profile:
-    """The `chosen` built-in or file; else the profile in the model's folder; else the one its name suggests."""
+    """The `chosen` built-in or file; else the one in the model's folder; else the one its name suggests."""
     if chosen:
         return BUILT_IN.get(chosen) or _load(Path(chosen))
     for name in model_names:

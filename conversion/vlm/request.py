@@ -9,7 +9,7 @@ import msgspec
 
 from conversion.engine import PageRef
 from conversion.evidence import Evidence
-from conversion.vlm.attempt import Attempt
+from conversion.vlm.approach import Approach
 from conversion.vlm.profiles import ANCHOR_SLOT, Profile
 
 if TYPE_CHECKING:
@@ -44,6 +44,8 @@ class Served(NamedTuple):
     """A model as a server offers it."""
 
     model: str
+    root: str
+    """What the server loaded, where `model` is an alias."""
     profile: Profile
     context_tokens: int
     is_vllm: bool
@@ -68,7 +70,9 @@ def page_image(profile: Profile, page: PageRef, rotation: int) -> "Image.Image":
         return render(opened, profile.longest_side, rotation)
 
 
-def page_prompt(profile: Profile, page: PageRef, evidence: Evidence, budget: int, room: int) -> tuple[str, int]:
+def page_prompt(
+    profile: Profile, page: PageRef, evidence: Evidence, budget: int, room: int
+) -> tuple[str, int]:
     """The prompt, and the anchor budget at which it comes nearest to fitting in `room` tokens."""
     if not profile.anchored:
         return profile.prompt, 0
@@ -82,17 +86,19 @@ def page_prompt(profile: Profile, page: PageRef, evidence: Evidence, budget: int
         budget //= 2
 
 
-def build_request(served: Served, page: PageRef, evidence: Evidence, attempt: Attempt) -> Request:
+def build_request(served: Served, page: PageRef, evidence: Evidence, approach: Approach) -> Request:
     profile = served.profile
-    image = page_image(profile, page, attempt.rotation)
+    image = page_image(profile, page, approach.rotation)
     image_tokens = image.width * image.height // PIXELS_PER_TOKEN
     # An answer that is cut short is paid for in vain, so the anchor makes way for a long one.
     answer_tokens = estimate_tokens(" ".join(block.markdown for block in evidence.blocks))
     room = served.context_tokens - image_tokens - answer_tokens
-    prompt, budget = page_prompt(profile, page, evidence, attempt.anchor_budget, room)
-    limit = profile.output_tokens * (2 if attempt.wants_room or answer_tokens > profile.output_tokens else 1)
+    prompt, budget = page_prompt(profile, page, evidence, approach.anchor_budget, room)
+    limit = profile.output_tokens * (2 if approach.wants_room or answer_tokens > profile.output_tokens else 1)
     # With no limit, the server grants what the prompt leaves. Some refuse a limit that might not fit.
-    body = _body(served, prompt, image, attempt.temperature, limit if 2 * limit <= served.context_tokens else None)
+    body = _body(
+        served, prompt, image, approach.temperature, limit if 2 * limit <= served.context_tokens else None
+    )
     return Request(body, budget, image_tokens + estimate_tokens(prompt))
 
 

@@ -133,7 +133,9 @@ def _wrap(request, text, rotate=0):
     if "RAW_TEXT_START" in request.prompt:
         return json.dumps({**fields, "natural_text": text}, ensure_ascii=False)
     if "front matter" in request.prompt:
-        return "---\n" + "".join(f"{name}: {value}\n" for name, value in fields.items()) + f"---\n{text or ''}"
+        return (
+            "---\n" + "".join(f"{name}: {value}\n" for name, value in fields.items()) + f"---\n{text or ''}"
+        )
     return text or ""
 
 
@@ -167,8 +169,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.owner.connections.discard(self.connection)
 
     def do_GET(self):
-        if not self._refused("/v1/models", "/health"):
-            cards = [{"id": name, "root": name, **self.owner.card} for name in self.owner.models]
+        if self.path == "/health":
+            self._send_json(200, {})
+        elif not self._refused("/v1/models"):
+            cards = [
+                {"id": name, "root": name, "owned_by": "vllm", **self.owner.card}
+                for name in self.owner.models
+            ]
             self._send_json(200, {"object": "list", "data": cards})
 
     def do_POST(self):
@@ -225,7 +232,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.close()
         else:
             if how == "event":
-                self._send_chunk('data: {"error": {"message": "engine died", "code": 500}}\n\ndata: [DONE]\n\n')
+                self._send_chunk(
+                    'data: {"error": {"message": "engine died", "code": 500}}\n\ndata: [DONE]\n\n'
+                )
             self._send_chunk("")
 
     def _answer(self, request, pieces, finish, paced=False):

@@ -7,7 +7,7 @@ from conversion.engine import Answer, Job, PageFields
 from conversion.vlm.profiles import Profile
 
 
-class Attempt(NamedTuple):
+class Approach(NamedTuple):
     temperature: float
     rotation: int
     """Degrees clockwise that the image is turned."""
@@ -16,12 +16,12 @@ class Attempt(NamedTuple):
     """Tokens ran out before, so the answer may take more than the profile's limit."""
 
 
-def plan_attempt(profile: Profile, job: Job) -> Attempt:
+def choose_approach(profile: Profile, job: Job) -> Approach:
     """Each cause has its own remedy; only a bad answer to a sound request raises the temperature."""
     outcomes = [answer.outcome for answer in job.earlier]
     bad_answers = sum(outcome not in ("rotated", "overflow", "error") for outcome in outcomes)
     shortages = outcomes.count("overflow") + outcomes.count("length")
-    return Attempt(
+    return Approach(
         profile.temperatures[min(bad_answers, len(profile.temperatures) - 1)],
         _rotation(profile, job.evidence.rotation, job.earlier),
         min([profile.anchor_characters, *_shrunk_budgets(job.earlier)]) if profile.anchored else 0,
@@ -29,10 +29,10 @@ def plan_attempt(profile: Profile, job: Job) -> Attempt:
     )
 
 
-def asks_new_rotation(profile: Profile, job: Job, attempt: Attempt, fields: PageFields) -> bool:
+def asks_new_rotation(profile: Profile, job: Job, approach: Approach, fields: PageFields) -> bool:
     """A model that asks for a turn that it has already seen is undecided, and its text must do."""
-    seen = {attempt.rotation, *(answer.call.get("rotation") for answer in job.earlier)}
-    wanted = _corrected(profile, job.evidence.rotation, attempt.rotation, fields)
+    seen = {approach.rotation, *(answer.call.get("rotation") for answer in job.earlier)}
+    wanted = _corrected(profile, job.evidence.rotation, approach.rotation, fields)
     return not fields.is_rotation_valid and wanted not in seen
 
 

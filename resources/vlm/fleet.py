@@ -1,0 +1,102 @@
+"""Gets a request answered by whichever server can, and tells a page's fault from a server's."""
+
+import asyncio
+import contextlib
+import functools
+import time
+from collections.abc import Callable, Sequence
+
+import aiohttp
+
+from conversion.errors import OutageError
+from conversion.vlm.request import Served, build_probe
+from resources.settings import Settings
+from resources.vlm.endpoint import Endpoint
+from resources.vlm.exchange import Reply, ServerError, TooLongError, UnreachableError
+from resources.vlm.server import Server, StallError, backoff
+
+# Failures of a healthy server before a page is blamed. Twice as many once a retry has succeeded.
+STRIKES = 4
+STRIKES_FOR_A_STALL = 2  # Each costs a whole time limit.
+LOOK_SECONDS = 0.05
+
+
+class Fleet:
+    def __init__(
+        self,
+        session: aiohttp.ClientSession,
+        endpoints: Sequence[Endpoint],
+        served: Served,
+        settings: Settings,
+    ) -> None:
+        self._served = served
+        self._outage_seconds = settings.outage_seconds
+        self._probe_seconds = min(settings.page_seconds, settings.outage_seconds)
+        self._changed = asyncio.Event()
+        self._turn = asyncio.Lock()
+        self._fails_by_chance = False
+        capacities = [settings.concurrency or endpoint.capacity for endpoint in endpoints]
+        self.capacity = sum(capacities)
+        self._servers = [
+            Server(session, endpoint, capacity, settings.page_seconds, self._changed)
+            for endpoint, capacity in zip(endpoints, capacities, strict=True)
+        ]
+
+    @functools.cached_property
+    def _probe(self) -> bytes:
+        return build_probe(self._served)
+
+    async def send(
+        self, body: bytes, new_watch: Callable[[], Callable[[str], str | None]], replies: list[Reply]
+    ) -> None:
+        """Adds a reply for each try; the last is the answer. A `ServerError` is the page's own fault."""
+        strikes = 0
+        while True:
+            server = await self._next_server()
+            was_alone = server.in_flight == 0
+            replies.append(Reply())
+            try:
+                await server.send(body, replies[-1], new_watch())
+                self._fails_by_chance |= strikes > 0
+                return
+            except TooLongError:
+                raise
+            except ServerError as error:
+                strikes += await self._blame(server, error, was_alone and server.in_flight == 0)
+                if strikes >= STRIKES * (2 if self._fails_by_chance else 1):
+                    raise
+            if strikes:
+                await asyncio.sleep(backoff(strikes))
+
+    async def _blame(self, server: Server, error: ServerError, was_alone: bool) -> int:
+        """The strikes that a failure earns the page."""
+        if error.is_busy:
+            server.slow_down(error)
+            return 0
+        healthy = await server.is_healthy(self._probe, self._probe_seconds)
+        if isinstance(error, UnreachableError):
+            return 0
+        if not healthy:  # A server that dies again and again with one page in hand is being killed by it.
+            return int(was_alone and not error.is_refusal)
+        if error.is_refusal and error.status not in (200, 404):
+            return 2 * STRIKES
+        return STRIKES_FOR_A_STALL if isinstance(error, StallError) else 1
+
+    async def _next_server(self) -> Server:
+        async with self._turn:
+            while not (free := [server for server in self._servers if server.has_room]):
+                self._raise_if_out()
+                self._changed.clear()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), LOOK_SECONDS)
+            return min(free, key=lambda server: server.in_flight)
+
+    def _raise_if_out(self) -> None:
+        limit = time.monotonic() - self._outage_seconds
+        if all(
+            each.trouble_since and each.trouble_since < limit and not each.in_flight for each in self._servers
+        ):
+            causes = "; ".join(f"{each.endpoint.url}: {each.trouble}" for each in self._servers)
+            raise OutageError(
+                f"no server has answered for {self._outage_seconds:g} s ({causes}). Pages stay pending."
+            )
