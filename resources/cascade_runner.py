@@ -46,6 +46,13 @@ class Page:
     def attempts(self) -> list[Attempt]:
         return [Attempt(call.id, call.engine, call.answer, self.audits[call.id]) for call in self.calls]
 
+    @property
+    def needs_settling(self) -> bool:
+        return len(self.calls) > 1 or any(audit.findings for audit in self.audits.values())
+
+    def first_as_it_stands(self) -> Settled:
+        return _as_it_stands(self.attempts[0])
+
 
 @functools.cache
 def fingerprint(identity: Identity) -> str:
@@ -111,10 +118,10 @@ class Cascade:
         """Audits the page's calls and goes down the cascade until `page.settled` is as good as it gets."""
         while True:
             yield from self.audit(page)
-            attempts = page.attempts
-            page.settled = _as_it_stands(attempts[0])
-            if len(attempts) == 1 and page.settled.audit.status != "failed":
+            if not page.needs_settling:
+                page.settled = page.first_as_it_stands()
                 return page
+            attempts = page.attempts
             try:
                 page.settled = yield self._run(_settle, page.packed_evidence, attempts)
             except TaskError:

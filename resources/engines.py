@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Self
 
+from conversion import ocr
 from conversion.engine import Answer, Engine, Identity, Job
 from conversion.evidence import Evidence
 from conversion.reader import write_markdown
@@ -25,12 +26,6 @@ PAGE_WORKER_BYTES = 1 << 30  # With the OCR models loaded and a large scan in ha
 def page_pool(settings: Settings) -> WorkerPool:
     """Workers for all that touches a PDF."""
     return WorkerPool(settings.workers or worker_count(PAGE_WORKER_BYTES), preload=["conversion.gather"])
-
-
-def _recognise(job: Job, keep_furniture: bool) -> Answer:
-    from conversion.ocr import recognise_page  # Only a worker that meets a scan loads the models.
-
-    return recognise_page(job, keep_furniture)
 
 
 class _Reader:
@@ -64,9 +59,9 @@ class Engines:
         self._opened: dict[str, Engine | None] = {
             "reader": _Reader(Identity("reader", "pdfium", str(READER_VERSION), shared), keep),
             "ocr": PoolEngine(
-                Identity("ocr", "rapidocr", str(READER_VERSION), shared),
+                Identity("ocr", ocr.MODEL, str(READER_VERSION), shared),
                 self.pool,
-                functools.partial(_recognise, keep_furniture=keep),
+                functools.partial(ocr.recognise_page, keep_furniture=keep),
                 settings.page_seconds,
             ),
         }

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from conversion.filters import Filters
+
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Seconds = Annotated[float, msgspec.Meta(gt=0)]
 
@@ -45,10 +47,15 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
         return self.route != "reader" and bool(self.servers or self.serve)
 
     @property
+    def filters(self) -> Filters:
+        """Raises `UsageError` for a wrong language code."""
+        return Filters(self.languages, self.drop_spam, self.drop_forms, self.min_characters)
+
+    @property
     def recipe(self) -> str:
         """A hash of the settings that can change what is published. A change makes a scan look again."""
         vlm = (self.model, self.profile) if self.has_vlm else None
-        filters = (self.languages, self.drop_spam, self.drop_forms, self.min_characters)
+        filters = msgspec.structs.astuple(self.filters)
         described = msgspec.json.encode([self.route, vlm, self.keep_furniture, self.mineru_tier, filters])
         return hashlib.sha256(described).hexdigest()[:12]
 

@@ -1,6 +1,7 @@
 """Lists the files of a SOURCE, which is a file, a folder, a glob or an S3 prefix, without reading them."""
 
 import fnmatch
+import logging
 import os
 import re
 import shutil
@@ -14,7 +15,9 @@ from conversion.errors import UsageError
 from resources.workspace import MARKER, OWN_FOLDERS
 
 SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _WILDCARD = re.compile(r"[*?[]")
+log = logging.getLogger("pagemend")
 
 
 class Entry(NamedTuple):
@@ -50,7 +53,16 @@ def absolute(source: str) -> str:
         raise UsageError(f"{source!r} is not a file, folder, glob or s3:// prefix")
     path = Path(source).expanduser()
     # A link to a file keeps its own name; a folder is the same source by whatever way it is reached.
-    return str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+    resolved = str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+    if _NOT_UTF8.search(resolved):
+        raise UsageError(f"the name {resolved!r} is not UTF-8. Rename it, or give a folder above it.")
+    return resolved
+
+
+def check_reachable(source: str) -> None:
+    """Catches a mistyped path before a workspace is made for it."""
+    if not source.startswith("s3://") and not _WILDCARD.search(source) and not Path(source).exists():
+        raise UsageError(f"{source} does not exist")
 
 
 def list_source(source: str) -> Listing:
@@ -115,6 +127,7 @@ def _walk(root: Path, pattern: Sequence[str], listing: Listing) -> Iterator[str]
         except OSError:
             if not prefix:
                 raise
+            log.warning("The folder %r cannot be read, so its files were left as they are.", prefix)
             listing.unlisted.append(prefix)
             continue
         if any(entry.name == MARKER for entry in entries):

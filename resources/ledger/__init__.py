@@ -15,7 +15,7 @@ import msgspec
 from conversion.errors import PagemendError
 from resources.ledger import parquet, parts
 from resources.ledger.parts import Part
-from resources.ledger.rows import BULKY, WRITE_ORDER, FileRow, Row
+from resources.ledger.rows import BULKY, WRITE_ORDER, CompletionRow, FileRow, Row
 from resources.ledger.views import VIEWS
 from resources.store import LocalStore, Store
 
@@ -33,7 +33,7 @@ def one_of(column: str, values: Iterable[object]) -> str:
 
 
 def _names_used(sql: str) -> set[str]:
-    words = set(re.findall(r"\w+", sql.lower()))
+    words = set(re.findall(r"(?:FROM|JOIN) (\w+)", sql))
     return words.union(*(_names_used(VIEWS[name]) for name in words & VIEWS.keys()))
 
 
@@ -54,9 +54,15 @@ class Ledger:
         self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
     ) -> duckdb.DuckDBPyConnection:
         """Runs a query on the ledger as it is now, or on the rows of `batches` alone."""
-        used = _names_used(sql)
-        if not used & {table.table for table in WRITE_ORDER}:  # Perhaps it asks which views there are.
-            used = _names_used(" ".join(VIEWS))
+        # Listing a table costs time, so try first with those that the query plainly names.
+        if (used := _names_used(sql)) & {table.table for table in WRITE_ORDER}:
+            with suppress(duckdb.CatalogException):
+                return self._execute(sql, parameters, batches, used)
+        return self._execute(sql, parameters, batches, used.union(VIEWS, *map(_names_used, VIEWS.values())))
+
+    def _execute(
+        self, sql: str, parameters: Sequence[object], batches: Collection[str] | None, used: set[str]
+    ) -> duckdb.DuckDBPyConnection:
         for _ in range(READ_TRIES):
             cursor = self._database.cursor()
             files: list[Path] = []
@@ -70,9 +76,9 @@ class Ledger:
                         )
                 for name in filter(used.__contains__, VIEWS):
                     cursor.execute(f"CREATE TEMP VIEW {name} AS {VIEWS[name]}")
-                # A result that streams could lose a file halfway, when it is too late to start over.
-                cursor.execute("SET streaming_buffer_size = '1TB'")
-                return cursor.execute(sql, parameters or None)
+                # Held whole, since a result that streams could lose a file when it is too late to start over.
+                cursor.register("_query", cursor.sql(sql, params=parameters or None))
+                return cursor.execute("CREATE TEMP TABLE _result AS FROM _query; FROM _result")
             except FileNotFoundError:
                 continue
             except duckdb.Error:
@@ -100,6 +106,10 @@ class Ledger:
     def batch_names(self) -> list[str]:
         return sorted({part.batch for part in self._list(FileRow.table, None)}, key=int)
 
+    def completed_batches(self) -> set[str]:
+        """Those that were published to the end at least once, failed pages or not."""
+        return {part.batch for part in self._list(CompletionRow.table, None)}
+
     def add_manifest(self, rows: Sequence[FileRow]) -> bool:
         """False if another scan took the batch's number first."""
         with self._scratch_file() as file, self._database.cursor() as cursor:
@@ -115,8 +125,11 @@ class Ledger:
         """Merges each writer's files. Safe beside readers, live writers and other compactions."""
         for table in WRITE_ORDER:
             for written in parts.by_writer(self._list(table.table, [batch])):
-                with suppress(FileNotFoundError):  # Another compaction came first.
+                try:
                     self._merge(table, written)
+                except OSError:
+                    if self._list(table.table, [batch]).issuperset(written):
+                        raise  # Otherwise another compaction came first.
         if self._mirror:  # A machine that works through a large corpus must not keep all of its text.
             for name in [name for table in BULKY for name in self._mirror.list(f"ledger/{table}/")]:
                 self._mirror.delete(name)
@@ -128,7 +141,7 @@ class Ledger:
             return  # The listing missed a file that was being written.
         if len(live) > 1:
             with self._scratch_file() as file, self._database.cursor() as cursor:
-                parquet.copy(cursor, parquet.select_all(table, self._fetch(live)), file)
+                parquet.copy(cursor, table, parquet.select_all(table, self._fetch(live)), file)
                 self._store.move_in(merged.name, file)
         for part in written:
             if part != merged:

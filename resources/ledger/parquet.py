@@ -9,7 +9,7 @@ import duckdb
 import msgspec
 from msgspec import inspect
 
-from resources.ledger.rows import Row
+from resources.ledger.rows import BULKY, Row
 
 SCALARS: dict[type[inspect.Type], str] = {
     inspect.StrType: "VARCHAR",
@@ -20,7 +20,7 @@ SCALARS: dict[type[inspect.Type], str] = {
     inspect.DateTimeType: "TIMESTAMP",
     inspect.BytesType: "BLOB",
 }
-ROW_GROUP_BYTES = "8MB"  # DuckDB holds a row group in memory to write or read it.
+BULKY_GROUP_ROWS = 2048  # DuckDB holds a row group in memory to write or read it.
 SMALLEST_JSON_BUFFER = 1 << 20
 
 
@@ -59,12 +59,11 @@ def select_all(table: type[Row], files: Sequence[Path]) -> str:
     return f"SELECT * FROM read_parquet([{listed}], hive_partitioning = false)"
 
 
-def copy(connection: duckdb.DuckDBPyConnection, select: str, file: Path) -> None:
-    options = (
-        f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE_BYTES '{ROW_GROUP_BYTES}'"
-    )
+def copy(connection: duckdb.DuckDBPyConnection, table: type[Row], select: str, file: Path) -> None:
+    options = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1"
+    if table.table in BULKY:
+        options += f", ROW_GROUP_SIZE {BULKY_GROUP_ROWS}"
     try:
-        connection.execute("SET preserve_insertion_order = false")
         connection.execute(f"COPY ({select}) TO {quoted(file)} ({options})")
     except duckdb.IOException as error:
         file.unlink(missing_ok=True)
@@ -86,9 +85,10 @@ def write(connection: duckdb.DuckDBPyConnection, table: type[Row], rows: Iterabl
             for name, kind in kinds.items()
         )
         source = (
-            f"read_json({quoted(glob.escape(str(lines)))}, format = 'newline_delimited', columns = {{{declared}}},"
+            f"read_json({quoted(glob.escape(str(lines)))}, format = 'newline_delimited',"
+            f" columns = {{{declared}}},"
             f" hive_partitioning = false, maximum_object_size = {longest + SMALLEST_JSON_BUFFER})"
         )
-        copy(connection, f"SELECT {picked} FROM {source}", file)
+        copy(connection, table, f"SELECT {picked} FROM {source}", file)
     finally:
         lines.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """The ledger's tables. Each is a record type whose fields are its Parquet columns."""
 
+import os
 from datetime import UTC, datetime
 from typing import ClassVar, Literal
 
@@ -10,6 +11,14 @@ from repair.records import Span
 
 FILES_IN_A_BATCH = 1 << 32
 """A `file_id` is its batch's number times this, plus its place in the manifest."""
+
+
+def batch_name(number: int) -> str:
+    return f"{number:06}"
+
+
+def batch_of(file_id: int) -> str:
+    return batch_name(file_id // FILES_IN_A_BATCH)
 
 
 def now() -> datetime:
@@ -37,7 +46,7 @@ class FileRow(Row, kw_only=True):
     """Set where the name on disk is not UTF-8."""
     stamp: str
     """Changes when the file does, and is had without reading the file."""
-    bytes: int
+    size: int
     sha256: str | None
     pages: int
     kind: Literal["pdf", "locked", "image"]
@@ -47,6 +56,10 @@ class FileRow(Row, kw_only=True):
     recipe: str
     scan_id: str
     seen_at: datetime
+
+    @property
+    def real_path(self) -> str:
+        return os.fsdecode(self.raw_path) if self.raw_path else self.path
 
 
 class EvidenceRow(Row, kw_only=True):
@@ -153,8 +166,16 @@ class CompletionRow(Row, kw_only=True):
 
 
 WRITE_ORDER: tuple[type[Row], ...] = (
-    FileRow, EvidenceRow, AnswerRow, AttemptRow, FindingRow, ResultRow, PageRow, PublicationRow, CompletionRow,
-)  # fmt: skip
+    FileRow,
+    EvidenceRow,
+    AnswerRow,
+    AttemptRow,
+    FindingRow,
+    ResultRow,
+    PageRow,
+    PublicationRow,
+    CompletionRow,
+)
 """A row refers only to tables before its own, so a crash between two writes leaves nothing dangling."""
 
 BULKY = {EvidenceRow.table, AnswerRow.table, ResultRow.table}

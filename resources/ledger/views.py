@@ -13,14 +13,16 @@ VIEWS = {
     """,
     "documents": """
         SELECT f.source, f.path, f.sha256, f.pages,
-               CASE WHEN f.state = 'quarantined' THEN f.state ELSE coalesce(p.status, 'pending') END AS status,
+               CASE WHEN f.state = 'quarantined' THEN f.state ELSE coalesce(p.status, 'pending') END
+               AS status,
                coalesce(f.reason, p.reason) AS reason, p.output, coalesce(p.failed_pages, 0) AS failed_pages,
-               f.bytes, f.batch, f.seen_at, p.published_at, f.file_id
+               f.size AS bytes, f.batch, f.seen_at, p.published_at, f.file_id
         FROM current_files f LEFT JOIN latest_publications p USING (file_id)
     """,
     "pages": """
         SELECT d.source, d.path, p.page, p.status, p.engine, p.repaired, p.route, p.route_reason, p.reused,
-               p.faults, p.reason, p.spans, p.characters, p.key, p.attempt_id, d.batch, p.published_at, d.file_id
+               p.faults, p.reason, p.spans, p.characters, p.key, p.attempt_id,
+               d.batch, p.published_at, d.file_id
         FROM page_rows p JOIN documents d USING (file_id, published_at)
         UNION ALL BY NAME
         SELECT source, path, unnest(range(1, pages + 1)) AS page, status, false AS repaired, false AS reused,
@@ -33,14 +35,17 @@ VIEWS = {
             PARTITION BY source, path, page, attempt_id, kind, message, span_start, box ORDER BY created_at
         ) = 1
     """,
-    "history": "SELECT source, path, sha256, bytes, pages, state, reason, batch, seen_at FROM file_rows",
+    "history": """
+        SELECT source, path, sha256, size AS bytes, pages, state, reason, batch, seen_at FROM file_rows
+    """,
     "batches": """
         SELECT batch, files, pages, failed_pages, completed_at,
-               CASE WHEN completed_at IS NULL THEN 'pending' WHEN failed_pages > 0 THEN 'failed' ELSE 'done' END
-               AS status
+               CASE WHEN completed_at IS NULL THEN 'pending'
+                    WHEN failed_pages > 0 THEN 'failed' ELSE 'done' END AS status
         FROM (SELECT batch, count(*) AS files, sum(pages)::BIGINT AS pages FROM file_rows GROUP BY batch)
         LEFT JOIN (
-            SELECT batch, arg_max(failed_pages, completed_at) AS failed_pages, max(completed_at) AS completed_at
+            SELECT batch, arg_max(failed_pages, completed_at) AS failed_pages,
+                   max(completed_at) AS completed_at
             FROM completion_rows GROUP BY batch
         ) USING (batch)
     """,

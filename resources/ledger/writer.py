@@ -23,13 +23,15 @@ class Writer:
         self._flushing = threading.Lock()
         self._stop = threading.Event()
         self._failure: BaseException | None = None
+        self._flusher = threading.Thread(target=self._flush_often, daemon=True)
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._flush_often, daemon=True).start()
+        self._flusher.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
+        self._flusher.join()
         self.flush()
 
     def add(self, *rows: Row) -> None:

@@ -1,0 +1,1 @@
+"""Turns settled pages into Markdown, Dolma records and ledger rows."""

@@ -1,0 +1,59 @@
+"""The scan: hashes what is new or changed, and makes a partition of each new batch."""
+
+import logging
+from collections.abc import Iterator
+
+import dagster as dg
+
+from assets.metadata import table
+from assets.partitions import register
+from assets.scanning.scan import Scan
+from conversion.errors import UsageError
+from resources.engines import Engines
+from resources.progress import Progress
+from resources.sources import absolute
+from resources.workspace import Workspace
+
+COUNTS = ("new", "changed", "redone", "unchanged", "deleted", "skipped")
+
+
+class ScanConfig(dg.Config):
+    sources: list[str] = []  # noqa: RUF012
+    """Files, folders, globs or s3:// prefixes. Empty means all that the workspace remembers."""
+
+
+@dg.asset(
+    group_name="corpus",
+    kinds={"pdf", "duckdb"},
+    description="Scans the sources. New and changed files go to a new batch; deleted files get a tombstone.",
+    check_specs=[dg.AssetCheckSpec("nothing_quarantined", asset="source_documents")],
+    output_required=False,
+)
+def source_documents(
+    context: dg.AssetExecutionContext,
+    config: ScanConfig,
+    workspace: dg.ResourceParam[Workspace],
+    engines: dg.ResourceParam[Engines],
+    progress: dg.ResourceParam[Progress],
+) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+    sources = [absolute(source) for source in config.sources] or workspace.settings.sources
+    if not sources:
+        raise UsageError("there is nothing to scan: give a SOURCE, or `sources` in the run's configuration")
+    scan = Scan(workspace, engines, progress)
+    scan.run(sources)
+    register(context.instance, workspace.ledger.batch_names())
+    if scan.problems:
+        raise type(scan.problems[0])("\n".join(map(str, scan.problems)))
+    found = ", ".join(f"{scan.counts[name]:,} {name}" for name in COUNTS if scan.counts[name])
+    logging.getLogger("pagemend").info(
+        "Files: %s.", found.replace("skipped", "skipped (not PDFs or pictures)")
+    )
+    quarantined = workspace.ledger.query("SELECT path, reason FROM current_files WHERE state = 'quarantined'")
+    yield dg.MaterializeResult(
+        metadata={f"{name} files": scan.counts[name] for name in COUNTS} | {"new batches": len(scan.batches)}
+    )
+    yield dg.AssetCheckResult(
+        passed=not quarantined,
+        severity=dg.AssetCheckSeverity.WARN,
+        metadata={"count": len(quarantined), "files": table(quarantined)},
+    )

@@ -1,0 +1,7 @@
+# `dagster dev` reads this when DAGSTER_HOME is not set.
+telemetry:
+  enabled: false
+concurrency:
+  pools:
+    default_limit: 2
+    granularity: run

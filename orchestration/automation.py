@@ -1,0 +1,71 @@
+"""The schedule that scans, and the sensor that launches what a scan found."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+import dagster as dg
+
+from assets.heartbeat import has_gone_silent
+from assets.partitions import register
+from orchestration.jobs import batch_job, scan_job
+from resources.workspace import Workspace
+
+NIGHTLY = "0 2 * * *"
+MOST_RUNS_WAITING = 200  # Keeps a tick short when one scan makes thousands of batches.
+FIRST_PAUSE_SECONDS = 30
+LONGEST_PAUSE_SECONDS = 3600
+PARTITION_TAG = "dagster/partition"
+UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+    dg.DagsterRunStatus.CANCELING,
+]
+
+
+def refresh_schedule(cron: str | None) -> dg.ScheduleDefinition:
+    """On from the start only where the user has set a schedule."""
+    return dg.ScheduleDefinition(
+        name="refresh",
+        job=scan_job,
+        cron_schedule=cron or NIGHTLY,
+        execution_timezone="UTC",
+        default_status=dg.DefaultScheduleStatus.RUNNING if cron else dg.DefaultScheduleStatus.STOPPED,
+    )
+
+
+@dg.sensor(job=batch_job, minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
+def pending_batches(
+    context: dg.SensorEvaluationContext, workspace: dg.ResourceParam[Workspace]
+) -> list[dg.RunRequest] | dg.SkipReason:
+    """Launches each batch that is not yet published, and launches it again after a crash or an outage."""
+    names = workspace.ledger.batch_names()
+    register(context.instance, names)
+    busy = list(_busy_batches(context.instance))
+    requests: list[dg.RunRequest] = []
+    for name in sorted(set(names) - workspace.ledger.completed_batches() - set(busy)):
+        if len(requests) + len(busy) >= MOST_RUNS_WAITING:
+            break
+        runs = context.instance.get_run_records(dg.RunsFilter(tags={PARTITION_TAG: name}))
+        if not runs or _is_due(runs):
+            requests.append(dg.RunRequest(run_key=f"{name}/{len(runs)}", partition_key=name))
+    return requests or dg.SkipReason("No batch is waiting.")
+
+
+def _busy_batches(instance: dg.DagsterInstance) -> Iterator[str]:
+    for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED)):
+        run = record.dagster_run
+        if PARTITION_TAG in run.tags:
+            if run.status == dg.DagsterRunStatus.STARTED and has_gone_silent(record):
+                instance.report_run_failed(
+                    run, "Its worker has gone silent. The batch will be launched again."
+                )
+            yield run.tags[PARTITION_TAG]
+
+
+def _is_due(runs: Sequence[dg.RunRecord]) -> bool:
+    if runs[0].dagster_run.status == dg.DagsterRunStatus.CANCELED:
+        return False  # Someone stopped it on purpose.
+    pause = min(LONGEST_PAUSE_SECONDS, FIRST_PAUSE_SECONDS << (len(runs) - 1))
+    return time.time() > runs[0].update_timestamp.timestamp() + pause

@@ -1,0 +1,17 @@
+"""The jobs. Each runs in one process, since the stages bring their own worker pools."""
+
+import dagster as dg
+
+from assets.batch_assets import process_batch
+from assets.source_documents import source_documents
+
+scan_job = dg.define_asset_job(
+    "scan_sources",
+    dg.AssetSelection.assets(source_documents),
+    description="Looks for new, changed and deleted files. The sensor launches the batches that it makes.",
+)
+batch_job = dg.define_asset_job(
+    "convert_batch",
+    dg.AssetSelection.assets(process_batch),
+    description="Converts, audits, mends and publishes one batch, skipping what is finished.",
+)

@@ -1,0 +1,93 @@
+"""Runs the assets in this process, for the command line."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import dagster as dg
+from filelock import Timeout
+
+from assets.batch_assets import FailedPagesError, process_batch
+from assets.partitions import register
+from assets.published_corpus import SourcesChangedError
+from assets.source_documents import source_documents
+from orchestration.instance import open_instance
+from orchestration.jobs import batch_job, scan_job
+from orchestration.progress_bar import ProgressBar
+from resources.engines import Engines
+from resources.workspace import Workspace
+
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+class LocalRuns:
+    def __init__(
+        self, workspace: Workspace, engines: Engines, instance: dg.DagsterInstance, tags: dict[str, str]
+    ) -> None:
+        self._workspace, self._instance, self._tags = workspace, instance, tags
+        self._bar = ProgressBar()
+        self._resources = {"workspace": workspace, "engines": engines, "progress": self._bar}
+        self._definitions = dg.Definitions(
+            assets=[source_documents, process_batch], jobs=[scan_job, batch_job], resources=self._resources
+        )
+
+    def scan(self, sources: Sequence[str]) -> None:
+        configuration = {"ops": {source_documents.op.name: {"config": {"sources": list(sources)}}}}
+        self._execute(self._definitions.resolve_job_def(scan_job.name), configuration)
+
+    def convert(self, statuses: Sequence[str]) -> SourcesChangedError | None:
+        """Runs the batches in these states. Gives the error of one that had to leave files pending."""
+        sql = "SELECT batch, pages, status FROM batches ORDER BY batch"
+        batches = self._workspace.ledger.query(sql)
+        register(self._instance, [row["batch"] for row in batches])
+        waiting = {row["batch"]: row["pages"] for row in batches if row["status"] in statuses}
+        left_pending = None
+        with self._bar.overall(sum(waiting.values()), len(waiting)) as advance:
+            while waiting:
+                name = next(filter(self._is_free, waiting), next(iter(waiting)))
+                try:
+                    if "failed" in statuses or not self._done_by_another_run(name):
+                        self._execute(self._definitions.resolve_job_def(batch_job.name), {}, name)
+                except FailedPagesError:
+                    pass  # The summary lists them.
+                except SourcesChangedError as error:
+                    left_pending = error
+                advance(waiting.pop(name))
+        return left_pending
+
+    def materialize(self, *definitions: dg.AssetsDefinition, config: dict[str, Any] | None = None) -> None:
+        """Runs unpartitioned assets or checks; `config` is the first one's."""
+        selection = dg.AssetSelection.assets(*definitions) | dg.AssetSelection.checks(*definitions)
+        job = dg.define_asset_job(f"run_{definitions[0].op.name}", selection)
+        everything = dg.Definitions.merge(self._definitions, dg.Definitions(assets=definitions, jobs=[job]))
+        configuration = {"ops": {definitions[0].op.name: {"config": config}}} if config else {}
+        self._execute(everything.resolve_job_def(job.name), configuration)
+
+    def _is_free(self, batch: str) -> bool:
+        try:
+            with self._workspace.lock(f"batch-{batch}").acquire(blocking=False):
+                return True
+        except Timeout:
+            return False
+
+    def _done_by_another_run(self, batch: str) -> bool:
+        with self._workspace.lock(f"batch-{batch}"):
+            return batch in self._workspace.ledger.completed_batches()
+
+    def _execute(
+        self, job: dg.JobDefinition, configuration: dict[str, Any], batch: str | None = None
+    ) -> None:
+        try:
+            result = job.execute_in_process(
+                QUIET | configuration, instance=self._instance, partition_key=batch, tags=self._tags
+            )
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
+        if not result.success:  # Dagster raises for every other way to fail.
+            raise KeyboardInterrupt
+
+
+@contextmanager
+def local_runs(workspace: Workspace, engines: Engines) -> Iterator[LocalRuns]:
+    with open_instance(workspace) as (instance, tags):
+        yield LocalRuns(workspace, engines, instance, tags)

@@ -1,0 +1,124 @@
+"""The state of a workspace in a few lines: what is done, what failed, why, and what to do."""
+
+import shlex
+from collections import Counter
+from typing import Any
+
+import msgspec
+
+from resources.ledger import one_of
+from resources.ledger.rows import batch_of
+from resources.workspace import Workspace
+
+LISTED = 10
+PAGE_STATUSES = ("verified", "unverified", "blank", "failed", "pending")
+DOCUMENT_STATUSES = ("complete", "partial", "quarantined", "filtered", "pending")
+QUARANTINED = f"""SELECT path, reason FROM current_files WHERE state = 'quarantined'
+                  ORDER BY file_id LIMIT {LISTED}"""
+
+
+class Summary(msgspec.Struct):
+    workspace: str
+    documents: dict[str, int]
+    pages: dict[str, int]
+    engines: dict[str, int]
+    repaired: int
+    pending_batches: int
+    failed_pages: list[dict[str, Any]]
+    """The first few, like `quarantined`."""
+    quarantined: list[dict[str, Any]]
+    advice: list[str] = []
+
+    @property
+    def exit_status(self) -> int:
+        if self.pending_batches:
+            return 1
+        return 3 if self.pages["failed"] or self.documents["quarantined"] else 0
+
+
+def summarise(workspace: Workspace) -> Summary:
+    ledger = workspace.ledger
+    snapshot = """
+        CREATE TEMP TABLE now AS
+            SELECT file_id, published_at, status, pages, failed_pages FROM documents;
+        SELECT status, engine, count(*), count_if(repaired)
+        FROM page_rows SEMI JOIN now USING (file_id, published_at) GROUP BY ALL"""
+    with ledger.execute(snapshot) as cursor:
+        tally = cursor.fetchall()
+        documents = cursor.execute("SELECT status, count(*), sum(pages) FROM now GROUP BY ALL").fetchall()
+        partial = cursor.execute(
+            f"SELECT file_id FROM now WHERE failed_pages > 0 ORDER BY 1 LIMIT {LISTED}"
+        ).fetchall()
+    pages, engines = Counter[str](), Counter[str]()
+    for status, engine, count, _ in tally:
+        pages[status] += count
+        engines[engine] += count
+    pages["pending"] = sum(count for status, _, count in documents if status == "pending")
+    by_status = Counter({status: count for status, count, _ in documents})
+    summary = Summary(
+        workspace.location,
+        {status: by_status[status] for status in DOCUMENT_STATUSES},
+        {status: pages[status] for status in PAGE_STATUSES},
+        {engine: count for engine, count in engines.most_common() if engine},
+        sum(row[3] for row in tally),
+        len(set(ledger.batch_names()) - ledger.completed_batches()),
+        _failed_pages(workspace, [file_id for (file_id,) in partial]),
+        ledger.query(QUARANTINED) if by_status["quarantined"] else [],
+    )
+    summary.advice = _advice(summary, workspace)
+    return summary
+
+
+def _failed_pages(workspace: Workspace, file_ids: list[int]) -> list[dict[str, Any]]:
+    if not file_ids:
+        return []
+    return workspace.ledger.query(
+        f"""SELECT path, page, faults, reason FROM pages
+            WHERE status = 'failed' AND {one_of("file_id", file_ids)}
+            ORDER BY file_id, page LIMIT {LISTED}""",
+        batches=set(map(batch_of, file_ids)),
+    )
+
+
+def _advice(summary: Summary, workspace: Workspace) -> list[str]:
+    place = shlex.quote(workspace.location)
+    advice = []
+    if summary.pending_batches:
+        advice.append(f"Work is pending. If no run is going, `pagemend retry {place}` finishes it.")
+    if summary.pages["failed"]:
+        stronger = "" if workspace.settings.has_vlm else " --server URL"
+        advice.append(
+            f"`pagemend retry {place}{stronger}` works on the failed pages alone; "
+            f"`pagemend report {place}` shows each."
+        )
+    if summary.documents["quarantined"]:
+        advice.append("Replace or unlock the quarantined files, and run `pagemend convert` again.")
+    return advice
+
+
+def printable(text: str) -> str:
+    """File names and document text must not be able to steer a terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def describe(summary: Summary) -> str:
+    def counted(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"
+
+    lines = [
+        f"Documents  {counted(summary.documents)}",
+        f"Pages      {counted(summary.pages)}" + f"; {summary.repaired:,} repaired" * bool(summary.repaired),
+        f"Engines    {counted(summary.engines)}",
+        f"Output     {summary.workspace}/markdown and {summary.workspace}/dolma",
+    ]
+    failed = [f"{row['path']}, page {row['page']}: {row['reason']}" for row in summary.failed_pages]
+    quarantined = [f"{row['path']}: {row['reason']}" for row in summary.quarantined]
+    for title, shown, total, view in (
+        ("Failed pages", failed, summary.pages["failed"], "pages"),
+        ("Quarantined files", quarantined, summary.documents["quarantined"], "documents"),
+    ):
+        if shown:
+            lines += ["", f"{title}:", *(f"  {line}" for line in shown)]
+        if total > len(shown):
+            lines.append(f"  and {total - len(shown):,} more, in the `{view}` view of `pagemend sql`")
+    return "\n".join(map(printable, lines + [""] * bool(summary.advice) + summary.advice))
