@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from random import Random
 
+from repair.audit.markup import overlaps
+
 Planter = Callable[[str, Random], str | None]
 """Gives None where the page has nothing to plant the fault in."""
 
@@ -41,6 +43,7 @@ _ROW = re.compile(r"(?<=\|\n)\|(?=[^\n]*\w)[^\n]*\|\n|<tr>(?:(?!</tr>).)*<td.*?<
 _CELL = re.compile(r"(?<=\|)[^|\n]*\w\w[^|\n]*(?=\|)|(?<=<td>)[^<]*\w\w[^<]*(?=</td>)")
 _PARAGRAPH = re.compile(r"(?:\A|(?<=\n\n))[A-Z](?:[^\n|$\\ ]* ){12}[^\n]*(?=\n\n|\Z)")
 _HEADING = re.compile(r"(?:\A|(?<=\n\n))(?:#+ |[\d.]+ )?[A-Z][A-Za-z -]{5,60}(?=\n\n)")
+_IMAGE = re.compile(r"!\[.*?\]\(.*?\)")
 _ITEM = re.compile(r"^[-*•] [^\n]+", re.MULTILINE)
 
 
@@ -48,7 +51,8 @@ def _at(pattern: re.Pattern[str], change: Callable[[str, Random], str]) -> Plant
     """Changes one random match."""
 
     def plant(text: str, chance: Random) -> str | None:
-        matches = list(pattern.finditer(text))
+        links = [link.span() for link in _IMAGE.finditer(text)]  # Their text is the model's, not the page's.
+        matches = [match for match in pattern.finditer(text) if not overlaps(links, match.span())]
         if not matches:
             return None
         match = chance.choice(matches)
@@ -94,7 +98,7 @@ def _lost_cell(text: str, chance: Random) -> str | None:
 
 PLANTERS: dict[str, tuple[Planter, tuple[str, ...]]] = {
     "omitted paragraph": (_at(_PARAGRAPH, lambda *_: ""), ("omission", "truncation", "empty")),
-    "omitted sentence": (_at(_SENTENCE, lambda *_: ""), ("omission", "truncation", "empty")),
+    "omitted sentence": (_at(_SENTENCE, lambda *_: ""), ("omission", "truncation", "empty", "table")),
     "omitted title": (_at(_HEADING, lambda *_: ""), ("omission",)),
     "invented passage": (
         _at(_SENTENCE, lambda text, chance: text + chance.choice((" ", "\n\n")) + chance.choice(INVENTED)),

@@ -9,9 +9,8 @@ MAX_SETUP_RETRIES = 4
 """Turning the page or shrinking the prompt always helps, and a page has only four ways up."""
 MAX_ANSWERS = 3
 """A first answer and two retries. A model that fails three times in three ways cannot read the page."""
-MAX_WASTED_TOKENS = 3000
-"""Output tokens after which no retry starts, so that with the next one a page stays under a tenth of
-the 64,000 that olmOCR's eight tries may spend."""
+LOOP_BUDGET = 6400
+"""Tokens, prompts included, for a page that loops: a tenth of what olmOCR's eight tries may spend."""
 SETUP_OUTCOMES = ("rotated", "overflow")
 """The model was asked in the wrong way, and has not yet tried to read the page."""
 
@@ -65,8 +64,10 @@ def _retry_can_help(attempts: list[Attempt]) -> bool:
     if attempts[-1].answer.outcome in SETUP_OUTCOMES:
         return len(attempts) - len(answers) <= MAX_SETUP_RETRIES
     *earlier, last = ({finding.kind for finding in attempt.audit.findings} for attempt in answers)
+    tokens = [attempt.answer.input_tokens + attempt.answer.output_tokens for attempt in answers]
     return (
         len(answers) < MAX_ANSWERS
+        and answers[-1].answer.outcome != "error"  # The engine has tried several times itself.
         and not any(last & kinds for kinds in earlier)
-        and sum(attempt.answer.output_tokens for attempt in answers) <= MAX_WASTED_TOKENS
+        and ("loop" not in last or sum(tokens) + max(tokens) < LOOP_BUDGET)
     )

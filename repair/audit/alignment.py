@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
+from repair.audit.leftovers import Passage, unexplained
 from repair.audit.words import Words
 
 SEED = 3
@@ -24,10 +24,6 @@ MAX_GAP = 400
 """Longer stretches between two matches are different passages, not one passage misread."""
 MAX_SLIDE = 30
 """Two sentences rarely open or close with more words in common."""
-MAX_LEFTOVER = 3000
-"""Distinct unpaired words searched for near matches. No real page has more."""
-NEAR_MATCH = 75
-"""Similarity in percent at which a word is a misreading of another: one letter in four."""
 
 
 class Tile(NamedTuple):
@@ -51,6 +47,15 @@ class Side:
         """The stretches of words with no partner."""
         found = _UNPAIRED.finditer(self.paired, start, len(self.paired) if stop is None else stop)
         return [range(*match.span()) for match in found]
+
+    def passages(self) -> list[Passage]:
+        return [(run, self.words.keys[run.start : run.stop]) for run in self.runs()]
+
+    def free(self, first: int, count: int, step: int) -> range | None:
+        """`count` words from `first` on, forwards or backwards, if all are there and unpaired."""
+        start = first if step > 0 else first - count + 1
+        is_free = start >= 0 and self.paired.count(0, start, start + count) == count
+        return range(start, start + count) if is_free else None
 
     def link(self, start: int, partners: Sequence[int]) -> None:
         self.partner[start : start + len(partners)] = partners
@@ -83,18 +88,20 @@ class Alignment:
                     break
             self._bridge()
         self._drop_chance_matches()
+        self._grow()
+
         _slide(self.ours, self.theirs)
         _slide(self.theirs, self.ours)
 
     @cached_property
     def added(self) -> set[int]:
         """Our words that they have nowhere to spare, not even out of order, split or misspelt."""
-        return _unexplained(self.ours, self.theirs)
+        return unexplained(self.ours.passages(), self.theirs.passages())
 
     @cached_property
     def lost(self) -> set[int]:
         """Their words that we have nowhere to spare."""
-        return _unexplained(self.theirs, self.ours)
+        return unexplained(self.theirs.passages(), self.ours.passages())
 
     def _matches(self, shortest: int) -> Iterator[Tile]:
         ours, theirs = self.ours.words.keys, self.theirs.words.keys
@@ -177,17 +184,48 @@ class Alignment:
             self.theirs.link(facing.start, [run.start] * (len(facing) - 1) + [run.stop - 1])
         return True
 
+    def _grow(self) -> None:
+        """Carries each match on over a word that only one side splits, and the equal words after it."""
+        for run in self.ours.runs():
+            for step, at in ((1, run.start), (-1, run.stop - 1)):
+                if 0 <= at - step < len(self.ours.paired) and self.ours.paired[at - step]:
+                    self._grow_from(at, self.ours.partner[at - step] + step, step)
+
+    def _grow_from(self, at: int, other: int, step: int) -> None:
+        for _ in range(MAX_SLIDE):
+            for count, other_count in ((1, 1), (1, 2), (2, 1)):
+                run, facing = self.ours.free(at, count, step), self.theirs.free(other, other_count, step)
+                if run and facing and self._pair_respaced(run, facing):
+                    at, other = at + step * count, other + step * other_count
+                    break
+            else:
+                return
+
     def _drop_chance_matches(self) -> None:
-        """A short match that stands alone on both sides is a common phrase in two different passages."""
-        for tile in [tile for tile in self.tiles if tile.length < SURE]:
-            if all(
-                side.paired.count(1, max(0, at - SEED), at + tile.length + SEED) == tile.length
-                and tile.length + SEED < len(side.paired)
-                for side, at in ((self.ours, tile.start), (self.theirs, tile.other))
+        """A short match out of sequence, in unpaired text on both sides, is only a common phrase."""
+        kept = []
+        for tile in self.tiles:
+            ours, theirs = (
+                range(tile.start, tile.start + tile.length),
+                range(tile.other, tile.other + tile.length),
+            )
+            around = [
+                *self.ours.partner[max(0, ours.start - SEED) : ours.start],
+                *self.ours.partner[ours.stop : ours.stop + SEED],
+            ]
+            if (
+                tile.length < SURE
+                and all(
+                    other < 0 or not theirs.start - SURE <= other < theirs.stop + SURE for other in around
+                )
+                and (self.ours.free(ours.start - 1, SEED, -1) or self.ours.free(ours.stop, SEED, 1))
+                and (self.theirs.free(theirs.start - 1, 1, -1) or self.theirs.free(theirs.stop, 1, 1))
             ):
-                self.ours.unlink(range(tile.start, tile.start + tile.length))
-                self.theirs.unlink(range(tile.other, tile.other + tile.length))
-                self.tiles.remove(tile)
+                self.ours.unlink(ours)
+                self.theirs.unlink(theirs)
+            else:
+                kept.append(tile)
+        self.tiles = kept
 
 
 _NO_POINTS = str.maketrans("", "", ".,")
@@ -222,27 +260,3 @@ def _slide(side: Side, other: Side) -> None:
         side.link(target, partners)
         for index, partner in enumerate(partners, target):
             other.partner[partner] = index
-
-
-def _unexplained(side: Side, other: Side) -> set[int]:
-    spare = Counter(key for run in other.runs() for key in other.words.keys[run.start : run.stop])
-    joined = " ".join("".join(other.words.keys[run.start : run.stop]) for run in other.runs())
-    keys, runs = side.words.keys, side.runs()
-    rest = []
-    # Short runs go first: a moved cell has a better claim to a word than a whole missing passage.
-    for run in sorted(runs, key=len):
-        for index in run:
-            if spare.get(keys[index]):
-                spare[keys[index]] -= 1
-            else:
-                rest.append(index)
-    choices = [key for key, count in spare.items() if count and len(key) > SEED]
-    distinct = {keys[index] for index in rest if len(keys[index]) > SEED and keys[index].isalpha()}
-    if len(joined) > 10 * MAX_LEFTOVER or len(distinct) > MAX_LEFTOVER:
-        return set(rest)
-    near = {
-        key
-        for key in distinct - spare.keys()
-        if key in joined or process.extractOne(key, choices, scorer=fuzz.ratio, score_cutoff=NEAR_MATCH)
-    }
-    return {index for index in rest if keys[index] not in near}

@@ -12,6 +12,8 @@ from repair.audit.words import Words
 from repair.records import Kind
 
 QUOTE_LENGTH = 60
+MAX_MISREAD = 3
+"""Words in a row that may be misread at the edge of a passage that does not belong."""
 
 
 class Fault(NamedTuple):
@@ -53,6 +55,26 @@ class Comparison:
     def table_at(self, word: int) -> Table | None:
         position = self.words.starts[word]
         return next((table for table in self.tables if table.start <= position < table.end), None)
+
+    def is_in_one_cell(self, run: range) -> bool:
+        table, (start, end) = self.table_at(run.start), self.words.span(run)
+        rows = table.rows if table else []
+        return any(cell.start <= start and end <= cell.end for row in rows for cell in row.cells)
+
+    def surplus(self, run: range) -> range:
+        """The unpaired run, less the words at its ends that are only a misreading of the layer's."""
+        facing, keys = self.ours.facing(run, self.theirs), self.words.keys
+        counts = range(1, min(len(facing or ()) + 1, MAX_MISREAD, len(run) // 2) + 1) if facing else ()
+        for count in counts:
+            if keys[run.start : run.start + count] == keys[run.stop - count : run.stop]:
+                return range(run.start + count, run.stop)
+        start = next(
+            (run.start + count for count in (0, *counts) if self.words.pause(run.start + count)), run.start
+        )
+        stop = next(
+            (run.stop - count for count in (0, *counts) if self.words.pause(run.stop - count)), run.stop
+        )
+        return range(start, stop) or run
 
     def cut(self, kind: Kind, message: str, run: range) -> Fault:
         """A fault that is mended by taking the words out. `{}` in the message stands for them."""

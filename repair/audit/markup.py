@@ -14,7 +14,7 @@ Extent = tuple[int, int]
 _MATH = re.compile(
     r"\\\((?:[^\\\n]|\\[^()]|\n(?!\n))*+\\\)"
     r"|(?<!\\)\\\[(?:[^\\]|\\[^\[\]])*+\\\]"
-    r"|(?<!\\)\$\$(?:[^$\\]|\\.|\$(?!\$))*+\$\$"
+    r"|(?<!\\)\$\$(?:[^$\\\n]|\\.|\$(?!\$)|\n(?!\n))*+\$\$"
     r"|\\begin\{((?:equation|align|gather|multline|eqnarray)\*?)\}(?:(?!\\begin\{\1\}).)*?\\end\{\1\}"
     r"|(?<![\\$])\$(?:(?![\s$])(?:[^$\\\n]|\\.)++(?<!\s)|(?=[^$\n]*?[\\^=])(?![\d$])[^$\n]++)\$(?!\d)",
     re.DOTALL,
@@ -59,6 +59,11 @@ class Table(NamedTuple):
     def width(self) -> int:
         return max(row.width for row in self.rows)
 
+    @property
+    def columns(self) -> int:
+        """How many are rendered: a pipe table has only those of its header."""
+        return max(1, self.width if self.is_html else self.rows[0].width)
+
 
 def find_math(text: str) -> list[Extent]:
     if "\\" not in text and "$" not in text:
@@ -95,6 +100,12 @@ def enclosing(extents: Sequence[Extent], position: int) -> Extent | None:
     """The one of the ordered extents that holds the character at `position`."""
     index = bisect_right(extents, (position, float("inf"))) - 1
     return extents[index] if index >= 0 and position < extents[index][1] else None
+
+
+def overlaps(extents: Sequence[Extent], extent: Extent) -> bool:
+    """Whether any of the ordered extents shares a character with `extent`, or surrounds it."""
+    index = bisect_right(extents, (extent[1], -1)) - 1
+    return index >= 0 and extent[0] < extents[index][1]
 
 
 def _pipe_rows(table: str, offset: int) -> Iterator[Row]:

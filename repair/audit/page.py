@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from conversion.boxes import area, enclose, holds_centre
-from conversion.evidence import Block, Box, Evidence
+from conversion.evidence import Block, Box, Evidence, Line
 from repair.audit.markup import Table, find_tables
 from repair.audit.words import Words
 
@@ -27,6 +27,11 @@ class Page:
     @cached_property
     def words(self) -> Words:
         return Words("\n\n".join(block.markdown for block in self.evidence.blocks))
+
+    @property
+    def printed(self) -> list[Line]:
+        """Every line whose wording is known, with no Markdown in it."""
+        return [*(line for block in self.evidence.blocks for line in block.lines), *self.evidence.samples]
 
     @cached_property
     def tables(self) -> list[Table]:

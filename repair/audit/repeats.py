@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"[^\W\d]{1,24}|\d{1,12}|\S")
+_TOKEN = re.compile(r"[^\W\d]{1,24}|\d{1,12}|\S|\s{32}")
 CONTEXT = 6
 """Tokens that must recur to suggest a period. With fewer, a word that recurs inside the piece hides it."""
 MIN_TOKENS = 16

@@ -16,7 +16,7 @@ from repair.audit.checks import (
     tables,
 )
 from repair.audit.comparison import Comparison, Fault
-from repair.audit.markup import enclosing
+from repair.audit.markup import overlaps
 from repair.audit.page import Page
 from repair.records import Audit, Finding, Kind, Status
 
@@ -131,15 +131,6 @@ class Verdict:
     def _of_the_text(self) -> list[Fault]:
         faults: list[Fault] = []
         for check in _CHECKS_OF_THE_TEXT:
-            blamed = sorted(fault.span for fault in faults)
-            faults += [
-                fault
-                for fault in check.check(self.seen)
-                if not enclosing(blamed, sum(fault.span) // 2)
-                and not (fault.fix == "" and _holds_any(fault, faults))
-            ]
+            cuts = sorted(fault.span for fault in faults if fault.fix == "")
+            faults += [fault for fault in check.check(self.seen) if not overlaps(cuts, fault.span)]
         return faults
-
-
-def _holds_any(fault: Fault, others: list[Fault]) -> bool:
-    return any(fault.span[0] <= other.span[0] and other.span[1] <= fault.span[1] for other in others)

@@ -67,15 +67,7 @@ def fillings(seen: Comparison, donors: Donors) -> list[Edit]:
 
 
 def _fill(seen: Comparison, gap: range, donors: Donors, is_small: bool) -> Edit | None:
-    table = (
-        seen.table_at(seen.theirs.partner[gap.start - 1])
-        if gap.start and seen.theirs.paired[gap.start - 1]
-        else None
-    )
-    if table and seen.page.words.pause(gap.start) < 2:  # Layout took the table for lines of text.
-        position = seen.words.starts[seen.theirs.partner[gap.start - 1]]
-        for row in table.rows:
-            if row.start <= position < row.end and row.cells:
-                return tables.fill_cell(seen, row, gap, donors.author)
+    if edit := tables.fill_from_lines(seen, gap, donors.author):
+        return edit
     gift = donors.passage(gap, is_small)
     return gift and insert(seen, gap, gift)

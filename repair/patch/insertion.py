@@ -1,5 +1,7 @@
 """Puts missing text in at its place."""
 
+import re
+
 from repair.audit.checks.omissions import place_of
 from repair.audit.comparison import Comparison
 from repair.audit.markup import enclosing
@@ -45,17 +47,18 @@ def end_of_block(seen: Comparison, position: int, separator: str) -> int:
 
 def _after(seen: Comparison, piece: range, gift: Gift) -> Edit:
     """Continues the sentence or paragraph of the word before."""
-    word, gap = seen.theirs.partner[piece.start - 1], seen.page.words.before(piece.start)
+    word = seen.theirs.partner[piece.start - 1]
     end = _outside_math(seen, word)[1]
     debris = next(iter(seen.ours.runs(word + 1, word + MAX_DEBRIS + 2)), range(0))
     if debris.start == word + 1 and _is_debris(seen, debris, piece):
         start, end = seen.words.passage(debris)
         return Edit(start, end, gift.text, gift.engine)
     # A text that was cut off lacks the comma or full stop after its last word too.
-    punctuation = gap.split()[0] if end == seen.words.ends[word] and gap[:1].strip() and " " in gap else ""
-    if " " not in gap and end == seen.words.ends[word]:
-        punctuation = gap
-    return Edit(end, end, punctuation + _space(gap) + gift.text, gift.engine)
+    layer = seen.page.words
+    between = layer.text[layer.ends[piece.start - 1] : layer.clinging(piece)[0]]
+    present = seen.text[seen.words.ends[word] : end].strip()
+    between = "".join(char for char in between if char.isspace() or char not in present)
+    return Edit(end, end, re.sub(r"\s+", " ", between) + gift.text, gift.engine)
 
 
 def _is_debris(seen: Comparison, debris: range, piece: range) -> bool:

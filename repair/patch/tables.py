@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from repair.audit.checks import tables
 from repair.audit.comparison import Comparison, Fault
-from repair.audit.markup import Row, Table
+from repair.audit.markup import Cell, Row, Table
 from repair.patch.donors import Donors
 from repair.patch.draft import Edit, removal
 
@@ -22,7 +22,7 @@ def mends(seen: Comparison, fault: Fault, donors: Donors) -> Iterator[list[Edit]
     rows = tables.pair_rows(seen, pair)
     right = [(ours, theirs) for ours, theirs in rows if ours and theirs and _is_same(seen, ours, theirs)]
     is_worth_keeping = len(right) >= MIN_AGREEING * len(rows)
-    fits = pair.ours[0].width == pair.ours[0].rows[0].width == pair.theirs[0].width
+    fits = pair.ours[0].columns == pair.theirs[0].columns
     if is_worth_keeping and fits:
         yield list(_row_by_row(seen, pair, donors.author, True))
     if not is_worth_keeping or fits or pair.ours[0].width == pair.theirs[0].width:
@@ -53,11 +53,11 @@ def _row_by_row(seen: Comparison, pair: tables.TablePair, author: str, same_colu
         elif ours and gone:
             yield from (fill_cell(seen, ours, cell, author) for cell in gone)
         elif theirs and gone:
-            yield _add_row(seen, table, last, _write_row(seen, theirs, table), author)
+            yield _add_row(table, last, _write_row(seen, theirs, table), author)
         last = ours or last
 
 
-def _add_row(seen: Comparison, table: Table, after: Row | None, row: str, author: str) -> Edit:
+def _add_row(table: Table, after: Row | None, row: str, author: str) -> Edit:
     if table.is_html:
         position = after.end if after else table.rows[0].start
     elif after is None or after == table.rows[0]:  # Only one row fits above the line of dashes.
@@ -81,7 +81,11 @@ def _write_row(seen: Comparison, row: Row, table: Table) -> str:
                 else text.replace("|", "\\|")
             )
         cells[cell.column] = text
-    width = table.width
+    return _row_of(cells, table)
+
+
+def _row_of(cells: list[str], table: Table) -> str:
+    width = table.columns
     while len(cells) > width and "" in cells:
         cells.remove("")
     cells = [*cells[: width - 1], " ".join(cells[width - 1 :]), *[""] * width][:width]
@@ -92,22 +96,50 @@ def _write_row(seen: Comparison, row: Row, table: Table) -> str:
 
 def fill_cell(seen: Comparison, row: Row, source: range, author: str) -> Edit:
     """Puts the layer's words after their neighbour in our row: in the next cell if that is empty."""
-    text = seen.page.words.text[slice(*seen.page.words.clinging(source))]
+    text = seen.page.words.text[slice(*seen.page.words.clinging(source))].replace("\n", " ")
     earlier = seen.theirs.partner[source.start - 1] if source.start else -1
     after = (
         seen.words.ends[earlier] if earlier >= 0 and row.start <= seen.words.ends[earlier] <= row.end else 0
     )
     number = sum(cell.start < after for cell in row.cells)
     for cell in row.cells[number : number + 1]:
-        if not seen.text[cell.start : cell.end].strip():
+        if _is_empty(seen, cell):
             return Edit(cell.start, cell.end, f" {text} ", author)
     if number == 0:
         return Edit(row.cells[0].start, row.cells[0].start, f" {text} ", author)
-    end = row.cells[number - 1].end
-    table = next(table for table in seen.tables if row in table.rows)
-    if row.width < table.width:
-        return Edit(end, end, f"</td><td>{text}" if table.is_html else f"| {text} ", author)
-    return Edit(end, end, f" {text} ", author)
+    cell, table = row.cells[number - 1], next(table for table in seen.tables if row in table.rows)
+    if row.width < table.columns:
+        return Edit(cell.end, cell.end, f"</td><td>{text}" if table.is_html else f"| {text} ", author)
+    position = min(cell.end, seen.words.clinging(range(earlier, earlier + 1))[1])
+    return Edit(position, position, f" {text}", author)
+
+
+def fill_from_lines(seen: Comparison, gap: range, author: str) -> Edit | None:
+    """Fills a gap inside our table from words that layout did not see as a table. None if it is not in one."""
+    if not gap.start or gap.stop == len(seen.page.words):
+        return None
+    before, after = seen.theirs.partner[gap.start - 1], seen.theirs.partner[gap.stop]
+    table = seen.table_at(before) if 0 <= before < after else None
+    if table is None or table is not seen.table_at(after):
+        return None
+    upper, lower = (
+        next(
+            (row for row in table.rows if row.cells and row.start <= seen.words.starts[word] < row.end), None
+        )
+        for word in (before, after)
+    )
+    if not upper or not lower:
+        return None
+    if upper == lower or _is_empty(seen, upper.cells[-1]) or upper.width < table.columns:
+        return fill_cell(seen, upper, gap, author)
+    if _is_empty(seen, lower.cells[0]):
+        return fill_cell(seen, lower, gap, author)
+    text = seen.page.words.text[slice(*seen.page.words.clinging(gap))].replace("\n", " ")
+    return _add_row(table, upper, _row_of([text], table), author)
+
+
+def _is_empty(seen: Comparison, cell: Cell) -> bool:
+    return not seen.text[cell.start : cell.end].strip()
 
 
 def _widen(seen: Comparison, table: Table) -> list[Edit]:

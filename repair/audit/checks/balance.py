@@ -2,21 +2,31 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from conversion.code_spans import mask_code
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.markup import Extent, blank_out
 
-_DELIMITER = re.compile(r"\\\\|\\\$|\\[()\[\]]|\$\$?")
-_CLOSER = {r"\(": r"\)", r"\[": r"\]", "$$": "$$", "$": "$"}
+_DELIMITER = re.compile(r"\\\\|\\\$|\\[()\[\]]|\$\$")
+_DOLLAR = re.compile(r"(?<![\\$])\$(?!\$)")
+_LINE_WITH_DOLLAR = re.compile(r"^[^\n$]*\$[^\n]*", re.MULTILINE)
+_CLOSER = {r"\(": r"\)", r"\[": r"\]", "$$": "$$"}
 _NESTING = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\(?:left|right)(?![A-Za-z])|\\.|[{}]", re.DOTALL)
 _TAG = re.compile(r"<(/?)(table|su[bp])\b[^<>]*>")
-_LATEX = re.compile(r"\\[A-Za-z]{2}|[\^_]\{|=")
+_END_OF_WORD = re.compile(r"[\s<]|\Z")
+_END_OF = {"sub": _END_OF_WORD, "sup": _END_OF_WORD, "table": re.compile(r"\n\n(?!\s{0,80}</?t[rdhb])|\Z")}
+_LATEX = re.compile(r"\\[A-Za-z]{2}|[\^=\0]|_\{|\A\n")
 _COMMAND = re.compile(r"\\[A-Za-z]{2}|[\^_]\{")
 # A formula that was left open ends where prose, a cell or a paragraph begins.
 _PROSE = re.compile(
-    r"[.,;]?(?: [^\W\d_]{2,}[,.]?(?= [^\W\d_]{2,}|\n|\Z)| \|(?= |\n|\Z)|</t[dh]>|\s*\n\n|\s*\Z)"
+    r"[.,;]?(?: [^\W\d_]{2,}(?=,? [^\W\d_]{2,}|[.?!]?(?:\n|\Z)|[.?!] )| \|(?= |\n|\Z)|</t[dh]>|\s*\n\n|\s*\Z)"
 )
+_TEXT = re.compile(r"\\(?:text|mbox)\w*\{[^{}]*\}")
+MAX_STRAYS = 50
+"""More are a loop, which is another check's to find."""
+NEAR = 40
+"""Characters within which LaTeX shows that a stray closer was meant to end a formula."""
 MAX_FORMULA = 2000
 """Characters. No formula that fits a page is longer."""
 
@@ -24,37 +34,52 @@ MAX_FORMULA = 2000
 def check(seen: Comparison) -> Iterator[Fault]:
     if not any(sign in seen.text for sign in "\\$<"):
         return
-    text, printed = mask_code(seen.text), seen.page.words.text
-    for mark, span, fix in (
-        *_delimiters(blank_out(text, seen.math)),
-        *(fault for formula in seen.math for fault in _nesting(text, formula)),
-        *_tags(text),
-    ):
-        if mark not in printed.replace("\\" + mark, mark) or mark in "{}" or mark == "<table":
+    text, printed = mask_code(seen.text), "\n".join(line.text for line in seen.page.printed)
+    strays = chain(
+        _delimiters(blank_out(text, seen.math)),
+        _dollars(text),
+        (stray for formula in seen.math for stray in _nesting(text, formula)),
+        _tags(text),
+    )
+    for mark, span, fix in islice(strays, MAX_STRAYS):
+        if mark not in printed or mark in "{}":  # A printed brace is escaped in a formula.
             context = quote_text(seen.text[max(0, span[0] - 40) : span[1] + 15])
             yield Fault("unbalanced", f"{mark} has no partner near {context}.", span, 1, fix=fix)
 
 
+def _end_of_formula(text: str, start: int, limit: int) -> int:
+    body = text[start : min(limit, start + MAX_FORMULA)]
+    prose = _PROSE.search(blank_out(body, [words.span() for words in _TEXT.finditer(body)]))
+    return start + (prose.start() if prose else 0)
+
+
 def _delimiters(text: str) -> Iterator[tuple[str, Extent, str]]:
     """`text` has its whole formulas blanked out, so any delimiter left stands alone."""
-    done = 0
     for match in _DELIMITER.finditer(text):
         mark = match[0]
-        if match.start() < done or mark in ("\\\\", "\\$"):
-            continue
         if mark in _CLOSER:
-            prose = _PROSE.search(text[match.end() : match.end() + MAX_FORMULA])
-            end = match.end() + (prose.start() if prose else 0)
-            body = text[match.end() : end]
-            # A dollar may be money and an escaped bracket may be just a bracket.
-            if mark == r"\(" or (_COMMAND if mark == "$" else _LATEX).search(body):
-                done = end
+            end = _end_of_formula(text, match.end(), len(text))
+            # An escaped bracket may be just a bracket.
+            if mark == r"\(" or _LATEX.search(text[match.end() : end]):
                 yield mark, (end, end), _CLOSER[mark]
                 continue
-        if mark == r"\)" or (
-            mark != "$" and _COMMAND.search(text, max(0, match.start() - 40), match.end() + 40)
-        ):
+        is_near_latex = _COMMAND.search(text, max(0, match.start() - NEAR), match.end() + NEAR)
+        if mark == r"\)" or (mark in (r"\]", "$$") and is_near_latex):
             yield mark, match.span(), ""
+
+
+def _dollars(text: str) -> Iterator[tuple[str, Extent, str]]:
+    """In a line with an odd number of dollars, the first formula whose closer looks like an opener."""
+    for line in _LINE_WITH_DOLLAR.finditer(text):
+        dollars = [dollar.start() for dollar in _DOLLAR.finditer(text, *line.span())]
+        if len(dollars) % 2 == 0 or not _COMMAND.search(line[0]):
+            continue
+        for start, limit in zip(dollars[::2], [*dollars[1::2], line.end()], strict=True):
+            if limit == line.end() or (text[limit - 1] in " ([" and text[start + 1] != " "):
+                end = _end_of_formula(text, start + 1, limit)
+                if _COMMAND.search(text, start, end) or text[start + 1 : start + 2].isalpha():  # Not money.
+                    yield "$", (end, end), "$"
+                break
 
 
 def _nesting(text: str, formula: Extent) -> Iterator[tuple[str, Extent, str]]:
@@ -82,19 +107,15 @@ def _written(closer: str) -> str:
 
 
 def _tags(text: str) -> Iterator[tuple[str, Extent, str]]:
-    tags = list(_TAG.finditer(text))
-    opened: list[int] = []
-    for number, tag in enumerate(tags):
+    opened: dict[str, list[int]] = {name: [] for name in _END_OF}
+    for tag in _TAG.finditer(text):
         if not tag[1]:
-            opened.append(number)
-        elif opened and tags[opened[-1]][2] == tag[2]:
-            opened.pop()
-        elif not any(tags[earlier][2] == tag[2] for earlier in opened[-8:]):
-            yield tag[0], tag.span(), ""
+            opened[tag[2]].append(tag.end())
+        elif opened[tag[2]]:
+            opened[tag[2]].pop()
         else:
-            opened.remove(next(earlier for earlier in reversed(opened) if tags[earlier][2] == tag[2]))
-    for number in reversed(opened):
-        tag = tags[number]
-        limit = re.compile(r"\s*\n\n(?!\s*</?t[rdhb])|\s*\Z" if tag[2] == "table" else r"[\s<]|\Z")
-        end = next(limit.finditer(text, tag.end())).start()
-        yield f"<{tag[2]}", (end, end), f"</{tag[2]}>"
+            yield tag[0], tag.span(), ""
+    for name, starts in opened.items():
+        for start in reversed(starts):
+            end = next(_END_OF[name].finditer(text, start)).start()
+            yield f"<{name}", (end, end), f"</{name}>"

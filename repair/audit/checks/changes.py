@@ -11,6 +11,8 @@ from repair.audit.words import is_number
 
 MAX_IN_A_ROW = 6
 """More differing words in a row are another passage, not misreadings one by one."""
+NEARBY = 20
+"""Words within which the parts of a formula or a row may have changed places."""
 MIN_LETTERS = 4
 """A shorter word is one slip away from too many others."""
 MIN_SIMILARITY = 0.7
@@ -25,29 +27,29 @@ def changed_words(seen: Comparison) -> Iterator[tuple[int, int]]:
     if not seen.page.is_exact:
         return
     for run in seen.ours.runs():
-        if len(run) > MAX_IN_A_ROW:
-            continue
         facing = seen.ours.facing(run, seen.theirs)
-        if facing is not None and len(facing) == len(run):
+        if facing is not None and len(facing) == len(run) <= MAX_IN_A_ROW:
             yield from zip(run, facing, strict=True)
-        elif len(run) == 1 and (other := _beside_a_neighbour(seen, run.start)) is not None:
-            yield run.start, other
+        elif len(run) <= NEARBY:
+            yield from ((word, other) for word in run if (other := _twin(seen, word, run)) is not None)
 
 
-def _beside_a_neighbour(seen: Comparison, word: int) -> int | None:
-    """At the end of a block only one neighbour shows the place, so the word must also look alike."""
-    key = seen.words.keys[word]
-    for step in (-1, 1):
-        if not 0 <= word + step < len(seen.words):
-            continue
-        beside = seen.ours.partner[word + step]
-        other = beside - step
-        if other not in seen.page.block_at(beside)[1] or seen.theirs.paired[other]:
-            continue
-        printed = seen.page.words.keys[other]
-        if len(key) == len(printed) > 1 and Levenshtein.distance(key, printed) == 1:
-            return other
-    return None
+def _twin(seen: Comparison, word: int, run: range) -> int | None:
+    """Where the order differs, as in a fraction: the only lost number nearby that is one digit away."""
+    key, keys = seen.words.keys[word], seen.page.words.keys
+    if len(key) < 2 or not is_number(key) or word not in seen.alignment.added:
+        return None
+    anchors = [seen.ours.partner[at] for at in (run.start - 1, run.stop) if 0 <= at < len(seen.words)]
+    twins = {
+        other
+        for anchor in anchors
+        for other in range(anchor - NEARBY, anchor + NEARBY)
+        if other in seen.alignment.lost
+        and len(keys[other]) == len(key)
+        and is_number(keys[other])
+        and Levenshtein.distance(keys[other], key) == 1
+    }
+    return twins.pop() if len(twins) == 1 else None
 
 
 def check(seen: Comparison) -> Iterator[Fault]:
@@ -55,7 +57,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
     changes = [
         (word, other)
         for word, other in changed_words(seen)
-        if seen.page.block_at(other)[0].role not in ("math", "figure", "furniture")
+        if seen.page.block_at(other)[0].role not in ("figure", "furniture")
     ]
     misread = [change for change in changes if _is_other_word(seen, *change)]
     if _has_broken_font(seen, misread):
@@ -85,7 +87,7 @@ def _is_other_number(seen: Comparison, word: int, other: int) -> bool:
         return False
     is_lost, is_added = other in seen.alignment.lost, word in seen.alignment.added
     # A formula's parts are drawn in another order than they are written, so there a place proves less.
-    if seen.in_math(word):
+    if seen.in_math(word) or seen.page.block_at(other)[0].role == "math":
         return len(ours) == len(theirs) > 1 and is_lost and is_added
     return is_lost or is_added or seen.table_at(word) is not None
 
@@ -99,6 +101,7 @@ def _is_other_word(seen: Comparison, word: int, other: int) -> bool:
         or "\u0590" <= theirs[0] <= "\u0dff"  # Layers misplace these scripts' ligatures and vowels.
         or _lost_a_ligature(ours, theirs)
         or seen.in_math(word)
+        or seen.page.block_at(other)[0].role == "math"
     ):
         return False
     if Levenshtein.normalized_similarity(ours, theirs) >= MIN_SIMILARITY:

@@ -1,5 +1,6 @@
 """Passages that are not on the page."""
 
+import re
 from collections.abc import Iterator
 
 from repair.audit.comparison import Comparison, Fault
@@ -17,6 +18,9 @@ MIN_ADDED = 0.6
 """Share of a passage's words that the page lacks. Under it, the passage is the page's own, reordered."""
 
 
+_ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)]) +", re.MULTILINE)
+
+
 def check(seen: Comparison) -> Iterator[Fault]:
     page = seen.page
     if page.evidence.blank:
@@ -28,13 +32,14 @@ def check(seen: Comparison) -> Iterator[Fault]:
     for run in seen.ours.runs():
         if len(run) < MIN_WORDS_IN_LIST:
             continue
-        for part in _outside_tables(seen, run):
+        for part in _outside_tables(seen, seen.surplus(run)):
             words = [word for word in part if is_telling(seen.words.keys[word]) and not seen.in_math(word)]
             if len(words) >= MIN_WORDS_IN_LIST and _is_invented(seen, part, words):
                 yield seen.cut("invention", "{} is not on the page.", _trimmed(seen, part, words))
 
 
 def _outside_tables(seen: Comparison, run: range) -> Iterator[range]:
+    """The parts of the run outside tables, and those that are a sentence within one cell."""
     start = run.start
     for table in seen.tables:
         inside = seen.words.within(table.start, table.end)
@@ -42,6 +47,8 @@ def _outside_tables(seen: Comparison, run: range) -> Iterator[range]:
             yield range(start, inside.start)
             start = inside.stop
     yield range(start, run.stop)
+    if len(run) > MIN_PROSE and seen.is_in_one_cell(run):
+        yield run
 
 
 def _is_invented(seen: Comparison, run: range, words: list[int]) -> bool:
@@ -60,19 +67,14 @@ def _is_invented(seen: Comparison, run: range, words: list[int]) -> bool:
 
 
 def _is_list_item(seen: Comparison, run: range) -> bool:
-    """Whether the run is one whole item, next to an item that the page does have."""
-
-    def opens_item(word: int) -> bool:
-        lead = seen.words.before(word).rpartition("\n")[2].strip()
-        is_numbered = word < len(seen.words) and seen.words.keys[word].isdigit()
-        return seen.words.pause(word) >= 2 and (lead in ("-", "*", "+", "•") or is_numbered)
-
-    start = run.start - (not opens_item(run.start) and run.start > 0)  # Its number may have been paired.
-    if not opens_item(start) or seen.words.pause(run.stop) < 2:
+    """Whether the run is one whole item, in a text whose other items are on the page."""
+    start, end = seen.words.passage(run)
+    line_start = seen.text.rfind("\n", 0, start) + 1
+    mark = _ITEM.match(seen.text, line_start)
+    if not mark or mark.end() < start or "\n" in seen.text[start:end] or seen.words.pause(run.stop) < 2:
         return False
-    earlier = next((word for word in range(start - 1, -1, -1) if seen.words.pause(word) >= 2), None)
-    is_single = all(seen.words.pause(word) < 2 for word in run[1:])
-    return is_single and (opens_item(run.stop) or (earlier is not None and opens_item(earlier)))
+    others = (seen.words.within(*item.span()).stop for item in _ITEM.finditer(seen.text))
+    return any(seen.ours.paired[word : word + 1] == b"\1" for word in others)
 
 
 def _is_prose(seen: Comparison, words: list[int]) -> bool:

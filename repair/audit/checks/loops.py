@@ -1,6 +1,7 @@
 """Loops, and sentences written twice. What the page itself repeats is neither."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from repair.audit.checks import ink
 from repair.audit.comparison import Comparison, Fault, quote_text
@@ -8,7 +9,7 @@ from repair.audit.repeats import Repeat, find_repeats
 from repair.audit.words import is_number, is_telling
 
 MIN_DOUBLED_WORDS = 5
-"""Words that say something. A model may well repeat a shorter heading."""
+"""A model may well repeat a shorter heading."""
 MIN_DOUBLED_WORDS_ON_SCANS = 8
 """With no layer to ask, a short line twice is as likely to be a refrain."""
 MIN_COPIED = 0.8
@@ -40,38 +41,33 @@ def check(seen: Comparison) -> Iterator[Fault]:
 
 
 def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:
-    """Unpaired passages that repeat themselves, or text that the layer has only once."""
-    keys = seen.words.keys
-    known: set[tuple[str, str]] | None = None
+    """Unpaired passages that repeat themselves, or repeat what the layer has only once."""
+    keys, page = seen.words.keys, seen.page
+    known: set[tuple[str, str]] = set()
     for run in seen.ours.runs():
-        if len(run) < MIN_DOUBLED_WORDS:
+        if len(run) < MIN_DOUBLED_WORDS or sum(word in seen.alignment.added for word in run) < len(run) / 2:
             continue
-        telling = sum(is_telling(keys[word]) and not seen.in_math(word) for word in run)
-        if telling < MIN_DOUBLED_WORDS or sum(word in seen.alignment.added for word in run) < len(run) / 2:
+        plain = [keys[word] for word in run if not is_number(keys[word]) and not seen.in_math(word)]
+        if len(plain) < MIN_DOUBLED_WORDS:
             continue
-        shapes = ["0" if is_number(key) else key for key in keys[run.start : run.stop]]
-        pairs = list(zip(shapes, shapes[1:], strict=False))
-        if known is None:
-            layer = ["0" if is_number(key) else key for key in seen.page.words.keys]
-            known = set(zip(layer, layer[1:], strict=False))
+        if not known:
+            paired = (key for key, is_paired in zip(keys, seen.ours.paired, strict=True) if is_paired)
+            known = set(pairwise(key for key in paired if not is_number(key)))
+        pairs = list(pairwise(plain))
         is_copy = sum(pair in known for pair in pairs) >= MIN_COPIED * len(pairs)
-        is_loop = len(run) >= MIN_LOOP_WORDS and len(set(pairs)) <= MAX_VARIETY * len(pairs)
-        if is_loop and (is_copy or (seen.page.is_complete and not seen.page.has_pictures)):
-            yield seen.cut("loop", "The text loops on {}.", run)
-        elif (
-            is_copy
-            and seen.page.is_complete
-            and not seen.table_at(run.start)
-            and _is_written_elsewhere(seen, run)
-        ):
-            yield seen.cut("duplicate", "{} is written twice.", run)
+        is_loop = len(plain) >= MIN_LOOP_WORDS and len(set(pairs)) <= MAX_VARIETY * len(pairs)
+        if is_loop and (is_copy or (page.is_complete and not page.has_pictures)):
+            yield seen.cut("loop", "The text loops on {}.", seen.surplus(run))
+        elif is_copy and not page.evidence.unread and sum(map(is_telling, plain)) >= MIN_DOUBLED_WORDS - 1:
+            # A heading that spans columns, or a cell that spans rows, is rightly written in each.
+            is_spanning = seen.table_at(run.start) and not _is_doubled_in_a_cell(seen, run)
+            if not is_spanning:
+                yield seen.cut("duplicate", "{} is written twice.", seen.surplus(run))
 
 
-def _is_written_elsewhere(seen: Comparison, run: range) -> bool:
-    keys = seen.words.keys
-    middle = run.start + len(run) // 2
-    phrase = " ".join(keys[middle - 2 : middle + 2])
-    return phrase in " ".join(keys[: run.start]) or phrase in " ".join(keys[run.stop :])
+def _is_doubled_in_a_cell(seen: Comparison, run: range) -> bool:
+    wider = (range(run.start - 1, run.stop), range(run.start, run.stop + 1))
+    return any(one.start >= 0 and one.stop <= len(seen.words) and seen.is_in_one_cell(one) for one in wider)
 
 
 def _judge(seen: Comparison, repeat: Repeat) -> Fault | None:
@@ -79,7 +75,11 @@ def _judge(seen: Comparison, repeat: Repeat) -> Fault | None:
     copies = seen.words.within(repeat.second, repeat.end)
     if seen.ours.paired.count(1, words.start, words.stop) > 0.75 * len(words):
         return None
-    phrase = sum(is_telling(seen.words.keys[word]) for word in range(words.start, copies.start))
+    phrase = sum(
+        len(key) > 1 or is_telling(key)
+        for key in seen.words.keys[words.start : copies.start]
+        if not is_number(key)
+    )
     in_table = bool(copies) and seen.table_at(copies.start) is not None
     length = repeat.end - repeat.start
     if (

@@ -8,7 +8,7 @@ from repair.markers import find_markers, may_hold_markers
 
 def check(seen: Comparison) -> Iterator[Fault]:
     if may_hold_markers(seen.text):
-        printed = " ".join(line.text for line in seen.page.evidence.samples) + seen.page.words.text
+        printed = " ".join(line.text for line in seen.page.printed)
         for marker in find_markers(seen.text, printed):
             message = f"The converter left the failure marker {marker.label}."
             yield Fault("marker", message, (marker.start, marker.end), 1, fix="")

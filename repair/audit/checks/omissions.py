@@ -13,6 +13,8 @@ MIN_WORDS_ON_SCANS = 12
 """An earlier OCR turns stamps and pictures into words, but not into this many in one block."""
 MIN_WORDS_IN_MARGIN = 25
 """Layout misses some headers and footers, but none this long."""
+LONG_GAP = 25
+"""Words. The short blocks in a gap this long were lost with it, not left out as labels."""
 MIN_SYMBOLS = 4
 """A formula with fewer letters and numbers may be a limit or a label that the model wrote elsewhere."""
 MIN_LOST = 0.6
@@ -45,12 +47,18 @@ def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
     content = [
         piece for piece in pieces if seen.page.block_at(piece.start)[0].role not in ("figure", "furniture")
     ]
-    if not any(_matters(seen, run, piece) for piece in content):
-        return []
+    missing = [piece for piece in content if _matters(seen, run, piece)]
+    if sum(map(len, missing)) < LONG_GAP:
+        return missing
     return [
         piece
         for piece in content
-        if _matters(seen, run, piece) or (_is_lost(seen, list(piece)) and not _is_aside(seen, piece))
+        if piece in missing
+        or (
+            piece == seen.page.block_at(piece.start)[1]
+            and _is_lost(seen, list(piece))
+            and not _is_aside(seen, piece)
+        )
     ]
 
 

@@ -1,0 +1,96 @@
+"""Evidence made by hand, and a cascade that runs in place."""
+
+import textwrap
+
+from conversion.engine import Answer
+from conversion.evidence import Block, Evidence, Line
+from repair.audit import audit
+from repair.cascade import next_engine, settle
+from repair.records import Attempt
+
+TITLE = "Tides of the Northern Estuary"
+FIRST = (
+    "The harbour board measured the tide at seven stations during the winter of 1987. "
+    "Each gauge was read twice a day by a keeper who lived beside it. "
+    "Storms interrupted the record on only three occasions."
+)
+SECOND = (
+    "Silt from the upper valley has narrowed the main channel by 140 metres since the first survey. "
+    "Pilots now bring heavy ships through on the flood alone. "
+    "Dredging would cost more than the town collects in dues."
+)
+THIRD = (
+    "Herons and otters returned once the tannery closed its outfall. "
+    "Their numbers give the clearest sign that the water has recovered. "
+    "Volunteers count them from the old bridge every spring."
+)
+ROWS = [
+    "| Station | Depth | Range |",
+    "|---|---|---|",
+    "| Ferry Point | 12.5 | 3.1 |",
+    "| Salt Marsh | 4.75 | 2.8 |",
+    "| Old Bridge | 6.25 | 1.9 |",
+    "| Lantern Rock | 18.5 | 4.4 |",
+]
+TABLE = "\n".join(ROWS)
+INVENTED = "Further research is clearly needed before anybody draws firm conclusions about these matters."
+PROSE = "\n\n".join([FIRST, SECOND, THIRD])
+WHOLE = "\n\n".join([f"# {TITLE}", FIRST, TABLE, SECOND, THIRD])
+
+
+def _lines(text, top):
+    wrapped = [line for part in text.splitlines() for line in textwrap.wrap(part, 80)]
+    return [
+        Line(line, (72, top + 14 * number, 72 + 5.5 * len(line), top + 14 * number + 12))
+        for number, line in enumerate(wrapped)
+    ]
+
+
+def page(*blocks, layer="trusted", **fields):
+    """Each block is a text, or a role and a text."""
+    made, top = [], 100
+    for block in blocks:
+        role, text = ("body", block) if isinstance(block, str) else block
+        lines = _lines(text, top)
+        made.append(Block(role, (72, top, 540, lines[-1].box[3]), text, lines))
+        top = lines[-1].box[3] + 10
+    return Evidence("key", 612, 792, layer, blocks=made, **fields)
+
+
+def scan(text, sampled=True):
+    lines = _lines(text, 100)
+    return page(layer="absent", unread=[line.box for line in lines], samples=lines[::2] if sampled else [])
+
+
+PROSE_PAGE = page(FIRST, SECOND, THIRD)
+WHOLE_PAGE = page(
+    ("furniture", "Estuary Quarterly Review, page 12"),
+    ("title", f"# {TITLE}"),
+    FIRST,
+    ("table", TABLE),
+    SECOND,
+    THIRD,
+)
+
+
+def check(evidence, text, engine="vlm:test"):
+    return audit(evidence, Answer(text), engine)
+
+
+def kinds(evidence, text, engine="vlm:test"):
+    return {finding.kind for finding in check(evidence, text, engine).findings}
+
+
+def attempt(evidence, engine, answer, name="0"):
+    answer = Answer(answer) if isinstance(answer, str) else answer
+    return Attempt(name, engine, answer, audit(evidence, answer, engine))
+
+
+def run_cascade(evidence, first, answers=None, engine="vlm:test"):
+    """Gives the settled page and the engines called. `answers` holds each available engine's answers in turn."""
+    reading = "\n\n".join(block.markdown for block in evidence.blocks if block.role != "furniture")
+    answers = {name: iter(given) for name, given in ({"reader": [reading]} | (answers or {})).items()}
+    attempts = [attempt(evidence, engine, first)]
+    while name := next_engine(evidence, settled := settle(evidence, attempts), attempts, answers):
+        attempts.append(attempt(evidence, name, next(answers[name]), str(len(attempts))))
+    return settled, [made.engine for made in attempts[1:]]

@@ -1,0 +1,78 @@
+from itertools import repeat
+
+from conversion.engine import Answer
+from repair.cascade import LOOP_BUDGET
+from tests.repair.pages import (
+    FIRST,
+    INVENTED,
+    PROSE,
+    PROSE_PAGE,
+    SECOND,
+    THIRD,
+    WHOLE,
+    WHOLE_PAGE,
+    page,
+    run_cascade,
+    scan,
+)
+
+EARLY_LOOP = Answer(FIRST[:50] + " the tide" * 60, "loop", input_tokens=1700, output_tokens=200)
+
+
+def test_a_good_page_costs_nothing():
+    settled, called = run_cascade(PROSE_PAGE, PROSE, {"vlm:test": []})
+    assert (called, settled.repaired) == ([], False)
+
+
+def test_a_local_fault_calls_no_engine():
+    assert run_cascade(PROSE_PAGE, f"{PROSE} {INVENTED}", {"vlm:test": [], "mineru:basic": []})[1] == []
+
+
+def test_a_retry_that_succeeds_ends_the_cascade():
+    settled, called = run_cascade(PROSE_PAGE, EARLY_LOOP, {"vlm:test": [PROSE], "mineru:flash": []})
+    assert (called, settled.text, settled.attempt_id, settled.repaired) == (["vlm:test"], PROSE, "1", True)
+
+
+def test_the_same_fault_twice_goes_to_mineru_before_the_text_layer():
+    for answer in (EARLY_LOOP, ""):
+        settled, called = run_cascade(
+            PROSE_PAGE, answer, {"vlm:test": repeat(answer), "mineru:flash": [PROSE]}
+        )
+        assert (called, settled.engine, settled.text) == (["vlm:test", "mineru:flash"], "mineru:flash", PROSE)
+
+
+def test_a_costly_loop_is_not_retried():
+    costly = Answer(EARLY_LOOP.text, "loop", input_tokens=1700, output_tokens=LOOP_BUDGET // 2)
+    assert run_cascade(PROSE_PAGE, costly, {"vlm:test": []})[1] == ["reader"]
+
+
+def test_turning_the_page_is_retried_up_to_a_limit_and_is_no_repair():
+    turned = Answer(outcome="rotated")
+    settled, called = run_cascade(PROSE_PAGE, turned, {"vlm:test": [turned, PROSE]})
+    assert (called, settled.repaired) == (["vlm:test"] * 2, False)
+    assert run_cascade(PROSE_PAGE, turned, {"vlm:test": repeat(turned)})[1] == ["vlm:test"] * 4 + ["reader"]
+
+
+def test_a_scan_skips_flash_but_not_a_model_tier():
+    assert run_cascade(scan(PROSE), "", {"mineru:flash": [], "ocr": [PROSE]})[1] == ["ocr"]
+    assert run_cascade(scan(PROSE), "", {"mineru:basic": [PROSE], "ocr": []})[1] == ["mineru:basic"]
+
+
+def test_a_page_that_no_engine_reads_stays_failed():
+    crash = Answer(outcome="error", detail="it crashed")
+    settled, called = run_cascade(
+        scan(PROSE), crash, {"vlm:test": [], "mineru:basic": [crash], "ocr": [crash]}
+    )
+    assert (called, settled.audit.status, settled.repaired) == (["mineru:basic", "ocr"], "failed", False)
+
+
+def test_the_reader_beats_flash_on_a_page_with_a_table():
+    flat = WHOLE.replace("|", " ")
+    settled, called = run_cascade(WHOLE_PAGE, "", {"mineru:flash": [flat]})
+    assert (called, settled.text) == (["mineru:flash", "reader"], WHOLE)
+
+
+def test_good_math_is_kept_when_most_of_the_page_is_missing():
+    evidence = page(("math", "h = a t + b c"), FIRST, SECOND, THIRD, hazards=["display_math"])
+    settled, _ = run_cascade(evidence, r"\[h = a t + b c\]")
+    assert settled.text == f"\\[h = a t + b c\\]\n\n{PROSE}"
