@@ -7,6 +7,8 @@ import msgspec
 Box = tuple[float, float, float, float]
 """Left, top, right, bottom in points, from the top left of the page as a viewer shows it."""
 
+Point = tuple[float, float]
+
 Role = Literal[
     "title", "heading", "body", "list", "table", "math", "caption", "footnote", "figure", "furniture"
 ]
@@ -24,6 +26,15 @@ class Line(msgspec.Struct, gc=False):
 
     text: str
     box: Box
+
+
+class Strip(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """A drawn line of text, which may slant or bend: three points on its middle, in reading direction."""
+
+    start: Point
+    middle: Point
+    end: Point
+    thickness: float
 
 
 class Block(msgspec.Struct, omit_defaults=True, gc=False):
@@ -55,3 +66,7 @@ class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
     """A few `unread` lines that OCR read with confidence."""
     rotation: int = 0
     """Degrees clockwise that turn the page's main text upright."""
+    strips: list[Strip] = []
+    """The exact course of each `unread` line, so that OCR need not look for the lines again."""
+    kept: bytes = b""
+    """Where there are `unread` lines, the `Sheet` behind `blocks` as MessagePack, for OCR to add to."""

@@ -1,22 +1,66 @@
 """Gathers a page's evidence."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+
+import msgspec
+import pypdfium2 as pdfium
 
 from conversion.engine import PageRef
 from conversion.evidence import Evidence
 from conversion.layout import lay_out
-from conversion.pdf import open_page, render
+from conversion.ocr.strips import box_of
+from conversion.ocr.survey import samples
+from conversion.page_objects import image_streams
+from conversion.pdf import open_page
+from conversion.pixels import Picture
+from conversion.runs import Run, Sheet
 from conversion.text_layer import read_sheet
-
-VERSION = 1
-"""Raise it when evidence changes, so that stored evidence is gathered again."""
+from conversion.trust.examination import Examination
 
 
 def gather(ref: PageRef) -> Evidence:
-    with open_page(ref) as page:
-        sheet = read_sheet(page)
-        image = render(page, 600, grey=True)
-    blocks, hazards = lay_out(sheet)
-    key = hashlib.sha256(image.tobytes() + repr(sheet).encode()).hexdigest()[:32]
-    blank = not blocks and image.getextrema() == (255, 255)
-    return Evidence(key, sheet.width, sheet.height, "trusted" if blocks else "absent", blank, blocks, hazards)
+    with open_page(ref) as page, closing(page.get_textpage()) as text_page:
+        sheet = read_sheet(page, text_page)
+        examination = Examination(ref, page, text_page, sheet)
+        found = examination.findings()
+        key = _key(page, sheet, found.runs, examination.pictures)
+    usable = msgspec.structs.replace(sheet, runs=found.runs)
+    blocks, hazards = lay_out(usable)
+    return Evidence(
+        key,
+        sheet.width,
+        sheet.height,
+        found.layer,
+        found.blank,
+        blocks,
+        hazards,
+        sheet.images,
+        unread=[box_of(strip) for strip in found.strips],
+        samples=samples(found.probes),
+        rotation=_main_angle(found.runs) if found.rotation is None else found.rotation,
+        strips=found.strips,
+        kept=msgspec.msgpack.encode(usable) if found.strips else b"",
+    )
+
+
+def _key(page: pdfium.PdfPage, sheet: Sheet, usable: Sequence[Run], pictures: Sequence[Picture]) -> str:
+    """Hashes what the page comes to rather than the objects it is made of, which each new save reshuffles."""
+    # A font's name holds a subset tag that depends on the other pages. Its glyphs are in the pictures.
+    runs = [(run.text, run.box, run.size, run.bold, run.invisible, run.angle, run.math) for run in sheet.runs]
+    placed = (sheet.width, sheet.height, runs, [run.text for run in usable], sheet.rules, sheet.images)
+    digest = hashlib.sha256(msgspec.msgpack.encode(placed))
+    for picture in pictures:
+        digest.update(picture.pixels.data)
+    for stream in image_streams(page) if sheet.images else ():
+        digest.update(stream)
+    return digest.hexdigest()[:32]
+
+
+def _main_angle(runs: Sequence[Run]) -> int:
+    letters: Counter[int] = Counter()
+    for run in runs:
+        letters[run.angle] += len(run.text)
+    return max(letters, key=letters.__getitem__, default=0)

@@ -1,8 +1,12 @@
-"""The `ocr` engine."""
+"""The `ocr` engine. This module is free to import: the models load when a page first needs them."""
 
 from conversion.engine import Answer, Job
+
+MODEL = "PP-OCRv6-small"
 
 
 def recognise_page(job: Job, keep_furniture: bool) -> Answer:
     """Keeps the usable text layer and recognises what it lacks. Runs in a worker process."""
-    return Answer(outcome="error", detail="OCR is not built yet")
+    from conversion.ocr.page import convert
+
+    return convert(job, keep_furniture)

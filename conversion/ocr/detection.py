@@ -1,0 +1,101 @@
+"""Finds lines of text in a picture."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from conversion.evidence import Strip
+from conversion.ocr import models
+from conversion.ocr.strips import slant
+from conversion.pixels import Grey, resize
+
+# The detector's time follows its pixels, so the page is shrunk until small letters are this high.
+LETTER_PIXELS = 4.5
+FEWEST_PIXELS = 300_000  # Keeps a printed letterhead legible above large handwriting.
+MOST_PIXELS = 6_000_000  # A broadsheet of small print.
+TILE = 960  # Bounds the detector's memory. Like OVERLAP, a multiple of the network's stride.
+OVERLAP = 32
+STRIDE = 32
+TEXT_PROBABILITY = 0.3  # These three are PaddleOCR's own.
+LINE_PROBABILITY = 0.5
+GROWTH = 1.6
+TIGHTNESS = 0.7  # PaddleOCR's boxes take in parts of the lines above and below.
+SMALLEST_CORE = 6  # Pixels. A page number has more.
+# How many times longer than thick a core must be to stand on end, to show its own slant, and to bend.
+ON_END, SLANTABLE, BENDABLE = 2.5, 6, 16
+
+
+def letter_size(picture: Grey) -> float:
+    """The height in pixels of the page's smaller letters, whichever way they are turned."""
+    ink = cv2.adaptiveThreshold(picture, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 20)
+    stats = cv2.connectedComponentsWithStats(ink)[2][1:]
+    short, long = stats[:, 2:4].min(axis=1), stats[:, 2:4].max(axis=1)
+    sizes = np.sort(short[(short >= 4) & (long < 12 * short) & (short < min(picture.shape) / 8)])
+    if not sizes.size:
+        return math.inf
+    # Weighting by size keeps specks and broken strokes from outvoting the letters.
+    share = np.cumsum(sizes) / sizes.sum()
+    return float(sizes[np.searchsorted(share, 0.45)])
+
+
+def find_lines(picture: Grey) -> list[Strip]:
+    """Each line in the picture's pixels, running rightwards or, if it stands on end, downwards."""
+    height, width = picture.shape
+    pixels = min(max(picture.size * (LETTER_PIXELS / letter_size(picture)) ** 2, FEWEST_PIXELS), MOST_PIXELS)
+    scale = math.sqrt(pixels / picture.size)
+    small = resize(picture, *(max(1, round(side * scale / STRIDE)) * STRIDE for side in (width, height)))
+    stretch = np.array([width / small.shape[1], height / small.shape[0]])
+    cores = [core * stretch for core in _cores(_text_probability(small))]
+    pixel = math.sqrt(stretch.prod())
+    slope = math.tan(slant([_fit(core, pixel, 0.0) for core in cores]))
+    return [_fit(core, pixel, slope) for core in cores]
+
+
+def _cores(probability: models.Floats) -> Iterator[np.ndarray]:
+    """The detector marks the core of each line. This gives each core's points."""
+    marked = (probability > TEXT_PROBABILITY).astype(np.uint8)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(marked, connectivity=4)
+    for label in range(1, count):
+        left, top, across, down, area = stats[label]
+        window = np.s_[top : top + down, left : left + across]
+        inside = labels[window] == label
+        if area >= SMALLEST_CORE and probability[window][inside].mean() >= LINE_PROBABILITY:
+            yield np.argwhere(inside)[:, ::-1] + np.array([left + 0.5, top + 0.5])
+
+
+def _text_probability(picture: Grey) -> models.Floats:
+    probability = np.zeros(picture.shape, np.float32)
+    for top, bottom in _cuts(picture.shape[0]):
+        for left, right in _cuts(picture.shape[1]):
+            above, before = min(top, OVERLAP), min(left, OVERLAP)
+            tile = picture[top - above : bottom + OVERLAP, left - before : right + OVERLAP]
+            found = models.run(models.detector(), tile)[0, above:, before:]
+            probability[top:bottom, left:right] = found[: bottom - top, : right - left]
+    return probability
+
+
+def _cuts(length: int) -> list[tuple[int, int]]:
+    step = math.ceil(length / math.ceil(length / TILE) / STRIDE) * STRIDE
+    return [(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def _fit(points: np.ndarray, pixel: float, usual_slope: float) -> Strip:
+    """Follows a core's middle and grows it to the whole line."""
+    wide, high = np.ptp(points, axis=0) + pixel
+    on_end = high > ON_END * wide
+    along, across = points.T[::-1] if on_end else points.T
+    length = float(high if on_end else wide)
+    middle = (along.min() + along.max()) / 2
+    core = len(points) * pixel**2 / length
+    if length > SLANTABLE * core:
+        curve = np.polyfit(along - middle, across, 2 if length > BENDABLE * core else 1)
+    else:
+        curve = np.array([-usual_slope if on_end else usual_slope, across.mean()])
+    core += pixel
+    growth = GROWTH * length * core / (2 * (length + core))
+    stops = np.array([-1, 0, 1]) * (length / 2 + growth)
+    spine = np.stack([stops + middle, np.polyval(curve, stops)], axis=1)
+    start, centre, end = ((float(x), float(y)) for x, y in (spine[:, ::-1] if on_end else spine))
+    return Strip(start, centre, end, TIGHTNESS * (core + 2 * growth))

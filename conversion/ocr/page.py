@@ -1,0 +1,76 @@
+"""Reads the lines that the evidence found, and lays them out with the usable text layer."""
+
+import statistics
+from collections.abc import Iterator
+
+import msgspec
+
+from conversion.engine import Answer, Job
+from conversion.evidence import Evidence, Strip
+from conversion.layout import lay_out
+from conversion.ocr import strips as geometry
+from conversion.ocr.legibility import complaint, is_read
+from conversion.ocr.recognition import HEIGHT
+from conversion.ocr.sheet import assemble, split_at_gaps
+from conversion.ocr.survey import SURE, merit, read_strip
+from conversion.pdf import open_page
+from conversion.pixels import Picture, close_up
+from conversion.reader import write_markdown
+from conversion.runs import Sheet
+
+# The recogniser's time follows a line's width, and it drops letters that get under about 13 pixels each.
+PIXELS_PER_CHARACTER = 14.5
+STRETCHES = (0.75, 1.25)
+NOISE = 0.5  # PaddleOCR's own limit: a line read with less confidence is dirt or ornament.
+SPECK = 0.8  # A mark that reads as one or two characters must be read this well.
+
+
+def convert(job: Job, keep_furniture: bool) -> Answer:
+    evidence = job.evidence
+    if not evidence.strips:
+        return write_markdown(evidence.blocks, evidence.height, keep_furniture)
+    sheet, detail = read_page(job)
+    answer = write_markdown(lay_out(sheet)[0], sheet.height, keep_furniture)
+    if detail:
+        answer.outcome, answer.detail = "invalid", detail
+    return answer
+
+
+def read_page(job: Job) -> tuple[Sheet, str]:
+    """The page's sheet, and what is wrong with it if it is not to be relied on."""
+    evidence = job.evidence
+    kept = msgspec.msgpack.decode(evidence.kept, type=Sheet)
+    with open_page(job.page) as page:
+        picture = close_up(page, kept)
+    lines = list(_read_lines(picture, evidence))
+    worth_keeping = [
+        (strip, text)
+        for strip, text, sure in lines
+        if sure >= (NOISE if len(text) > 2 else SPECK)
+        and (is_read(strip, text) or sure >= SURE and any(map(str.isalnum, text)))
+    ]
+    return assemble(worth_keeping, kept, evidence.rotation, picture), complaint(lines)
+
+
+def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[tuple[Strip, str, float]]:
+    sampled = {sample.box: sample.text for sample in evidence.samples}
+    known = {
+        strip: sampled[box]
+        for strip, box in zip(evidence.strips, evidence.unread, strict=True)
+        if box in sampled
+    }
+    pitches = [geometry.length(strip) / strip.thickness * HEIGHT / len(text) for strip, text in known.items()]
+    pitch = statistics.median(pitches or [PIXELS_PER_CHARACTER])
+    stretch = min(max(PIXELS_PER_CHARACTER / pitch, STRETCHES[0]), STRETCHES[1])
+    for strip in evidence.strips:
+        if strip in known:
+            yield strip, known[strip], SURE
+            continue
+        reading = read_strip(picture, strip, stretch if geometry.is_long(strip) else 1.0)
+        if geometry.angle(strip) != evidence.rotation and reading.confidence < SURE:
+            other = read_strip(picture, geometry.reverse(strip))
+            if merit([other]) > merit([reading]):
+                strip, reading = geometry.reverse(strip), other
+        whole = not is_read(strip, reading.text)
+        for part, text in [(strip, reading.text)] if whole else split_at_gaps(strip, reading):
+            yield part, text, reading.confidence

@@ -1,0 +1,106 @@
+"""A first look at drawn text: where its lines run, which way is up, and what a few of them say."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from conversion.evidence import Line, Strip
+from conversion.ocr import strips as geometry
+from conversion.ocr.detection import find_lines
+from conversion.ocr.legibility import is_read, unsupported_language
+from conversion.ocr.recognition import Reading, confidence, read, straighten
+from conversion.ocr.sheet import split_at_gaps
+from conversion.pixels import Picture
+
+BANDS = 5  # One line is read from each, and then the page's last line.
+SURE = 0.97  # Mean probability of a character. Print reads at 0.99; handwriting and inverted text under 0.9.
+SHORTEST_SAMPLE = 4
+UPRIGHT_BIAS = 1.3  # Pages are seldom upside down, and hard handwriting reads badly either way.
+MIRRORED = 0.5
+
+
+class Probe(NamedTuple):
+    strip: Strip
+    reading: Reading
+
+
+class Survey(NamedTuple):
+    strips: list[Strip]
+    """In points."""
+    probes: list[Probe]
+    rotation: int
+
+
+def survey(picture: Picture) -> Survey:
+    found = find_lines(picture.pixels)
+    on_end = sum(geometry.length(strip) for strip in found if geometry.angle(strip))
+    rotation = 0
+    if 2 * on_end > sum(map(geometry.length, found)):  # The detector is much better at level lines.
+        width = picture.pixels.shape[1]
+        turned = find_lines(np.ascontiguousarray(np.rot90(picture.pixels)))
+        found, rotation = [geometry.move(strip, lambda x, y: (width - y, x)) for strip in turned], 270
+    strips = [geometry.scaled(strip, 1 / picture.scale) for strip in found]
+
+    probes = probe(picture, [strip for strip in strips if geometry.angle(strip) == rotation])
+    if doubtful := [one for one in probes if not _is_sure(one)][:3] * (
+        2 * sum(map(_is_sure, probes)) < len(probes)
+    ):
+        inverted = [read_strip(picture, geometry.reverse(one.strip)) for one in doubtful]
+        bias = 1 if rotation else UPRIGHT_BIAS
+        if merit(inverted) > bias * merit([one.reading for one in doubtful]) + len(doubtful):
+            strips, rotation = [geometry.reverse(strip) for strip in strips], (rotation + 180) % 360
+            probes = probe(picture, [strip for strip in strips if geometry.angle(strip) == rotation])
+    return Survey(strips, probes, rotation)
+
+
+def read_strip(picture: Picture, strip: Strip, stretch: float = 1.0) -> Reading:
+    return read(straighten(picture.pixels, geometry.scaled(strip, picture.scale)), stretch)
+
+
+def merit(readings: Sequence[Reading]) -> float:
+    """Grows with the number of characters that the model is sure of."""
+    return sum(float((reading.chances**8).sum()) for reading in readings)
+
+
+def probe(picture: Picture, strips: Sequence[Strip]) -> list[Probe]:
+    """Reads a few of the longer lines, spread from the first to the last."""
+    candidates = sorted([strip for strip in strips if geometry.is_long(strip)] or strips, key=_depth)
+    count = len(candidates)
+    bands = [candidates[count * band // BANDS : count * (band + 1) // BANDS] for band in range(BANDS)]
+    chosen = [_upper_quartile(band) for band in bands if band] + candidates[-1:]
+    return [Probe(strip, read_strip(picture, strip)) for strip in dict.fromkeys(chosen)]
+
+
+def _depth(strip: Strip) -> float:
+    x, y = strip.middle
+    return {0: y, 90: x, 180: -y, 270: -x}[geometry.angle(strip)]
+
+
+def _upper_quartile(strips: list[Strip]) -> Strip:
+    """A full line, though not the longest: that may be two columns' lines run together."""
+    return sorted(strips, key=geometry.length)[3 * len(strips) // 4]
+
+
+def _is_sure(one: Probe) -> bool:
+    return one.reading.confidence >= SURE and is_read(one.strip, one.reading.text)
+
+
+def samples(probes: Sequence[Probe]) -> list[Line]:
+    if unsupported_language(" ".join(one.reading.text for one in probes)):
+        return []
+    return [
+        Line(one.reading.text, geometry.box_of(one.strip))
+        for one in probes
+        if _is_sure(one) and len(one.reading.text) >= SHORTEST_SAMPLE and len(split_at_gaps(*one)) == 1
+    ]
+
+
+def shows_writing(picture: Picture, probes: Sequence[Probe]) -> bool:
+    """Whether faint lines are on this side of the paper. Those behind it read better in a mirror."""
+    readings = [one.reading for one in probes]
+    if any(_is_sure(one) and sum(map(str.isalnum, one.reading.text)) > 1 for one in probes):
+        return True
+    lines = [straighten(picture.pixels, geometry.scaled(one.strip, picture.scale)) for one in probes]
+    mirrored = max(merit([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1))
+    return confidence(readings) > MIRRORED and merit(readings) > mirrored + len(probes)

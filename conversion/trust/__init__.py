@@ -1,0 +1,1 @@
+"""Whether a page's text layer says what is drawn."""

@@ -1,0 +1,63 @@
+"""Compares a text layer with a few lines that OCR read."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from conversion.evidence import Box
+from conversion.ocr.legibility import is_read, unsupported_language
+from conversion.ocr.recognition import confidence
+from conversion.ocr.strips import box_of
+from conversion.ocr.survey import SURE, Probe
+from conversion.runs import Run
+from conversion.trust.wording import is_salad
+
+# Alphabets from Greek to Mongolian, Vietnamese letters, and Hangul.
+BEYOND_OCR = re.compile("[\u0370-\u1cff\u1ea0-\u1fff\uac00-\ud7af]")
+BEYOND_SHARE = 0.1
+NOT_COMPARED = re.compile(r"[\W_]")
+PRINT_CONFIDENCE = 0.99
+ERRORS_PER_DOUBT = 1.5  # OCR's error rate is about this many times the confidence that it lacks.
+MOST_ERRORS = 0.35  # Beyond this, two texts have no more in common than chance gives.
+
+
+def agrees(runs: Sequence[Run], probes: Sequence[Probe], tolerance: float) -> bool:
+    """`tolerance` is the share of letters that may differ, beyond those that OCR itself doubts."""
+    pairs = [(_text_at(runs, box_of(one.strip)), one.reading.text) for one in probes]
+    claimed = " ".join(layer for layer, _ in pairs)
+    sure = confidence([one.reading for one in probes])
+    if len(BEYOND_OCR.findall(claimed)) > BEYOND_SHARE * len(claimed):
+        # OCR cannot confirm such text. It can only refute it, by reading something else with ease.
+        read = " ".join(seen for _, seen in pairs)
+        with_ease = sure >= SURE and all(is_read(one.strip, one.reading.text) for one in probes)
+        refuted = with_ease and not unsupported_language(read) and _error_rate(pairs) > MOST_ERRORS
+        return not refuted and not is_salad(claimed)
+    allowed = tolerance + ERRORS_PER_DOUBT * max(0.0, PRINT_CONFIDENCE - sure)
+    return _error_rate(pairs) <= min(allowed, MOST_ERRORS)
+
+
+def _text_at(runs: Sequence[Run], box: Box) -> str:
+    near = [
+        run
+        for run in runs
+        if run.box[0] < box[2] and box[0] < run.box[2] and run.box[1] < box[3] and box[1] < run.box[3]
+    ]
+    return " ".join(run.text for run in near)
+
+
+def _error_rate(pairs: Sequence[tuple[str, str]]) -> float:
+    errors = letters = 0
+    for layer, seen in pairs:
+        layer, seen = _fold(layer), _fold(seen)
+        if len(layer) > len(seen) > 0 and (found := fuzz.partial_ratio_alignment(seen, layer)):
+            layer = layer[found.dest_start : found.dest_end]
+        errors += Levenshtein.distance(layer, seen)
+        letters += max(len(layer), len(seen))
+    return errors / letters if letters else 0.0
+
+
+def _fold(text: str) -> str:
+    return NOT_COMPARED.sub("", unicodedata.normalize("NFKD", text.casefold()))

@@ -1,0 +1,51 @@
+"""Tells the text that is drawn from the text that is only in the layer."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
+
+from conversion.ink import has_contrast
+from conversion.page_objects import text_switched_off
+from conversion.pixels import Picture, glance, may_be_scan
+from conversion.runs import Run, Sheet
+from conversion.text_layer import bulk
+
+BEYOND_BUILT_IN_FONTS = "\u0250"  # pdfium carries Latin fonts of its own.
+
+
+def split_by_sight(
+    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, sheet: Sheet, picture: Picture
+) -> tuple[list[Run], list[Run]]:
+    """The runs that are drawn, and the unseen ones that lie over other ink, as an earlier OCR's do.
+
+    The rest are dropped: white on white, under a redaction, or invisible over bare paper.
+    """
+    glyphs = picture
+    if may_be_scan(sheet) and not all(run.invisible for run in sheet.runs):
+        # Ink under a run proves nothing here: the scan may have been laid over it.
+        with text_switched_off(page):
+            glyphs = Picture(
+                np.asarray(cv2.absdiff(picture.pixels, glance(page).pixels), np.uint8), picture.scale
+            )
+    drawn, unseen = [], []
+    for run in sheet.runs:
+        shows = not run.invisible and (has_contrast(glyphs, run.box) or _lacks_font(run, text_page))
+        (drawn if shows else unseen).append(run)
+    return drawn, _over_ink(unseen, drawn, picture)
+
+
+def _over_ink(unseen: Sequence[Run], drawn: Sequence[Run], picture: Picture) -> list[Run]:
+    rest = picture.without(run.box for run in drawn) if unseen else picture
+    return [run for run in unseen if has_contrast(rest, run.box)]
+
+
+def _lacks_font(run: Run, text_page: pdfium.PdfTextPage) -> bool:
+    """Text in a font that neither the file nor this machine has is drawn for other readers."""
+    if max(run.text, default="") < BEYOND_BUILT_IN_FONTS:
+        return False
+    text = bulk.function("FPDFText_GetTextObject", bulk.Handle)(bulk.handle_of(text_page.raw), run.start)
+    return bool(
+        bulk.function("FPDFFont_GetIsEmbedded")(bulk.function("FPDFTextObj_GetFont", bulk.Handle)(text)) == 0
+    )
