@@ -19,7 +19,7 @@ _MARKER = re.compile(
 )
 _HINTS = ("[MISSING", "+++ ==", "<--- ")
 _BLOCK_END = re.compile(r"^\+\+\+[ \t]*(?=\r?$)", re.MULTILINE)
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _QUOTED_LINE = re.compile(r"(?:\A|\n)(?: {0,3}>[> ]*| {4,}|\t+)\Z")
 _QUOTED_LINE_REACH = 24
 _QUOTES = ("\"'“”„‘’‚«»「", "\"'“”‘’«»」")
@@ -53,7 +53,7 @@ def find_markers(text: str, printed: str = "") -> list[Marker]:
     """
     if not may_hold_markers(text):
         return []
-    visible = _COMMENT.sub(lambda comment: "\0" * len(comment[0]), mask_code(text))
+    visible = COMMENT.sub(lambda comment: "\0" * len(comment[0]), mask_code(text))
     matches = [match for match in _MARKER.finditer(visible) if not _is_quoted(visible, *match.span())]
     limits = [*(match.start() for match in matches[1:]), len(text)]
     markers = [_read(match, limit) for match, limit in zip(matches, limits, strict=False)]

@@ -4,8 +4,8 @@ import contextlib
 import math
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
@@ -15,7 +15,8 @@ USABLE_SHARE = 0.8
 """Of available memory. The rest is left for the main process and for pages larger than usual."""
 
 
-class Gpu(NamedTuple):
+@dataclass(frozen=True)
+class Gpu:
     index: int
     """As `nvidia-smi` counts, which CUDA may not: name the device to a process by its `uuid`."""
     uuid: str

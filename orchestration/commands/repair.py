@@ -1,0 +1,52 @@
+"""`pagemend repair`."""
+
+import argparse
+from pathlib import Path
+
+from orchestration.commands.audit import add_corpus_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_corpus_arguments(parser)
+    target = parser.add_mutually_exclusive_group(required=True)
+    target.add_argument("--out", type=Path, metavar="DIR", help="write every input here, mended or not")
+    target.add_argument("--in-place", action="store_true", help="change the files, keeping each as NAME.bak")
+    parser.add_argument(
+        "--mineru-tier",
+        choices=["auto", "flash", "basic", "standard", "off"],
+        default="auto",
+        help="auto (default): basic where its weights can be had, otherwise flash",
+    )
+    parser.add_argument(
+        "--server",
+        metavar="URL",
+        help="a VLM to try first on failed pages, as a base URL ending in /v1. Key: PAGEMEND_API_KEY",
+    )
+    parser.add_argument("--model", metavar="NAME", help="the model to ask for (default: the server's)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from tqdm import tqdm
+
+    from conversion.errors import UsageError
+    from orchestration.progress_bar import ProgressBar
+    from resources.documents import telling
+    from resources.documents.corpus import CorpusPass
+    from resources.engines import Engines
+    from resources.settings import Settings
+    from resources.vlm import check_server_url
+
+    if arguments.model and not arguments.server:
+        raise UsageError("--model needs --server URL")
+    servers = (arguments.server.rstrip("/"),) if arguments.server else ()
+    for server in servers:
+        check_server_url(server)
+    corpus = CorpusPass(arguments.converted, arguments.pdfs, arguments.out)
+    settings = Settings(servers=servers, model=arguments.model, mineru_tier=arguments.mineru_tier)
+    with Engines(settings, known_good=False) as engines:
+        engines.open("vlm")  # A wrong URL, key or model shows before any file changes.
+        for case in corpus.repair(engines, ProgressBar()):
+            for line in (*telling.mends(case), *telling.faults(case)):
+                tqdm.write(line)
+    print(telling.summary(corpus.totals, repaired=True))
+    return corpus.totals.exit_status

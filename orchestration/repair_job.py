@@ -1,0 +1,45 @@
+"""`pagemend repair` as a job, with the workspace's engines."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from resources.documents import telling
+from resources.documents.corpus import CorpusPass
+from resources.engines import Engines
+from resources.progress import Progress
+
+
+class RepairDocumentsConfig(dg.Config):
+    """Paths are local to the machine that runs the job. Give either `out` or `in_place`."""
+
+    converted: str
+    pdfs: str | None = None
+    out: str | None = None
+    in_place: bool = False
+
+
+@dg.op(description="Audits another converter's files against their PDFs, and mends the pages that fail.")
+def repair_documents(
+    context: dg.OpExecutionContext, config: RepairDocumentsConfig, engines: dg.ResourceParam[Engines]
+) -> None:
+    if bool(config.out) == config.in_place:
+        raise dg.Failure("Give either out or in_place.", allow_retries=False)
+    pdfs, out = (Path(path).expanduser() if path else None for path in (config.pdfs, config.out))
+    corpus = CorpusPass(Path(config.converted).expanduser(), pdfs, out)
+    for case in corpus.repair(engines, Progress()):
+        if mends := "\n".join(telling.mends(case)):
+            context.log.info(mends)
+        if faults := "\n".join(telling.faults(case)):
+            context.log.warning(faults)
+    totals = corpus.totals
+    metadata = {"documents": totals.documents, "refused": totals.refused, "mended pages": totals.mended}
+    metadata |= {f"{status} pages": count for status, count in totals.statuses.items()}
+    if totals.exit_status:  # As a batch does, it turns red after delivering all that it can.
+        raise dg.Failure(telling.summary(totals, repaired=True), metadata, allow_retries=False)
+    context.add_output_metadata(metadata)
+
+
+@dg.job(description="Mends a folder of Markdown, Nougat, Quarto or Dolma files that any converter wrote.")
+def repair_documents_job() -> None:
+    repair_documents()

@@ -1,0 +1,89 @@
+"""Page boundaries that a document states, and the parts of its text that are the user's own."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+
+from conversion.code_spans import code_spans, mask_code
+from repair.audit.markup import Extent
+from repair.documents.records import Document, Part
+from repair.markers import COMMENT
+
+# Ours and docling's comments, marker's numbered rule, and the form feed of pdftotext.
+SEPARATOR = re.compile(
+    r"<!--\s*+page[\s:=_-]*+(?:(?P<number>[0-9]{1,6})|break)\s*+-->|^\{[0-9]{1,6}\}-{20,}+|\f",
+    re.IGNORECASE | re.MULTILINE,
+)
+_QUARTO = re.compile(r"^:{3,}+[^\n]*+|\{\{<[^{}\n]*>\}\}", re.MULTILINE)
+_QUARTO_CELL = re.compile(r"\s*+`{3,}+\{")
+_LINE_ENDS = re.compile(r"(?:[ \t]*+\r?\n)*+")
+
+
+def annotations(text: str) -> list[Extent]:
+    """Comments, separators and Quarto's cells and directives: no page shows them, so they are left be."""
+    outside_code = mask_code(text)
+    found = [match.span() for pattern in (COMMENT, _QUARTO) for match in pattern.finditer(outside_code)]
+    found += [match.span() for match in SEPARATOR.finditer(outside_code)]
+    found += [(start, end) for start, end in code_spans(text) if _QUARTO_CELL.match(text, start)]
+    merged: list[Extent] = []
+    for start, end in sorted(found):
+        if text[start - 1 : start] in "\n" and (after := _LINE_ENDS.match(text, end)):
+            end = after.end()
+        if merged and start <= merged[-1][1]:
+            start, earlier_end = merged.pop()
+            end = max(end, earlier_end)
+        merged.append((start, end))
+    return merged
+
+
+def stated_parts(document: Document, pages: Sequence[int]) -> list[Part] | None:
+    """None where the boundaries have to be recovered."""
+    extents = _stated_extents(document, pages)
+    if extents is None:
+        return None
+    hidden = annotations(document.text)
+    return [
+        Part(page, *extent, without([extent], hidden)) for page, extent in zip(pages, extents, strict=True)
+    ]
+
+
+def _stated_extents(document: Document, pages: Sequence[int]) -> list[Extent] | None:
+    text = document.text
+    if len(pages) == 1:
+        return [(0, len(text))]
+    if document.pages:
+        extents: list[Extent] = []
+        for page in pages:
+            end = extents[-1][1] if extents else 0
+            extents.append(document.pages.get(page, (end, end)))
+        return extents
+    separators = list(SEPARATOR.finditer(text))
+    numbers = [int(found["number"]) for found in separators if found["number"]]
+    if numbers and numbers != list(range(numbers[0], numbers[0] + len(separators))):
+        return None
+    starts, ends = (
+        [0, *(found.end() for found in separators)],
+        [*(found.start() for found in separators), len(text)],
+    )
+    extents = list(zip(starts, ends, strict=True))
+    if len(extents) == len(pages):  # Between the pages, unless the last page's is all that is missing.
+        return extents if not numbers or text[: ends[0]].strip() else None
+    if len(extents) != len(pages) + 1:
+        return None
+    opens, closes = (not text[start:end].strip() for start, end in (extents[0], extents[-1]))
+    if separators[0][0] == "\f":
+        return extents[:-1] if closes else None
+    return extents[1:] if opens else None
+
+
+def without(extents: Iterable[Extent], holes: Sequence[Extent]) -> list[Extent]:
+    """What is left of the extents outside the ordered holes."""
+    left = []
+    for start, end in extents:
+        index = bisect_right(holes, start, key=lambda hole: hole[1])
+        while index < len(holes) and holes[index][0] < end:
+            left.append((start, holes[index][0]))
+            start = holes[index][1]
+            index += 1
+        left.append((start, end))
+    return [(start, end) for start, end in left if start < end]

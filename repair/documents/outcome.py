@@ -1,0 +1,23 @@
+"""What to write for a page once the cascade has done its best."""
+
+from repair.documents.records import EXTERNAL
+from repair.markers import failure_marker, find_markers, strip_markers
+from repair.records import Audit, Settled
+
+
+def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_training: bool) -> str:
+    """A page that is still failed keeps its markers, and gains one if little of its own text is left."""
+    if first.status != "failed":
+        return before
+    if settled.audit.status != "failed":
+        return settled.text
+    markers = find_markers(before) if any(finding.kind == "marker" for finding in first.findings) else []
+    is_replaced = settled.engine != EXTERNAL or not settled.text.strip()
+    unchanged = settled.text.split() == strip_markers(before).split()
+    if unchanged or not settled.repaired or (for_training and (markers or is_replaced)):
+        return before
+    above = [before[marker.start : marker.end] for marker in markers if marker.whole_page]
+    below = [before[marker.start : marker.end] for marker in markers if not marker.whole_page]
+    if is_replaced and not markers:
+        above = [failure_marker(page)]
+    return "\n\n".join(filter(None, [*above, settled.text, *below]))

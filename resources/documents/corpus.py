@@ -1,0 +1,156 @@
+"""Takes a corpus of converted files through the pass, a batch of documents at a time."""
+
+import itertools
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from conversion.engine import Identity
+from conversion.errors import UnreadableError, UsageError
+from repair.documents.dolma import DolmaRecord
+from repair.documents.markdown import MarkdownFile
+from repair.documents.records import Revision
+from repair.documents.sources import SourceFinder, read_name
+from resources.cascade_runner import Call, Cascade, Page
+from resources.documents.files import READ_ERRORS, ConvertedFile, Rewriter, list_converted
+from resources.documents.pairing import Case, pair
+from resources.documents.pdfs import Pdfs
+from resources.documents.rounds import review
+from resources.engines import Engines
+from resources.progress import Progress
+
+BATCH_DOCUMENTS = 64
+BATCH_BYTES = 1 << 20
+"""About 400 pages: enough to keep the workers busy, and all that an interrupted run loses."""
+
+
+@dataclass
+class Totals:
+    documents: int = 0
+    refused: int = 0
+    statuses: Counter[str] = field(default_factory=Counter)
+    """Of the pages as they now stand."""
+    mended: int = 0
+    unwritten: dict[Path, str] = field(default_factory=dict)
+    calls: Counter[str] = field(default_factory=Counter)
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.unwritten else 3 if self.refused or self.statuses["failed"] else 0
+
+
+class CorpusPass:
+    """`audit` and `repair` give each document as it is finished, and keep `totals`."""
+
+    def __init__(self, converted: Path, pdfs: Path | None, out: Path | None = None) -> None:
+        if pdfs and not pdfs.is_dir():
+            raise UsageError(f"the PDFs' folder, {pdfs}, does not exist")
+        self.totals = Totals()
+        self._files = list_converted(converted, out)
+        self._finder = SourceFinder(pdfs)
+        self._out = out
+
+    def audit(self, engines: Engines, progress: Progress) -> Iterator[Case]:
+        return self._reviewed(engines, progress, mend=False)
+
+    def repair(self, engines: Engines, progress: Progress) -> Iterator[Case]:
+        reviewed = self._reviewed(engines, progress, mend=True)
+        for file, cases in itertools.groupby(reviewed, key=lambda case: case.file):
+            rewriter, mended = Rewriter(file, self._out), 0
+            try:
+                for case in cases:
+                    rewriter.add(case.content, _rewritten(case))
+                    mended += len({mend.page for mend in case.mends})
+                    if case.is_broken_end:  # Writing what came before it would lose the rest.
+                        rewriter.discard()
+                        mended = 0
+                    yield case
+                rewriter.finish()
+            finally:
+                rewriter.discard()
+            if rewriter.trouble:
+                self.totals.unwritten[file.relative] = rewriter.trouble
+            else:
+                self.totals.mended += mended
+
+    def _reviewed(self, engines: Engines, progress: Progress, mend: bool) -> Iterator[Case]:
+        total = sum(map(_count_chunks, self._files))
+        cases = self._work(engines, mend)
+        for case in progress.track(cases, "Repairing" if mend else "Auditing", total, "documents"):
+            self.totals.documents += bool(case.reports)
+            self.totals.refused += case.refused
+            self.totals.statuses.update(report.status for report in case.reports if not case.refused)
+            yield case
+
+    def _work(self, engines: Engines, mend: bool) -> Iterator[Case]:
+        cascade = Cascade(engines, self._count_call)
+        for batch in _batches(case for file in self._files for case in self._read(file)):
+            with tempfile.TemporaryDirectory(prefix="pagemend-") as scratch:
+                pdfs = Pdfs(engines, cascade, Path(scratch))
+                pair(batch, pdfs)
+                review(batch, pdfs, mend)
+            yield from batch
+
+    def _count_call(self, _page: Page, identity: Identity, call: Call) -> None:
+        self.totals.calls[identity.name] += 1
+        self.totals.seconds[identity.name] = self.totals.seconds.get(identity.name, 0) + call.answer.seconds
+
+    def _read(self, file: ConvertedFile) -> Iterator[Case]:
+        """At least one case, so that every file is written."""
+        line = 0
+        try:
+            for line, content in enumerate(file.chunks(), 1):
+                case = Case(file, content, line if file.is_dolma else None)
+                if not file.is_dolma or content.strip():
+                    self._parse(case)
+                yield case
+        except READ_ERRORS as error:
+            case = Case(file, b"", is_broken_end=True)
+            case.refuse("unreadable", f"the file cannot be read to its end: {error}")
+            yield case
+        else:
+            yield from [] if line else [Case(file, b"")]
+
+    def _parse(self, case: Case) -> None:
+        file, kind = case.file, "unreadable"
+        try:
+            case.original = (
+                DolmaRecord(case.content)
+                if file.is_dolma
+                else MarkdownFile(case.content, read_name(file.path)[1])
+            )
+            case.document, kind = case.original.document, "no_pdf"
+            case.sources = self._finder.find(file.path, file.relative, case.document.source)
+        except UnreadableError as error:
+            case.refuse(kind, str(error))
+
+
+def _count_chunks(file: ConvertedFile) -> int:
+    try:
+        return sum(1 for _ in file.chunks()) if file.is_dolma else 1
+    except READ_ERRORS:
+        return 1
+
+
+def _batches(cases: Iterable[Case]) -> Iterator[Sequence[Case]]:
+    batch, size = [], 0
+    for case in cases:
+        batch.append(case)
+        size += len(case.content)
+        if len(batch) == BATCH_DOCUMENTS or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _rewritten(case: Case) -> bytes:
+    if not case.edits or not case.original:
+        return case.content
+    pages = {part.page: (part.start, part.end) for part in case.parts}
+    failed = [report.page for report in case.reports if report.page and report.status == "failed"]
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return case.original.rewrite(Revision(case.document.text, pages, case.edits, case.mends, failed, now))
