@@ -9,7 +9,7 @@ from conversion.evidence import Evidence, Hazard, Layer
 Mode = Literal["auto", "vlm", "reader"]
 
 LAYER_DOUBTS: dict[Layer, str] = {
-    "hidden": "the text layer comes from an earlier OCR",
+    "hidden": "the text layer cannot be checked against what is drawn",
     "garbled": "the text layer is garbled",
     "absent": "the page has no text layer",
 }
@@ -44,5 +44,5 @@ def choose_route(evidence: Evidence, mode: Mode, has_vlm: bool, has_mineru_model
 def _doubts(evidence: Evidence) -> list[str]:
     doubts = [LAYER_DOUBTS[evidence.layer]] if evidence.layer != "trusted" else []
     if evidence.unread and evidence.layer in ("trusted", "hidden"):
-        doubts.append(f"the text layer lacks {len(evidence.unread)} of the lines that are drawn")
+        doubts.append("some drawn text is missing from the text layer")
     return doubts + [HAZARD_DOUBTS[hazard] for hazard in evidence.hazards]

@@ -24,6 +24,8 @@ class Run(msgspec.Struct, gc=False):
     """How many of the glyphs are in a font for mathematics, or are a formula's lowered letters."""
     start: int = -1
     """pdfium's index of the first glyph in its text page."""
+    vertical: bool = False
+    """Upright glyphs written downward. `angle` is 270, though the page needs no turning."""
 
 
 class Sheet(msgspec.Struct, gc=False):

@@ -31,10 +31,11 @@ SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|fonte|fuente|quelle|nota)\s?:|【
 WORDED = re.compile(r"\d|[^\W_]{2}|^[ivx]$")  # Anything else alone in a margin is a speck or an ornament.
 
 # Shares of the page's height, from its nearer edge.
-STAMP, TRIM, MARGIN, INNER_REACH, REACH, NUMBER_REACH = 0.04, 0.07, 0.10, 0.14, 0.18, 0.25
+STAMP, TRIM, MARGIN, INNER_REACH, REACH, NUMBER_REACH = 0.045, 0.07, 0.10, 0.15, 0.18, 0.25
 # In ems of the body text.
 TIGHT_GAP, CLEAR_GAP, WIDE_GAP = 0.45, 0.9, 2.2
 FINE_PRINT, SMALLER, LARGER, LARGE, DISPLAY = 0.7, 0.95, 1.05, 1.25, 1.7
+TEXT_SIZE = 12.1 / 792  # Type up to 12 pt on a letter page looks large only beside a table's small print.
 ENOUGH = 3
 MAX_BANDS, MAX_LINES, MAX_TABLE_LINES = 6, 6, 12
 
@@ -42,8 +43,10 @@ MAX_BANDS, MAX_LINES, MAX_TABLE_LINES = 6, 6, 12
 class Margins:
     """Marks the furniture among a page's parts."""
 
-    def __init__(self, parts: list[Part], rules: list[Box], height: float, body_size: float) -> None:
-        self._parts, self._height, self._em = parts, height, body_size
+    def __init__(
+        self, parts: list[Part], rules: list[Box], width: float, height: float, body_size: float
+    ) -> None:
+        self._parts, self._width, self._height, self._em = parts, width, height, body_size
         self._rules = [rule for rule in rules if rule[2] - rule[0] > 20 * body_size]
         self._lines_by_size: Counter[float] = Counter()
         for part in parts:
@@ -94,7 +97,10 @@ class Margins:
             inner = bands[place + 1] if place + 1 < len(bands) else []
             _, end = inward(enclose([part.box for part in band]))
             following = min((inward(part.box)[0] for part in inner), default=self._height)
-            depth, gap = end / self._height, (following - end) / self._em
+            depth, gap = (
+                end / self._height,
+                (following - end) / min(self._em, 1.2 * max(part.size for part in band)),
+            )
             is_number = len(pending) == 1 and bool(PAGE_NUMBER.fullmatch(pending[0].text))
             reach = (NUMBER_REACH if is_number else REACH) if outermost else INNER_REACH
             if depth > reach and not (
@@ -107,7 +113,7 @@ class Margins:
                         part.role = "furniture"
                 return
             ruled = any(end - 2 < inward(rule)[0] < following for rule in self._rules)
-            setting = (depth < TRIM) + (depth < MARGIN) + ruled - (at_top and not outermost)
+            setting = (depth < STAMP) + (depth < TRIM) + (depth < MARGIN) + ruled - (at_top and not outermost)
             setting += (gap > CLEAR_GAP) + (gap > WIDE_GAP) - (gap < TIGHT_GAP)
             signs = self._signs(pending, gap, at_top) + 2 * (at_top and gap > TIGHT_GAP and _runs_on(inner))
             running = any(len(part.lines) > 1 and self._is_running_type(part) for part in pending)
@@ -137,7 +143,11 @@ class Margins:
             or re.search(r"[^\W\d]-$", text)
         ):
             return True
-        is_note = NOTE_MARK.match(text) and (SENTENCE_END.search(text) or not text[:2].isdecimal())
+        # "2 Annual Report" is a footer with its page number; a note is a sentence, an address or long.
+        is_plain = text[0].isdecimal() and not (
+            SENTENCE_END.search(text) or "http" in text[:9] or len(text) > 70 or text[1:2] in ".)"
+        )
+        is_note = NOTE_MARK.match(text) and not is_plain
         return bool(not at_top and is_note and part.size < self._em and not RIGHTS.search(text))
 
     def _signs(self, parts: list[Part], gap: float, at_top: bool) -> int:
@@ -151,9 +161,10 @@ class Margins:
         imprint = any(IMPRINT.search(text) for _, text in worded)
         signs = 3 * paged + 2 * imprint + any(NUMBERED.search(text) for _, text in worded)
         signs += (size < SMALLER) + (len(parts) > 1 and lines == 1) - (lines > 1) - (lines > 2)
-        if at_top and self._matches_footer(largest):
+        signs += all(part.box[0] > 0.55 * self._width for part in parts) and lines <= 2
+        if at_top and (self._matches_footer(largest) or self._is_over_title(largest)):
             signs += 1
-        elif at_top:
+        elif at_top and (largest.size > TEXT_SIZE * self._height or gap < 1.5 * CLEAR_GAP):
             signs -= (size > DISPLAY) + (0 if paged else (size > LARGER and gap < WIDE_GAP) + (size > LARGE))
         for part, text in worded:
             in_body_type = SMALLER < part.size / self._em < LARGER and " " in text
@@ -165,6 +176,15 @@ class Margins:
             if at_top and SECTION.match(text) and part.size > SMALLER * self._em and not paged:
                 return signs - 1
         return signs
+
+    def _is_over_title(self, part: Part) -> bool:
+        """What stands in the margin above a larger title is the masthead."""
+        return any(
+            other.size > LARGE * max(part.size, self._em)
+            and part.box[3] < other.box[1] < self._height / 3
+            and len(other.text) > 12
+            for other in self._parts
+        )
 
     def _matches_footer(self, part: Part) -> bool:
         """Headers and footers are set alike, in a type that little else on the page has."""

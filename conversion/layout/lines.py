@@ -7,7 +7,7 @@ from statistics import median
 from conversion.evidence import Box
 from conversion.layout.parts import TextLine, usual_size
 from conversion.layout.patterns import MARKER
-from conversion.scripts import RIGHT_TO_LEFT, UNSPACED
+from conversion.scripts import RIGHT_TO_LEFT, SCRIPT_SIZE, SUPERSCRIPTS, UNSPACED
 
 # Gaps, in ems.
 TOUCHING = 0.12
@@ -85,9 +85,10 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
     last = group[-1]
     gap = (run.left - last.right) / max(last.size, run.size)
     in_turn = abs(run.drawn - last.drawn) == 1
-    if gap <= (WORD_SPACE if in_turn and not run.measured else TOUCHING):
+    if gap <= (WORD_SPACE if in_turn and run.font else TOUCHING):
         return True
-    if len(group) == 1 and MARKER.fullmatch(last.text) and any(map(str.isalpha, run.text[:12])):
+    is_note = last.text.isdecimal() and last.size < SCRIPT_SIZE * run.size
+    if len(group) == 1 and (is_note or MARKER.fullmatch(last.text)) and any(map(str.isalpha, run.text[:12])):
         return True
     if len(run.text) < 15 and last.text.endswith((". . .", "....")):
         return True
@@ -132,13 +133,13 @@ def merge_runs(group: list[TextLine], mirrored: bool = False) -> TextLine:
     if main.measured:
         size = usual_size(group)
         main = next(run for run in group if run.size == size)
-    pieces = [group[0].text]
+    pieces = [_as_set(group[0], main)]
     for last, run in zip(group, group[1:], strict=False):
         gap = (run.left - last.right) / main.size
         closed = (gap < TOUCHING and not run.measured) or (
             gap < WORD_SPACE and UNSPACED_PAIR.match(last.text[-1] + run.text[0])
         )
-        pieces += ["" if closed else " ", run.text]
+        pieces += ["" if closed else " ", _as_set(run, main)]
     if mirrored != any(LEFTWARD.search(run.text) for run in group):
         pieces.reverse()
     return TextLine(
@@ -154,6 +155,13 @@ def merge_runs(group: list[TextLine], mirrored: bool = False) -> TextLine:
         main.drawn,
         main.measured,
         group,
+    )
+
+
+def _as_set(run: TextLine, main: TextLine) -> str:
+    raised = run.size < SCRIPT_SIZE * main.size and main.bottom - run.bottom > 0.28 * main.size
+    return (
+        run.text.translate(SUPERSCRIPTS) if raised and run.text.isdecimal() and not run.measured else run.text
     )
 
 

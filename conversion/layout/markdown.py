@@ -20,16 +20,17 @@ WHOLE_WORD = 4  # Shorter pieces, such as "in" and "to", are as often syllables.
 
 INLINE_MARKUP = re.compile(
     r"""\\(?=[!-/:-@\[-`{-~])  # A backslash would escape what follows.
-    | <(?=[A-Za-z/!?])
+    | <(?=[A-Za-z/!?]|\S+@)
     | &(?=\#?\w+;)
-    | \](?=\(\S*\))
-    | `(?=.*`)
+    | \](?=\(\ *(?:\S*|<.*>)(?:\ +[\"'(].*)?\ *\))
+    | `(?=.*`)|(?<=`)`
     | ~(?=~)""",
     re.VERBOSE,
 )
-EMPHASIS = re.compile(r"\*[^\s*][^*]*(?<=\S)\*|(?<!\w)_+[^\s_][^_]*(?<=\S)_+(?!\w)")
+# A mark that can open emphasis, and later one that can close it.
+EMPHASIS = re.compile(r"\*\S.*?(?<=\S)\*|(?<![^\W_])_\S.*?(?<=\S)_(?![^\W_])")
 MAY_BE_MARKUP = re.compile(r"[\\<&\]`~*_]")
-BLOCK_MARKUP = re.compile(r"#{1,6}(?: |$)|>|[-+*] |[-_*= ]{3,}$|\[[^\]]+\]:")
+BLOCK_MARKUP = re.compile(r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-_*][-_* ]{2,}$|\[.+\]: *\S+(?: +[\"'(].*)?$")
 
 
 class Joiner:

@@ -35,7 +35,7 @@ def arrange(
     groups = [cut_paragraphs(stack) for stack in stacks] + [[table] for table in tables]
 
     parts = [part for group in groups for part in group]
-    Margins(parts, level, sheet.height, body_size).mark()
+    Margins(parts, level, sheet.width, sheet.height, body_size).mark()
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
     mark_roles(parts, sheet.height, body_size)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 
 from conversion.layout.parts import Part, TextLine, part_of
-from conversion.layout.patterns import BULLET, CAPTION, ITEM, LEADER, SENTENCE_END
+from conversion.layout.patterns import BULLET, CAPTION, ITEM, LEADER, NOTE_SIGNS, SENTENCE_END
 
 SKYLINE_CELLS = 200
 # In ems.
@@ -97,6 +97,10 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
     if BULLET.match(line.text) and (line.text[0] not in "-–*" or BULLET.match(earlier[0].text)):
         return True
     if last.text[-1].isdigit() and LEADER.search(last.text):
+        return True
+    if (line.text[0] in NOTE_SIGNS and earlier[0].text[0] in NOTE_SIGNS) or (
+        line.text[0] == "©" and last.text[-1] == "."
+    ):
         return True
     labelled = ITEM.match(line.text)
     if last.text[-1] in "-," or (line.text[0].islower() and not labelled):

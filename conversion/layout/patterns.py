@@ -16,7 +16,8 @@ CAPTION = re.compile(
     r"|gr[aá]fico|quadro|cuadro|gambar|рис(?:унок|\.)|таблица|图|圖|図|表)"
     r"\s*[A-Z]?[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-]|\s*$|\s+[^a-z(])"
 )
-NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§¶]+\s*\S|\(?\d{1,3}[.)]?\s+[^\W\d]")
+NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡§¶"
+NOTE_MARK = re.compile(rf"[{NOTE_SIGNS}]+\s*\S|\(?\d{{1,3}}[.)]?\s+[^\W\d]")
 SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’»)\]⁰¹²³⁴-⁹]*$")
 RIGHTS = re.compile(
     r"©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by)", re.IGNORECASE

@@ -4,8 +4,9 @@ import numpy as np
 
 from conversion.evidence import Box
 from conversion.runs import Run
+from conversion.scripts import SCRIPT_SIZE, SUBSCRIPTS, SUPERSCRIPTS
 from conversion.text_layer.bulk import Flags, Floats, Ints
-from conversion.text_layer.glyphs import Font, Glyphs
+from conversion.text_layer.glyphs import FIRST_IDEOGRAPH, Font, Glyphs
 from conversion.text_layer.mending import is_right_to_left, seat_latecomers
 from conversion.text_layer.spelling import logical_order, spell
 
@@ -16,12 +17,10 @@ NO_GAP = 0.03  # Some producers draw a space under a ligature, where no reader s
 BACKSTEP = 0.6
 BASELINE_STEP = 0.65  # A superscript after a subscript steps this far; the next line steps further.
 ASCENT, DESCENT = 0.8, 0.2
-SCRIPT_SIZE, RAISED, LOWERED = 0.86, 0.2, 0.08
+RAISED, LOWERED = 0.2, 0.08
 
 DROP_CAP = 2.0  # Times the size of the next letter.
 MAX_WALLS = 400  # More vertical rules than this are hatching, not a table.
-SUPERSCRIPTS = dict(zip(map(ord, "0123456789+-−–()"), map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾"), strict=True))
-SUBSCRIPTS = dict(zip(map(ord, "0123456789"), map(ord, "₀₁₂₃₄₅₆₇₈₉"), strict=True))
 
 
 def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
@@ -61,14 +60,41 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
         np.bincount(run_of, np.array([font.math for font in fonts])[glyphs.font] | indexes).tolist(),
         share(is_right_to_left(codes)).tolist(),
         np.minimum.reduceat(glyphs.index, firsts).tolist(),
+        glyphs.vertical[main].tolist(),
         strict=False,
     )
     runs = []
-    for first, last, edges, em, font, bold, invisible, quarter, tilted, math, leftward, index in columns:
+    for (
+        first,
+        last,
+        edges,
+        em,
+        font,
+        bold,
+        invisible,
+        quarter,
+        tilted,
+        math,
+        leftward,
+        index,
+        vertical,
+    ) in columns:
         if spelt := spell(logical_order(text[first:last]) if leftward else text[first:last]):
             box = _on_page(edges, quarter)
             runs.append(
-                Run(spelt, box, em, fonts[font].name, bold, invisible, 90 * quarter, tilted, int(math), index)
+                Run(
+                    spelt,
+                    box,
+                    em,
+                    fonts[font].name,
+                    bold,
+                    invisible,
+                    90 * quarter,
+                    tilted,
+                    int(math),
+                    index,
+                    vertical,
+                )
             )
     return runs
 
@@ -89,7 +115,7 @@ def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
     after_ligature = np.concatenate([[False], glyphs.start[1:-1] == glyphs.start[:-2]])[: len(gap)]
     unseen = (gap < NO_GAP) & after_ligature & ~glyphs.invisible[1:]
     # Within one text object pdfium knows the letter spacing, and so judges gaps better than we can.
-    apart = (gap > WORD_GAP) & (glyphs.owner[1:] != glyphs.owner[:-1]) & (glyphs.code[1:] < 0x2E80)
+    apart = (gap > WORD_GAP) & (glyphs.owner[1:] != glyphs.owner[:-1]) & (glyphs.code[1:] < FIRST_IDEOGRAPH)
     spaced = (glyphs.spaced[1:] & ~unseen) | apart
     gaps = np.flatnonzero(spaced & ~broken & (glyphs.quarter[1:] == 0))
     broken[gaps] = _crossed_by_rule(glyphs, gaps, rules)

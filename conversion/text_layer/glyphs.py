@@ -22,6 +22,9 @@ LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the
 TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a watermark.
 # A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.
 NARROWEST, WIDEST, USUAL_ADVANCE = 0.12, 1.6, 0.48
+PROBE_STRIDE = 6
+FIRST_IDEOGRAPH = 0x2E80
+VERTICAL_GLYPHS = 3
 PLAUSIBLE_SIZES = (4, 40)  # Points. At such sizes, odd advances are a font of accents or long arrows.
 
 
@@ -48,6 +51,7 @@ class Glyphs:
     """Counts the text objects."""
     invisible: Flags
     tilted: Flags
+    vertical: Flags
     spaced: Flags
     """A space comes before the glyph."""
 
@@ -69,14 +73,15 @@ def read_glyphs(
     left, top, right, bottom = boxes.T
     shown = (right > 0) & (bottom > 0) & (left < width) & (top < height)
     if not shown.all():
-        index, (left, top, right, bottom) = index[shown], boxes[shown].T
+        index, boxes = index[shown], boxes[shown]
+        left, top, right, bottom = boxes.T
     if not len(index):
         return None
 
-    addresses = bulk.values("FPDFText_GetTextObject", text, index.tolist(), ctypes.c_size_t)
-    is_first = np.diff(np.array(addresses), prepend=-1) != 0
+    addresses = _owners(text, index)
+    is_first = np.diff(addresses, prepend=-1) != 0
     firsts, owner = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-    objects = [Handle(addresses[first]) for first in firsts.tolist()]
+    objects = list(map(Handle, addresses[firsts].tolist()))
     font, fonts = _fonts(objects)
     modes = np.array(bulk.values("FPDFTextObj_GetTextRenderMode", None, objects))
     stated = bulk.floats("FPDFTextObj_GetFontSize", None, objects, 1)[:, 0]
@@ -87,7 +92,7 @@ def read_glyphs(
     size = abs(stated * (placed[:, 0] * placed[:, 3] - placed[:, 1] * placed[:, 2])) / scale
     quarter = np.rint(np.arctan2(-along[:, 1], along[:, 0]) / (np.pi / 2)).astype(np.int64) % 4
 
-    start, end = left, right
+    start, end = left.copy(), right.copy()
     if quarter.any():
         start = np.choose(quarter[owner], [left, -bottom, -right, top])
         end = np.choose(quarter[owner], [right, -top, -left, bottom])
@@ -99,20 +104,11 @@ def read_glyphs(
     invisible = (modes == pdfium_raw.FPDF_TEXTRENDERMODE_INVISIBLE)[owner]
     tilted = (abs(sideways) > TILT * scale)[owner]
     spaced = space[index - 1]
+    shape = start, end, base, size, quarter[owner]
     glyphs = Glyphs(
-        index,
-        codes[index],
-        start,
-        end,
-        base,
-        size,
-        quarter[owner],
-        font[owner],
-        owner,
-        invisible,
-        tilted,
-        spaced,
+        index, codes[index], *shape, font[owner], owner, invisible, tilted, np.zeros_like(tilted), spaced
     )
+    _stand_up(glyphs, boxes)
     return glyphs, fonts
 
 
@@ -130,6 +126,43 @@ def _codes(text_page: pdfium.PdfTextPage) -> Ints:
     codes[suspects[hyphens]] = ord("-")
     codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
     return codes
+
+
+def _owners(text: Handle, index: Ints) -> Ints:
+    """Each glyph's text object. An object's glyphs are adjacent, so most lie between two that were asked."""
+
+    def ask(chosen: Ints) -> Ints:
+        return np.array(
+            bulk.values("FPDFText_GetTextObject", text, chosen.tolist(), ctypes.c_size_t), np.int64
+        )
+
+    probes = ask(index[::PROBE_STRIDE])
+    addresses = probes.repeat(PROBE_STRIDE)[: len(index)]
+    unsure = np.append(probes[1:] != probes[:-1], True).repeat(PROBE_STRIDE)[: len(index)]
+    unsure[::PROBE_STRIDE] = False
+    addresses[unsure] = ask(index[unsure])
+    return addresses
+
+
+def _stand_up(glyphs: Glyphs, boxes: Floats) -> None:
+    """Chinese and Japanese that is written downward reads as a line does once the page is turned left."""
+    left, top, right, bottom = boxes.T
+    ideograph = (glyphs.code >= FIRST_IDEOGRAPH) & (glyphs.code < 0xA000) & (glyphs.quarter == 0)
+    if not ideograph.any():
+        return
+    drop = np.diff(top + bottom) / 2 / glyphs.size[1:]
+    under = (abs(np.diff(left + right)) < glyphs.size[1:]) & (drop > 0.4) & (drop < 1.4)
+    stretch = np.append(0, np.cumsum(~under))
+    vertical = (np.bincount(stretch, ideograph) >= VERTICAL_GLYPHS)[stretch]
+    middle = (np.bincount(stretch, left + right) / 2 / np.bincount(stretch))[stretch]
+    for column, values in (
+        (glyphs.start, top),
+        (glyphs.end, bottom),
+        (glyphs.base, 0.3 * glyphs.size - middle),
+        (glyphs.quarter, 3),
+        (glyphs.vertical, True),
+    ):
+        np.copyto(column, values, where=vertical)
 
 
 def _upright(points: Floats, quarter: Ints) -> tuple[Floats, Floats]:

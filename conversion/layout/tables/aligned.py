@@ -1,7 +1,8 @@
 """Tables whose columns are held apart by white space."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter
+from itertools import pairwise
 
 from conversion.boxes import enclose, holds_centre, merge_nearby
 from conversion.evidence import Box
@@ -142,8 +143,8 @@ def _is_table(lines: list[TextLine], ruled: bool, prose: set[TextLine]) -> bool:
         reach(line.left, line.right, columns)[0] for line in lines if NUMBER.fullmatch(line.text)
     )
     numeric = sum(count >= len(full_rows) / 2 for count in numbers.values())
-    drawn_across = sum(0 < row[-1].drawn - row[0].drawn < 4 * len(row) for row in full_rows)
-    in_turn = drawn_across >= IN_TURN * len(full_rows) and not lines[0].measured
+    drawn_across = sum(upper[-1].drawn < lower[0].drawn for upper, lower in pairwise(full_rows))
+    in_turn = drawn_across >= IN_TURN * (len(full_rows) - 1) and not lines[0].measured
     wordy = sum(line in prose for line in lines) > len(lines) / 2
     if ruled:
         return bool(numeric or in_turn or not wordy)
