@@ -7,16 +7,19 @@ from itertools import accumulate
 from conversion.code_spans import code_spans
 from repair.audit.markup import Extent, enclosing, find_math
 from repair.audit.words import Words, is_telling
+from repair.documents.anchors import find_anchors
 from repair.documents.printed import PrintedPage, phrases
 from repair.documents.records import Edit, apply_edits
 
 # What a word says for the page that is cut off, in units of a word that stands in one of its phrases.
 LONE_WORD = 0.3
 """The page has the word, in other company."""
+IN_SEQUENCE = 0.5
+"""Added where the word is in the page's own order, which settles phrases that both pages have."""
 STRANGE_WORD = -0.5
 """No page has the word, while one is missing that a model may have made up or OCR misread."""
 PAUSES = (0.0, 0.2, 0.5, 0.9)
-"""For `Words.pause`. Under one, so that a page may end in the middle of a sentence."""
+"""For `Words.pause`; a seam counts as a paragraph. Under one, so that a page may end in the middle of a sentence."""
 INSIDE_MARKUP = -6.0
 """Converters close their formulas and tables on the page that opened them."""
 MIN_STRAY_WORDS = 6
@@ -27,16 +30,22 @@ MAX_STRAY_GAP = 3
 _ENVIRONMENT = re.compile(
     r"<table\b(?:(?!<table\b).)*?</table>|\\begin\{(tabular)\}(?:(?!\\begin\{\1\}).)*?\\end\{\1\}", re.DOTALL
 )
+# Nougat puts nothing between pages, so a stop or a table's edge that runs straight on is likely a seam.
+_GLUE = re.compile(r".*?\|(?=\|)|[^\n]* \|\Z|[^\s(]*?[.!?](?=\Z|[(\[|•#]|\*+\Z)(?![^\n]*\n)", re.DOTALL)
 _BREAKS = [re.compile(pattern, re.DOTALL) for pattern in (r".*\n\s*\n", r".*\n", r".*?(?=#+ |!\[)", r".*\s")]
 
 
 class Cutter:
     """Places are indexes of words: a cut at `n` falls just before word `n`."""
 
-    def __init__(self, text: str, hidden: Sequence[Extent]) -> None:
+    def __init__(self, text: str, hidden: Sequence[Extent], pages: Sequence[PrintedPage]) -> None:
         bare = apply_edits(text, (Edit(start, end, "\n" * (end - start)) for start, end in hidden))
         self.words = Words(bare)
         self.phrases = phrases(self.words.keys)
+        self.anchors = find_anchors(self.phrases, pages)
+        self._anchored = {
+            word + step: pages[index] for index, words in self.anchors.items() for word in words for step in range(3)
+        }
         environments = (match.span() for match in _ENVIRONMENT.finditer(bare))
         self._markup = [sorted(extents) for extents in (find_math(bare), code_spans(bare), environments)]
 
@@ -70,7 +79,7 @@ class Cutter:
             closed, opened = enclosing(extents, start - 1), enclosing(extents, end)
             if closed != opened:
                 start, end = max(start, closed[1] if closed else 0), min(end, opened[0] if opened else end)
-        found = next(filter(None, (pattern.match(text, start, end) for pattern in _BREAKS)), None)
+        found = next(filter(None, (pattern.match(text, start, end) for pattern in (_GLUE, *_BREAKS))), None)
         return found.end() if found else end
 
     def seam(self, place: int, before: PrintedPage, after: PrintedPage) -> int | None:
@@ -125,7 +134,7 @@ class Cutter:
         for word in range(max(0, among.start - 2), min(among.stop, len(self.phrases))):
             if self.phrases[word] in known:
                 for covered in range(max(word, among.start), min(word + 3, among.stop)):
-                    support[covered - among.start] = 1
+                    support[covered - among.start] = 1 + IN_SEQUENCE * (self._anchored.get(covered) in pages)
         return support
 
     def _scores(self, votes: list[float], among: range) -> dict[int, float]:
@@ -133,10 +142,14 @@ class Cutter:
         sums = list(accumulate(votes, initial=0.0))
         floor = max(sums) + INSIDE_MARKUP - PAUSES[-1]
         return {
-            place: round(total + PAUSES[self.words.pause(place)] + INSIDE_MARKUP * self._inside(place), 3)
+            place: round(total + self._pause(place) + INSIDE_MARKUP * self._inside(place), 3)
             for place, total in enumerate(sums, among.start)
             if total >= floor
         }
+
+    def _pause(self, place: int) -> float:
+        is_glued = _GLUE.match(self.words.before(place))
+        return PAUSES[-1 if is_glued else self.words.pause(place)]
 
     def _inside(self, place: int) -> bool:
         return 0 < place < len(self.words) and self.splits_markup(self.offset(place))

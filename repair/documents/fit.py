@@ -21,6 +21,10 @@ LONG_WORD = 5
 """Shorter words are common to any two texts."""
 MIN_LONG_WORDS = 8
 """With fewer read from a scan, as from handwriting, nothing can be said against the text."""
+MAX_SCRAP = 10
+"""Words of a text, such as a lone title, that is too short for its phrases to tell."""
+MAX_OVERRUN = 3
+"""A text this many times as long as the page has some of the page's words by chance."""
 MAX_DISTINCT_IN_LOOP = 0.3
 """Share of a text's phrases that are new. Prose has over nine tenths."""
 _CHATTER = {"refusal", "summary", "leaked_prompt"}
@@ -42,16 +46,20 @@ def fit(text: str, pages: Sequence[PrintedPage]) -> Fit:
     share = shared / max(1, len(ours | theirs))
     if shared and shared >= MIN_SHARED_PHRASES * min(len(ours), len(theirs)):
         return Fit(share, proven=True, plausible=True)
-    long_ours = {key for key in keys if _is_long(key)}
-    long_theirs = {key for page in pages for key in page.vocabulary if _is_long(key)}
     says_nothing = not keys or len(ours) < MAX_DISTINCT_IN_LOOP * (len(keys) - 2)
-    cannot_tell = len(long_theirs) < MIN_LONG_WORDS and not any(page.is_known and page.keys for page in pages)
-    # A long document holds most common words, so only one page's or a scrap's are telling.
-    same_words = (len(pages) == 1 or len(ours) < MIN_LONG_WORDS) and (
-        set(keys) <= {key for page in pages for key in page.vocabulary}
-        or len(long_ours & long_theirs) >= max(1, MIN_SHARED_WORDS * min(len(long_ours), len(long_theirs)))
-    )
-    return Fit(share, False, says_nothing or cannot_tell or same_words or _is_chatter(text))
+    return Fit(share, False, says_nothing or _has_the_words(keys, pages) or _is_chatter(text))
+
+
+def _has_the_words(keys: Sequence[str], pages: Sequence[PrintedPage]) -> bool:
+    vocabulary = {key for page in pages for key in page.vocabulary}
+    ours, theirs = set(filter(_is_long, keys)), set(filter(_is_long, vocabulary))
+    if len(theirs) < MIN_LONG_WORDS and all(len(page.keys) <= page.unread_words for page in pages):
+        return True
+    if len(pages) > 1 and len(keys) > MAX_SCRAP:  # A long document holds most of any text's words.
+        return False
+    could_be_all = len(keys) <= MAX_OVERRUN * sum(page.size for page in pages)
+    compared = min(len(ours), len(theirs)) if could_be_all else len(ours)
+    return set(keys) <= vocabulary or len(ours & theirs) >= max(1, MIN_SHARED_WORDS * compared)
 
 
 def _is_long(key: str) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from repair.audit.markup import Extent
-from repair.documents.anchors import find_anchors
 from repair.documents.boundaries import SEPARATOR, annotations, without
 from repair.documents.cutting import STRANGE_WORD, Cutter
 from repair.documents.printed import PrintedPage
@@ -35,7 +34,7 @@ class _Recovery:
             for marker in find_markers(text, printed)
             if without([marker[:2]], self.hidden) == [marker[:2]]
         ]
-        self.cutter = Cutter(text, sorted([*self.hidden, *(marker[:2] for marker in self.markers)]))
+        self.cutter = Cutter(text, sorted([*self.hidden, *(marker[:2] for marker in self.markers)]), pages)
         self.separators = {
             self.cutter.place(found.start()): found.start() for found in SEPARATOR.finditer(text)
         }
@@ -43,7 +42,7 @@ class _Recovery:
         self.guessed: set[int] = set()
 
     def parts(self) -> list[Part]:
-        anchors = find_anchors(self.cutter.phrases, self.pages)
+        anchors = self.cutter.anchors
         middles = {index: words[len(words) // 2] + 1 for index, words in anchors.items()}
         posts = {-1: 0, **middles, len(self.pages): len(self.cutter.words)}
         for before, after in pairwise(posts):
