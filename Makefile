@@ -13,7 +13,7 @@ setup: .venv/installed
 	touch $@
 
 demo: setup
-	$(BIN)/python -m demo demo-output
+	$(BIN)/python -m demo
 
 lint: setup
 	$(BIN)/ruff check .
@@ -31,7 +31,7 @@ test-vlm: setup
 
 test-train: setup
 	sh scripts/setup-train.sh
-	.venv-train/bin/python -m pytest -m train tests/training
+	.venv-train/bin/python -m pytest -m train -s tests/training
 
 test-soak: setup
 	$(BIN)/pytest -m soak

@@ -1,4 +1,4 @@
-"""The schedule that scans, and the sensor that launches what a scan found."""
+"""The schedule that scans, and the sensors that launch what follows from a scan."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ import dagster as dg
 
 from assets.heartbeat import has_gone_silent
 from assets.partitions import register
-from orchestration.jobs import batch_job, scan_job
+from orchestration.jobs import batch_job, scan_job, tests_job
 from resources.workspace import Workspace
 
 NIGHTLY = "0 2 * * *"
@@ -51,6 +51,17 @@ def pending_batches(
         if not runs or _is_due(runs):
             requests.append(dg.RunRequest(run_key=f"{name}/{len(runs)}", partition_key=name))
     return requests or dg.SkipReason("No batch is waiting.")
+
+
+@dg.sensor(job=tests_job, minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING)
+def finished_refreshes(workspace: dg.ResourceParam[Workspace]) -> dg.RunRequest | dg.SkipReason:
+    """Runs the user's own tests once every batch of a refresh or backfill is published."""
+    if not workspace.settings.tests:
+        return dg.SkipReason("The setting `tests` names no folder.")
+    if set(workspace.ledger.batch_names()) - workspace.ledger.completed_batches():
+        return dg.SkipReason("A batch is still pending.")
+    [latest] = workspace.ledger.query("SELECT max(completed_at) AS moment FROM completion_rows")
+    return dg.RunRequest(run_key=str(latest["moment"]))
 
 
 def _busy_batches(instance: dg.DagsterInstance) -> Iterator[str]:

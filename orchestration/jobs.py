@@ -3,6 +3,7 @@
 import dagster as dg
 
 from assets.batch_assets import process_batch
+from assets.corpus_tests import corpus_tests
 from assets.source_documents import source_documents
 
 scan_job = dg.define_asset_job(
@@ -14,4 +15,9 @@ batch_job = dg.define_asset_job(
     "convert_batch",
     dg.AssetSelection.assets(process_batch),
     description="Converts, audits, mends and publishes one batch, skipping what is finished.",
+)
+tests_job = dg.define_asset_job(
+    "run_own_tests",
+    dg.AssetSelection.assets(corpus_tests),
+    description="Runs the tests that the setting `tests` names on the published Markdown.",
 )

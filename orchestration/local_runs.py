@@ -8,6 +8,7 @@ import dagster as dg
 from filelock import Timeout
 
 from assets.batch_assets import FailedPagesError, process_batch
+from assets.corpus_tests import corpus_tests
 from assets.partitions import register
 from assets.published_corpus import SourcesChangedError
 from assets.source_documents import source_documents
@@ -53,6 +54,8 @@ class LocalRuns:
                 except SourcesChangedError as error:
                     left_pending = error
                 advance(waiting.pop(name))
+        if self._workspace.settings.tests and batches and not left_pending:
+            self.materialize(corpus_tests)
         return left_pending
 
     def materialize(self, *definitions: dg.AssetsDefinition, config: dict[str, Any] | None = None) -> None:

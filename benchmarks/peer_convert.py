@@ -1,0 +1,34 @@
+"""Converts a folder with a peer, as its own documentation shows. Runs in the peer's environment.
+
+python peer_convert.py PEER SOURCE OUT
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+
+def converter(peer: str) -> Callable[[str], str]:
+    if peer == "pymupdf4llm":
+        import pymupdf4llm
+
+        return lambda file: pymupdf4llm.to_markdown(file, header=False, footer=False, use_ocr=False)
+    if peer == "liteparse":
+        from liteparse import LiteParse
+
+        reader = LiteParse(ocr_enabled=False, output_format="markdown", quiet=True)
+        return lambda file: reader.parse(file).text
+    os.environ |= {"MINERU_MODEL_SOURCE": "local", "ORT_DISABLE_TELEMETRY": "1"}
+    from mineru.parser import MinerUParser
+
+    parser = MinerUParser(tier="flash", parse_mode="txt")
+    return lambda file: parser.parse(file).markdown()
+
+
+if __name__ == "__main__":
+    convert, source, out = converter(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3])
+    for pdf in sorted(source.rglob("*.pdf")):
+        target = out / pdf.relative_to(source).with_suffix(".md")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(convert(str(pdf)), encoding="utf-8", errors="replace")

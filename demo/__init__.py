@@ -1,0 +1,1 @@
+"""`make demo`: a small corpus of our own making, converted, audited and mended."""
