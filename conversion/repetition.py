@@ -27,6 +27,7 @@ _UNIT = re.compile(
     r"|(\S)\5{0,7}|\s{4,8}|\n"  # Signs and blank space, about a token of them.
 )
 _JSON_ESCAPE = re.compile(r'\\(?:u([0-9a-fA-F]{4})|([\\nt"]))')
+_OPEN_ESCAPE = re.compile(r"\\(u\w{0,3})?$")
 
 
 def squeeze(text: str) -> str:
@@ -53,7 +54,7 @@ class LoopWatch:
         self._written: dict[str, int] = {}
         self._on_page: dict[str, int] = {}
         self._last_word, self._last_number = "", 0
-        self._score = self._marks = self._marks_in_row = 0
+        self._characters = self._score = self._marks = self._marks_in_row = 0
 
     def feed(self, text: str) -> bool:
         """Takes the next part of the model's output, and says whether it is in a loop."""
@@ -62,7 +63,8 @@ class LoopWatch:
             return False
         whole = max(self._pending.rfind(" "), self._pending.rfind(">")) + 1
         if len(self._pending) - whole >= CHARACTERS_BETWEEN_LOOKS:
-            whole = len(self._pending)
+            escape = _OPEN_ESCAPE.search(self._pending, len(self._pending) - len(r"\u000"))
+            whole = escape.start() if escape else len(self._pending)
         text, self._pending = self._pending[:whole], self._pending[whole:]
         if self._in_json:
             text = _JSON_ESCAPE.sub(_unescape, text)
@@ -75,7 +77,7 @@ class LoopWatch:
                 self._marks_in_row = 0 if row_end else self._marks_in_row + 1
         if self._marks_in_row > MARKS_IN_A_ROW or self._marks > MARKS_IN_A_GRID:
             return max(self._marks_in_row, self._marks / 4) > MARKS_IN_A_ROW + self._marks_on_page
-        return self._score > LOOP_CHARACTERS and self._score > LOOP_CHARACTERS + self._unread_characters
+        return self._score > LOOP_CHARACTERS and self._score > LOOP_CHARACTERS + self._unread_repeats()
 
     def _weigh(self, word: str, number: str) -> None:
         pair: tuple[str, str] | int
@@ -84,6 +86,7 @@ class LoopWatch:
         else:
             pair, self._last_number = int(number) - self._last_number, int(number)
         unit = word or number
+        self._characters += len(unit)
         self._pairs[pair] = copies = self._pairs.get(pair, 0) + 1
         self._written[unit] = written = self._written.get(unit, 0) + 1
         if copies > FREE_COPIES and written > self._count_on_page(unit):
@@ -108,7 +111,11 @@ class LoopWatch:
 
     @functools.cached_property
     def _unread_characters(self) -> float:
-        """All the text that is drawn but not in the text layer might really be repeats."""
         sides = [sorted((right - left, bottom - top)) for left, top, right, bottom in self._evidence.unread]
-        drawn = LETTERS_PER_SQUARE * sum(long / max(short, 1) for short, long in sides)
-        return drawn if self._evidence.layer == "trusted" else max(drawn, UNCHECKED_CHARACTERS)
+        return LETTERS_PER_SQUARE * sum(long / max(short, 1) for short, long in sides)
+
+    def _unread_repeats(self) -> float:
+        """Text that is drawn but not in the text layer may really repeat, as far as the rest leaves room."""
+        used = max(0, self._characters - self._score - len(self._page_text))
+        least = 0 if self._evidence.layer == "trusted" else UNCHECKED_CHARACTERS
+        return max(least, self._unread_characters - used)

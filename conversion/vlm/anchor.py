@@ -1,5 +1,6 @@
 """The anchor: a page's own text with positions, in the shape that olmOCR was trained on."""
 
+import contextlib
 import functools
 import re
 import unicodedata
@@ -21,6 +22,7 @@ IMAGE_SHARE = 0.25  # A page of a thousand icons must leave room for its text.
 # Below this share, pypdf has garbled or missed text that pdfium read, and the evidence makes the anchor.
 MIN_AGREEMENT = 0.85
 SAMPLED_WORDS = 200
+MOST_CONTENT_BYTES = 1 << 20  # pypdf takes about a second for this much of a map or a plot.
 
 _ESCAPES = str.maketrans({"[": r"\[", "]": r"\]", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 # A server turns these into control tokens, so a page that quotes one could end its own prompt.
@@ -45,14 +47,12 @@ class Contents(NamedTuple):
 def read_contents(ref: PageRef, evidence: Evidence) -> Contents:
     """As pypdf reads the page, which is what the model knows, but never text that the evidence rejects."""
     lines = [line for block in evidence.blocks for line in block.lines]
-    if lines:
-        try:
-            contents = _read_with_pypdf(ref)
-        except Exception:  # pypdf raises anything on files that pdfium reads well.
-            pass
-        else:
-            if _agrees(contents.pieces, " ".join(line.text for line in lines)):
-                return contents
+    with contextlib.suppress(Exception):  # pypdf raises anything on files that pdfium reads well.
+        contents = _read_with_pypdf(ref)
+        if contents and not lines:
+            return contents._replace(pieces=[])
+        if contents and _agrees(contents.pieces, " ".join(line.text for line in lines)):
+            return contents
     top = evidence.height
     images = [(left, top - bottom, right, top - upper) for left, upper, right, bottom in evidence.images]
     pieces = [Piece(line.box[0], top - line.box[3], line.text) for line in lines]
@@ -141,12 +141,15 @@ def _kept_open(file: str, password: str | None, _modified: int, _stretch: int) -
     return reader
 
 
-def _read_with_pypdf(ref: PageRef) -> Contents:
+def _read_with_pypdf(ref: PageRef) -> Contents | None:
     modified = Path(ref.file).stat().st_mtime_ns
-    page = _kept_open(ref.file, ref.password, modified, ref.number // PAGES_BETWEEN_REOPENS).pages[
-        ref.number - 1
-    ]
+    reader = _kept_open(ref.file, ref.password, modified, ref.number // PAGES_BETWEEN_REOPENS)
+    page = reader.pages[ref.number - 1]
     objects = page.get("/Resources", {}).get("/XObject", {})
+    forms = [objects[name] for name in objects if objects[name]["/Subtype"] == "/Form"]
+    streams = [stream for stream in (page.get_contents(), *forms) if stream is not None]
+    if sum(len(stream.get_data()) for stream in streams) > MOST_CONTENT_BYTES:
+        return None
     contents = Contents(page.mediabox[2], page.mediabox[3], [], [])
 
     def on_text(text: str, matrix: list[float], text_matrix: list[float], *_: object) -> None:

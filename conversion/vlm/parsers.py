@@ -1,5 +1,6 @@
 """From a model's raw output to an answer in the project's dialect."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 
@@ -10,7 +11,7 @@ from conversion.engine import Answer, PageFields
 from conversion.vlm.doctags import doctags_to_markdown
 from conversion.vlm.profiles import AnswerFormat
 
-_FENCED = re.compile(r"```(?:markdown|md|json|yaml)[ \t]*\n(.*?)(?:\n```)?", re.DOTALL)
+_FENCED = re.compile(r"```(?:markdown|md)[ \t]*\n(.*?)(?:\n```)?", re.DOTALL)
 _FRONT_MATTER = re.compile(r"---[ \t\r]*\n((?:\w+:.*\n)+)---[ \t\r]*(?:\n|\Z)")
 # LaTeX commands whose backslash a model did not double, so that JSON read it as a control character.
 _SWALLOWED_COMMAND = re.compile(
@@ -46,15 +47,14 @@ def _from_json(raw: str) -> Answer:
 
 
 def _decode(raw: str) -> object:
-    try:
-        return msgspec.json.decode(raw)
-    except (ValueError, RecursionError):
-        import json_repair
+    for candidate in (raw, raw + '"}'):  # An answer that was cut off mostly ends inside its text.
+        with contextlib.suppress(ValueError, RecursionError):
+            return msgspec.json.decode(candidate)
+    import json_repair
 
-        try:
-            return json_repair.loads(raw, stream_stable=True)
-        except (ValueError, RecursionError):  # Nested without end.
-            return None
+    with contextlib.suppress(ValueError, RecursionError):
+        return json_repair.loads(raw, stream_stable=True)
+    return None
 
 
 def _from_front_matter(raw: str) -> Answer:

@@ -1,5 +1,6 @@
 """How each model is prompted and read. docs/models.md explains the fields."""
 
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -32,6 +33,10 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rotation: Literal["clockwise", "counter_clockwise_cumulative"] = "clockwise"
     request: dict[str, Any] = {}
     revision: str = ""
+
+    def __post_init__(self) -> None:
+        if self.constrained and self.answer != "json":
+            raise ValueError('`constrained` needs `answer = "json"`')
 
     @property
     def anchored(self) -> bool:
@@ -101,10 +106,11 @@ def choose_profile(chosen: str | None, *model_names: str) -> Profile:
     if chosen:
         return BUILT_IN.get(chosen) or _load(Path(chosen))
     for name in model_names:
-        if (file := Path(name) / FOLDER_PROFILE).is_file():
+        if os.path.isfile(file := Path(name) / FOLDER_PROFILE):  # noqa: PTH113 - it never raises.
             return _load(file)
-    suggested = (each for pattern, each in NAME_PATTERNS if re.search(pattern, " ".join(model_names).lower()))
-    return next(suggested, GENERIC)
+    # The folders above a model say nothing about it, but a hub's cache ends in a commit.
+    names = " ".join(Path(name.partition("/snapshots/")[0]).name for name in model_names).lower()
+    return next((profile for pattern, profile in NAME_PATTERNS if re.search(pattern, names)), GENERIC)
 
 
 def _load(file: Path) -> Profile:

@@ -1,0 +1,120 @@
+"""What the VLM benchmarks share: recorded answers, and telling from a request's image which page it shows."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+from numpy.typing import NDArray
+from PIL import Image
+
+from conversion.engine import PageRef
+from conversion.gather import gather
+from conversion.pdf import open_page, render
+from conversion.reader import write_markdown
+
+OLMOCR_2 = "allenai/olmOCR-2-7B-1025-FP8"
+THUMBNAIL_SIDE = 48
+
+
+class Page(NamedTuple):
+    pdf: Path
+    number: int
+    group: str
+    answer: str
+    recorded: bool
+    """If not, the answer is the page's text layer, laid out."""
+
+
+def load_pages(folder: Path, sets: Sequence[str]) -> list[Page]:
+    """The pages of `folder/SET/pdfs`, with olmOCR's answers where `folder` has them."""
+    pages = []
+    for name in sets:
+        root = folder / name / "pdfs"
+        recorded = dict(_recorded_answers(folder, name))
+        for pdf in sorted(root.rglob("*.pdf")):
+            stem = pdf.relative_to(root).with_suffix("").as_posix()
+            if name == "documents" and (stem, 1) not in recorded:
+                continue
+            with pdfium.PdfDocument(pdf) as document:
+                count = len(document)
+            for number in range(1, count + 1):
+                answer = recorded.get((stem, number))
+                group = pdf.parent.name if name == "pages" else name
+                text = _text_layer(pdf, number) if answer is None else answer
+                pages.append(Page(pdf, number, group, text, answer is not None))
+    return pages
+
+
+def dolma_pages(file: Path) -> Iterator[tuple[Path, int, str]]:
+    with file.open(encoding="utf-8") as lines:
+        for record in map(json.loads, lines):
+            for start, end, number in record["attributes"]["pdf_page_numbers"]:
+                yield Path(record["metadata"]["Source-File"]), number, record["text"][start:end].strip()
+
+
+def _recorded_answers(folder: Path, name: str) -> Iterator[tuple[tuple[str, int], str]]:
+    for file in (folder / name).glob("*dolma.jsonl"):
+        yield from (((pdf.stem, number), text) for pdf, number, text in dolma_pages(file))
+    # The last in alphabetical order is the newest model.
+    for outputs in sorted((folder / "outputs" / name).glob("olmocr*"))[-1:]:
+        for file in outputs.rglob("*_pg*_repeat1.md"):
+            stem, _, number = (
+                file.relative_to(outputs).as_posix().removesuffix("_repeat1.md").rpartition("_pg")
+            )
+            yield (stem, int(number)), file.read_text(encoding="utf-8")
+
+
+def _text_layer(pdf: Path, number: int) -> str:
+    evidence = gather(PageRef(str(pdf), number))
+    return write_markdown(evidence.blocks, evidence.height, False).text
+
+
+class Recogniser:
+    """Finds the page most like an image, whoever rendered it and however it is turned."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self._pages, views = [], []
+        for page in pages:
+            with open_page(PageRef(str(page.pdf), page.number)) as opened:
+                boxes = {opened.get_cropbox(), opened.get_mediabox()}  # poppler draws the media box.
+                for box in sorted(boxes, key=lambda box: box != opened.get_cropbox()):
+                    if box != opened.get_cropbox():
+                        opened.set_cropbox(*box)
+                    thumbnail = _thumbnail(render(opened, 8 * THUMBNAIL_SIDE, grey=True))
+                    views += [np.rot90(thumbnail, turns).ravel() for turns in range(4)]
+                    self._pages += [page] * 4
+        self._views = np.stack(views)
+
+    def __call__(self, image: Image.Image) -> Page:
+        image.draft("L", (2 * THUMBNAIL_SIDE, 2 * THUMBNAIL_SIDE))
+        # einsum stays on one thread, where a matrix product would take the cores under measurement.
+        return self._pages[int(np.einsum("ij,j->i", self._views, _thumbnail(image).ravel()).argmax())]
+
+
+def _thumbnail(image: Image.Image) -> NDArray[np.float32]:
+    pixels = np.array(image.convert("L").resize((THUMBNAIL_SIDE,) * 2, Image.Resampling.BOX), np.float32)
+    pixels -= pixels.mean()
+    return pixels / np.float32(np.linalg.norm(pixels) or 1)
+
+
+def run_pagemend(pdfs: Sequence[Path], workspace: Path, url: str, *flags: str) -> None:
+    """Converts links to the PDFs, named `0.pdf`, `1.pdf` and so on."""
+    source = workspace.with_name(f"{workspace.name}-source")
+    source.mkdir()
+    for number, pdf in enumerate(pdfs):
+        (source / f"{number}.pdf").symlink_to(pdf.resolve())
+    command = [
+        str(Path(sys.executable).with_name("pagemend")),
+        "convert",
+        str(source),
+        "--out",
+        str(workspace),
+    ]
+    finished = subprocess.run([*command, "--server", url, *flags], capture_output=True, text=True)
+    if finished.returncode not in (0, 3):
+        raise RuntimeError(f"pagemend failed:\n{finished.stderr[-2000:]}")
