@@ -1,0 +1,30 @@
+"""`pagemend report`."""
+
+import argparse
+
+from conversion.errors import UsageError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("workspace", metavar="WORKSPACE")
+    add("--images", type=int, metavar="N", help="how many pages are shown beside their text (default: 500)")
+    add("--path", dest="paths", action="append", metavar="GLOB", help="show these documents' pages first")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    config = {name: value for name in ("images", "paths") if (value := getattr(arguments, name)) is not None}
+    if config.get("images", 0) < 0:
+        raise UsageError("--images must be at least 0")
+
+    from assets.corpus_report import corpus_report
+    from evaluation.report import FOLDER, INDEX
+    from orchestration.local_runs import local_runs
+    from resources.engines import Engines
+    from resources.workspace import Workspace
+
+    workspace = Workspace.open(arguments.workspace)
+    with Engines(workspace.settings) as engines, local_runs(workspace, engines) as runs:
+        runs.materialize(corpus_report, config=config)
+    print(f"{workspace.location}/{FOLDER}{INDEX}")
+    return 0
