@@ -1,0 +1,53 @@
+"""A training set from the pages that a VLM answered and the audit passed."""
+
+import logging
+from pathlib import Path
+
+import dagster as dg
+
+from assets.page_workers import page_workers
+from resources.corpus import LedgerCorpus
+from resources.engines import Engines
+from resources.store import LocalStore
+from resources.workspace import Workspace
+from training.recipe import Selection
+
+_DEFAULT = Selection()
+
+
+class DatasetConfig(dg.Config):
+    out: str | None = None
+    """A local folder. The default is `dataset/` in the workspace."""
+    pages_per_document: int = _DEFAULT.pages_per_document
+    seed: int = _DEFAULT.seed
+    held_out: float = _DEFAULT.held_out
+    favour_repaired: bool = _DEFAULT.favour_repaired
+    exclude: list[str] = []  # noqa: RUF012
+    languages: list[str] = []  # noqa: RUF012
+    drop_spam: bool = _DEFAULT.drop_spam
+    drop_forms: bool = _DEFAULT.drop_forms
+    min_characters: int = _DEFAULT.min_characters
+
+
+@dg.asset(
+    deps=["published_corpus"],
+    group_name="learning",
+    kinds={"parquet"},
+    description="Page images, anchored prompts and audited VLM answers, split by document.",
+)
+def training_set(
+    config: DatasetConfig, workspace: dg.ResourceParam[Workspace], engines: dg.ResourceParam[Engines]
+) -> dg.MaterializeResult[None]:
+    from training.dataset import build_dataset
+
+    selection = Selection(**config.model_dump(exclude={"out"}))
+    target, prefix = (LocalStore(Path(config.out)), "") if config.out else (workspace.store, "dataset/")
+    corpus = LedgerCorpus(workspace, engines.pool)
+    with workspace.lock("dataset"):
+        made = build_dataset(corpus, page_workers(engines), workspace.store, target, prefix, selection)
+    place = config.out or f"{workspace.location}/dataset"
+    log = logging.getLogger("pagemend")
+    log.info("Pages: %d to train on and %d held out, in %s.", *made.pages.values(), place)
+    if made.left_out:
+        log.info("Left out: %s.", ", ".join(f"{count} ({reason})" for reason, count in made.left_out.items()))
+    return dg.MaterializeResult(metadata={"path": place, "pages": made.pages, "left out": made.left_out})

@@ -1,0 +1,48 @@
+"""`pagemend finetune`."""
+
+import argparse
+import os
+from pathlib import Path
+
+from conversion.errors import UsageError
+from training.recipe import Recipe
+
+HELP = {
+    "model": "the model to start from: a Hugging Face name or a folder",
+    "steps": "optimiser steps, over which the learning rate falls on a cosine",
+    "batch": "examples in a step, over all GPUs",
+    "learning_rate": "for AdamW",
+    "image_size": "pixels on a page's longest side; the set holds 1024",
+    "max_tokens": "longer examples are left out",
+    "seed": "for the order of examples",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dataset", type=Path, metavar="DATASET", help="a folder from `pagemend dataset`")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the model")
+    for name, default in Recipe()._asdict().items():
+        flag = "--" + name.replace("_", "-")
+        parser.add_argument(
+            flag, type=type(default), default=default, help=f"{HELP[name]} (default: {default})"
+        )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    recipe = Recipe(*(getattr(arguments, name) for name in Recipe._fields))
+    if not min(recipe.steps, recipe.batch, recipe.learning_rate, recipe.max_tokens) > 0:
+        raise UsageError("--steps, --batch, --learning-rate and --max-tokens must be above 0")
+    if not 64 <= recipe.image_size <= Recipe().image_size:
+        raise UsageError(f"--image-size must be from 64 to {Recipe().image_size}")
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    try:
+        from training.finetune import finetune
+    except ModuleNotFoundError as error:
+        raise UsageError(f"{error.name} is missing: install the extra, `pip install '.[train]'`") from error
+
+    losses = finetune(arguments.dataset, arguments.out, recipe)
+    if os.environ.get("RANK", "0") == "0":
+        if losses:
+            print(f"Held-out loss: {losses[min(losses)]:.3f} before, {losses[max(losses)]:.3f} after.")
+        print(f"The model is in {arguments.out}. `pagemend convert` takes it with --serve --model.")
+    return 0
