@@ -1,7 +1,8 @@
 """How often the audit finds faults planted in real olmOCR pages, and how fast it is.
 
 python -m benchmarks.audit_planted FOLDER [--flagged]
-FOLDER holds olmocr_dolma.jsonl and pdfs/. `--flagged` lists the findings on untouched pages, to be read.
+FOLDER holds documents/ (olmocr_dolma.jsonl, pdfs/), and scans in pages/pdfs/ with olmOCR's Markdown for
+them in outputs/pages/. `--flagged` lists the findings on untouched pages, to be read.
 """
 
 import argparse
@@ -30,13 +31,18 @@ class Sample(NamedTuple):
 
 
 def read_samples(folder: Path) -> Iterator[Sample]:
-    for line in (folder / "olmocr_dolma.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in (folder / "documents" / "olmocr_dolma.jsonl").read_text(encoding="utf-8").splitlines():
         record = json.loads(line)
-        pdf = folder / "pdfs" / Path(record["metadata"]["Source-File"]).name
+        pdf = folder / "documents" / "pdfs" / Path(record["metadata"]["Source-File"]).name
         for start, end, page in record["attributes"]["pdf_page_numbers"]:
-            yield Sample(
-                f"{pdf.name}:{page}", gather(PageRef(str(pdf), page)), record["text"][start:end].strip()
-            )
+            yield _sample(pdf, page, record["text"][start:end])
+    for file in sorted((folder / "outputs" / "pages").glob("*/*/*_pg1_repeat1.md")):
+        pdf = folder / "pages" / "pdfs" / file.parent.name / file.name.replace("_pg1_repeat1.md", ".pdf")
+        yield _sample(pdf, 1, file.read_text(encoding="utf-8"))
+
+
+def _sample(pdf: Path, page: int, text: str) -> Sample:
+    return Sample(f"{pdf.name}:{page}", gather(PageRef(str(pdf), page)), text.strip())
 
 
 def audit_text(evidence: Evidence, text: str) -> Audit:
@@ -83,7 +89,9 @@ def main() -> None:
     arguments = parser.parse_args()
     samples = list(read_samples(arguments.folder))
     audits = {sample.name: audit_text(sample.evidence, sample.text) for sample in samples}
-    print("untouched pages:", dict(Counter(result.status for result in audits.values())))
+    statuses = Counter((sample.evidence.layer, audits[sample.name].status) for sample in samples)
+    for (layer, status), count in sorted(statuses.items()):
+        print(f"untouched, text layer {layer:8} {status:11} {count:4}")
     for name, result in audits.items() if arguments.flagged else ():
         for finding in result.findings:
             print(name, finding.kind, finding.message, sep="\t")

@@ -53,10 +53,11 @@ def _rank(candidate: Candidate) -> int:
     return 2 if engine in BUILT_IN else 1 if engine.startswith("mineru") else 0
 
 
-def _cost(candidate: Candidate, richest: int) -> tuple[int, bool, int]:
+def _cost(candidate: Candidate, richest: int) -> tuple[bool, int, bool, int]:
     """Each word of a table or formula that a replacement would flatten counts as a wrong word."""
     flattened = max(0, richest - _structure(candidate)) if _rank(candidate) else 0
-    return candidate.verdict.damage + flattened, candidate.is_scrap, _rank(candidate)
+    is_lost = not candidate.draft.text and bool(candidate.verdict.faults)
+    return is_lost, candidate.verdict.damage + flattened, candidate.is_scrap, _rank(candidate)
 
 
 def _structure(candidate: Candidate) -> int:

@@ -1,12 +1,11 @@
 """What every check is given, and what it gives back."""
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
 from conversion.evidence import Box
 from repair.audit.alignment import Alignment
-from repair.audit.markup import Extent, Table, enclosing, find_math, find_tables
+from repair.audit.markup import Extent, Table, enclosing, find_math, find_tables, flatten
 from repair.audit.page import Page
 from repair.audit.words import Words
 from repair.records import Kind
@@ -87,5 +86,5 @@ def quote(words: Words, run: range) -> str:
 
 
 def quote_text(text: str) -> str:
-    flat = re.sub(r"(?:</?t\w+[^<>]*>|[\s|])+", " ", text[: 8 * QUOTE_LENGTH]).strip()
+    flat = flatten(text[: 8 * QUOTE_LENGTH])
     return f"“{flat[:QUOTE_LENGTH]}…”" if len(flat) > QUOTE_LENGTH else f"“{flat}”"

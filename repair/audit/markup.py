@@ -28,6 +28,7 @@ _HTML_TABLE = re.compile(
 _HTML_ROW = re.compile(r"<tr\b(?:(?!<tr\b|</table>).)*?(?:</tr>|(?=<tr\b|</table>)|\Z)", re.S)
 _HTML_CELL = re.compile(r"<t[dh]\b([^<>]*)>((?:(?!</?t[dhr]\b).)*)", re.S)
 _SPAN = re.compile(r"(col|row)span=[\"']?(\d{1,2})")
+_BETWEEN_CELLS = re.compile(r"(?:</?t[adhrb]\w*[^<>]*>|(?<=\|)[ :]*-{3,}:?|\s|(?<!\\)\|)+")
 _BAR = re.compile(r"(?<!\\)\|")
 
 
@@ -85,6 +86,11 @@ def find_tables(text: str) -> list[Table]:
         for match in _PIPE_TABLE.finditer(text)
     ]
     return sorted(table for table in tables if table.rows)
+
+
+def flatten(text: str) -> str:
+    """The text on one line, with no table markup."""
+    return _BETWEEN_CELLS.sub(" ", text).strip()
 
 
 def blank_out(text: str, extents: Sequence[Extent]) -> str:

@@ -5,15 +5,23 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from conversion.boxes import area, enclose, holds_centre
+from conversion.boxes import area, enclose, holds_centre, merge_nearby
 from conversion.evidence import Block, Box, Evidence, Line
-from repair.audit.markup import Table, find_tables
+from repair.audit.markup import Table, find_tables, flatten
 from repair.audit.words import Words
 
 MARGIN = 0.1
 """Share of the page's height, at the top and at the bottom, where running headers and footers live."""
 MIN_PICTURE = 0.02
 """Share of the page under which pictures are logos and icons, with no room for a sentence."""
+
+
+MAX_PICTURE = 0.7
+"""Share of the page above which an image is a background, or the scan of the page itself."""
+CAPTION_REACH = 40
+"""Points between a figure and its caption: three lines."""
+INDENT = 40
+"""Points by which a heading may stand in from its text, or hang out by twice as much."""
 
 
 class Page:
@@ -56,6 +64,14 @@ class Page:
             yield range(start, stop)
             start = stop
 
+    def excerpt(self, piece: range) -> str:
+        """The Markdown of some words of one block. Part of a table comes as plain words."""
+        block, whole = self.block_at(piece.start)
+        if piece == whole:
+            return block.markdown
+        text = self.words.text[slice(*self.words.passage(piece))]
+        return flatten(text) if block.role == "table" else text
+
     def box(self, run: range) -> Box:
         """Where the words are drawn, to the line."""
         boxes = []
@@ -76,9 +92,10 @@ class Page:
         return box[3] < MARGIN * self.evidence.height or box[1] > (1 - MARGIN) * self.evidence.height
 
     def in_picture(self, box: Box) -> bool:
-        """Whether the box is on a picture other than a background or the scan of the page itself."""
-        half = self.evidence.width * self.evidence.height / 2
-        return any(area(image) < half and holds_centre(image, box) for image in self.evidence.images)
+        return any(self._is_picture(image) and holds_centre(image, box) for image in self.evidence.images)
+
+    def _is_picture(self, image: Box) -> bool:
+        return area(image) < MAX_PICTURE * self.evidence.width * self.evidence.height
 
     @cached_property
     def has_pictures(self) -> bool:
@@ -87,9 +104,33 @@ class Page:
     @cached_property
     def unread(self) -> list[Box]:
         """The drawn lines that the layer lacks and a conversion must have."""
-        return [box for box in self.evidence.unread if not self.in_margin(box)]
+        figures = self._captioned_figures() if self.evidence.unread and self.is_exact else []
+        return [
+            box
+            for box in self.evidence.unread
+            if not self.in_margin(box) and not any(holds_centre(figure, box) for figure in figures)
+        ]
 
-    @property
-    def is_complete(self) -> bool:
-        """Whether the layer holds all the page's text, so that what it lacks is not on the page."""
-        return self.is_exact and not self.evidence.unread
+    def _captioned_figures(self) -> list[Box]:
+        captions = [
+            block.box
+            for block in self.evidence.blocks
+            if block.role == "caption" and not block.markdown.lower().lstrip("*_ ").startswith("tab")
+        ]
+        pictures = merge_nearby(filter(self._is_picture, self.evidence.images), 1)
+        return [
+            box
+            for box in pictures
+            if any(len(merge_nearby([box, near], CAPTION_REACH)) == 1 for near in captions)
+        ]
+
+    def is_out_of_line(self, box: Box) -> bool:
+        """Whether the box lines up with no running text, at neither edge nor in the middle, as a label does."""
+        texts = [block.box for block in self.evidence.blocks if block.role in ("body", "list", "table")]
+        columns = [text for text in texts if text[2] - text[0] > self.evidence.width / 4]
+        return bool(columns) and not any(
+            -2 * INDENT < box[0] - left < INDENT
+            or abs(box[2] - right) < INDENT / 4
+            or abs(box[0] + box[2] - left - right) < INDENT / 2
+            for left, _, right, _ in [*columns, (0, 0, self.evidence.width, 0)]
+        )

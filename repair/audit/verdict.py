@@ -18,6 +18,7 @@ from repair.audit.checks import (
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.markup import overlaps
 from repair.audit.page import Page
+from repair.audit.words import Words, is_telling
 from repair.records import Audit, Finding, Kind, Status
 
 # Where two checks blame the same words, the earlier one names the fault.
@@ -117,7 +118,12 @@ class Verdict:
 
     def _must_have_text(self) -> bool:
         evidence = self.page.evidence
-        return evidence.layer == "garbled" and not evidence.blank
+        labels = (block.markdown for block in evidence.blocks if block.role == "figure")
+        return not evidence.blank and (
+            evidence.layer == "garbled"
+            or any(line.box in self.page.unread for line in evidence.samples)
+            or sum(map(is_telling, Words(" ".join(labels)).keys)) >= omissions.MIN_WORDS
+        )
 
     def _of_the_outcome(self) -> list[Fault]:
         if self.answer.outcome == "ok":
@@ -125,7 +131,12 @@ class Verdict:
         kind, message = _OUTCOMES[self.answer.outcome]
         detail = self.answer.detail.strip().rstrip(".")
         end = len(self.answer.text)
-        size = 1 if self.answer.text.strip() else len(self.page.words) + len(self.page.unread)
+        is_only_cut_off = self.answer.outcome in ("loop", "length") and self.answer.text.strip()
+        size = (
+            1
+            if is_only_cut_off
+            else len(self.page.words) + round(ink.expected_letters(self.page) / ink.LETTERS_PER_WORD)
+        )
         return [Fault(kind, f"{message[:-1]}: {detail}." if detail else message, (end, end), size)]
 
     def _of_the_text(self) -> list[Fault]:

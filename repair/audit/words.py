@@ -63,8 +63,8 @@ def _fold(word: str) -> str:
         for char in plain
         if char in ".," or (char.isalnum() and not "\u02b0" <= char <= "\u02ff")
     )
-    # Text layers often hold right-to-left words backwards, or with a ligature's letters swapped.
-    return "".join(sorted(key)) if "\u0590" <= key[:1] <= "\u08ff" else key or word
+    # Text layers often give the two letters of the lam-alef ligature in the order they are drawn.
+    return key.replace("لا", "ال") or word
 
 
 def is_number(key: str) -> bool:

@@ -12,6 +12,10 @@ MIN_PAIRED = 0.8
 """Share of a passage that another answer must have right to be worth more than the layer's plain copy."""
 
 
+MOST = 0.6
+"""Share of a table that must be missing for the whole of it to go in."""
+
+
 class Gift(NamedTuple):
     text: str
     engine: str
@@ -26,15 +30,18 @@ class Donors:
 
     def passage(self, piece: range, is_small: bool) -> Gift | None:
         """Text for some words of one block of the layer."""
-        role = self.page.block_at(piece.start)[0].role
-        gifts = self.tables(piece) if role == "table" else self._passages(piece, role == "math")
-        if gift := next((gift for gift in gifts if gift.engine != self.author), None):
+        block, whole = self.page.block_at(piece.start)
+        role = block.role
+        if role == "table" and len(piece) >= MOST * len(whole):
+            return next(self.tables(whole), None)
+        gifts = self._passages(piece, role == "math")
+        if gift := next(gifts, None):
             return gift
         has_math = role == "math" or (
             "inline_math" in self.page.evidence.hazards and self._has_symbols(piece)
         )
         if self.layer_is_free or (is_small and role != "table" and not has_math):
-            return Gift(self.page.words.text[slice(*self.page.words.passage(piece))], self.author)
+            return Gift(self.page.excerpt(piece), self.author)
         return None
 
     def tables(self, source: range) -> Iterator[Gift]:
@@ -48,9 +55,12 @@ class Donors:
                 ):
                     yield Gift(answer.seen.text[slice(*pair.span)], answer.engine)
         if self.layer_is_free:
-            words = self.page.words
-            tables = [table for table in self.page.tables if words.within(*table[:2]).start in source]
-            yield Gift("\n\n".join(words.text[table.start : table.end] for table in tables), self.author)
+            pieces = (
+                piece
+                for piece in self.page.pieces(source)
+                if self.page.block_at(piece.start)[0].role == "table"
+            )
+            yield Gift("\n\n".join(map(self.page.excerpt, pieces)), self.author)
 
     def _has_symbols(self, piece: range) -> bool:
         text = self.page.words.text[slice(*self.page.words.span(piece))]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from repair.audit.checks import tables
 from repair.audit.comparison import Comparison, Fault
-from repair.audit.markup import Cell, Row, Table
+from repair.audit.markup import Cell, Row, Table, flatten
 from repair.patch.donors import Donors
 from repair.patch.draft import Edit, removal
 
@@ -96,7 +96,7 @@ def _row_of(cells: list[str], table: Table) -> str:
 
 def fill_cell(seen: Comparison, row: Row, source: range, author: str) -> Edit:
     """Puts the layer's words after their neighbour in our row: in the next cell if that is empty."""
-    text = seen.page.words.text[slice(*seen.page.words.clinging(source))].replace("\n", " ")
+    text = _plain(seen, source)
     earlier = seen.theirs.partner[source.start - 1] if source.start else -1
     after = (
         seen.words.ends[earlier] if earlier >= 0 and row.start <= seen.words.ends[earlier] <= row.end else 0
@@ -134,8 +134,12 @@ def fill_from_lines(seen: Comparison, gap: range, author: str) -> Edit | None:
         return fill_cell(seen, upper, gap, author)
     if _is_empty(seen, lower.cells[0]):
         return fill_cell(seen, lower, gap, author)
-    text = seen.page.words.text[slice(*seen.page.words.clinging(gap))].replace("\n", " ")
+    text = _plain(seen, gap)
     return _add_row(table, upper, _row_of([text], table), author)
+
+
+def _plain(seen: Comparison, source: range) -> str:
+    return flatten(seen.page.words.text[slice(*seen.page.words.clinging(source))]).rstrip(" .")
 
 
 def _is_empty(seen: Comparison, cell: Cell) -> bool:

@@ -100,6 +100,7 @@ def _is_other_word(seen: Comparison, word: int, other: int) -> bool:
         or ours.isascii() != theirs.isascii()
         or "\u0590" <= theirs[0] <= "\u0dff"  # Layers misplace these scripts' ligatures and vowels.
         or _lost_a_ligature(ours, theirs)
+        or theirs[2:].endswith(ours)  # The layer ran a symbol into the word.
         or seen.in_math(word)
         or seen.page.block_at(other)[0].role == "math"
     ):
@@ -138,8 +139,11 @@ def _is_typing_error(seen: Comparison, word: int, other: int) -> bool:
     if OSA.distance(ours, keys[other]) > 1:
         return False
     rest = f" {' '.join(key for key in keys if key != keys[other])} "
-    if f" {ours} " not in rest and (keys.count(keys[other]) > 1 or seen.words.written(word)[0].isupper()):
+    is_name = seen.words.written(word)[0].isupper() and not seen.words.pause(word)
+    if f" {ours} " not in rest and (is_name or keys.count(keys[other]) > 1):
         return False  # A name or a term, which the page spells in one way only.
+    if len(ours) > len(keys[other]):
+        return True  # Typists drop letters, while models hardly ever add one to a common word.
 
     def strangeness(key: str) -> int:
         return sum(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from repair.audit.checks.ink import may_be_drawn
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.words import is_telling
 
@@ -27,14 +28,18 @@ def check(seen: Comparison) -> Iterator[Fault]:
         if seen.words.keys:
             yield seen.cut("invention", "The page is blank, yet the text says {}.", range(len(seen.words)))
         return
-    if page.evidence.unread or not page.words.keys:
+    if not page.words.keys:
         return
     for run in seen.ours.runs():
         if len(run) < MIN_WORDS_IN_LIST:
             continue
         for part in _outside_tables(seen, seen.surplus(run)):
             words = [word for word in part if is_telling(seen.words.keys[word]) and not seen.in_math(word)]
-            if len(words) >= MIN_WORDS_IN_LIST and _is_invented(seen, part, words):
+            if (
+                len(words) >= MIN_WORDS_IN_LIST
+                and _is_invented(seen, part, words)
+                and not may_be_drawn(seen, run)
+            ):
                 yield seen.cut("invention", "{} is not on the page.", _trimmed(seen, part, words))
 
 

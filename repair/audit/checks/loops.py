@@ -56,12 +56,12 @@ def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:
         pairs = list(pairwise(plain))
         is_copy = sum(pair in known for pair in pairs) >= MIN_COPIED * len(pairs)
         is_loop = len(plain) >= MIN_LOOP_WORDS and len(set(pairs)) <= MAX_VARIETY * len(pairs)
-        if is_loop and (is_copy or (page.is_complete and not page.has_pictures)):
+        if is_loop and (is_copy or (page.is_exact and not page.has_pictures and not page.evidence.unread)):
             yield seen.cut("loop", "The text loops on {}.", seen.surplus(run))
-        elif is_copy and not page.evidence.unread and sum(map(is_telling, plain)) >= MIN_DOUBLED_WORDS - 1:
+        elif is_copy and sum(map(is_telling, plain)) >= MIN_DOUBLED_WORDS - 1:
             # A heading that spans columns, or a cell that spans rows, is rightly written in each.
             is_spanning = seen.table_at(run.start) and not _is_doubled_in_a_cell(seen, run)
-            if not is_spanning:
+            if not is_spanning and not ink.may_be_drawn(seen, run):
                 yield seen.cut("duplicate", "{} is written twice.", seen.surplus(run))
 
 
@@ -93,10 +93,7 @@ def _judge(seen: Comparison, repeat: Repeat) -> Fault | None:
         is_loop = length >= MIN_BARE_LOOP and repeat.copies >= MIN_BARE_COPIES / (1 + 2 * bool(phrase))
         is_loop = is_loop and (repeat.is_exact or repeat.end >= len(seen.text) - MIN_LOOP)
     is_doubled = (
-        repeat.is_exact
-        and phrase >= MIN_DOUBLED_WORDS_ON_SCANS
-        and not in_table
-        and not seen.page.is_complete
+        repeat.is_exact and phrase >= MIN_DOUBLED_WORDS_ON_SCANS and not in_table and not seen.page.is_exact
     )
     if not (is_loop or is_doubled) or _ink_has_room(seen, copies):
         return None
@@ -113,7 +110,7 @@ def _end_of_paired(seen: Comparison, words: range) -> int:
 
 def _ink_has_room(seen: Comparison, copies: range) -> bool:
     """On a scan, a repeat is real if the lines hold clearly more than the text would without it."""
-    if not seen.page.unread or ink.match_samples(seen)[1]:
+    if not seen.page.unread or ink.missing_samples(seen):
         return False
     written, expected = ink.written_letters(seen), ink.expected_letters(seen.page)
     without = written - sum(len(seen.words.keys[word]) for word in copies)

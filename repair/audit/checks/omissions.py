@@ -96,8 +96,10 @@ def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -
 def _is_aside(seen: Comparison, piece: range) -> bool:
     """Whether the block may be furniture or a figure's label, whatever its role says."""
     block = seen.page.block_at(piece.start)[0]
+    if block.role == "heading":
+        return seen.page.in_picture(block.box) or seen.page.is_out_of_line(block.box)
     return block.role not in ("title", "caption") and (
-        seen.page.in_picture(block.box) or (seen.page.in_margin(block.box) and block.role != "heading")
+        seen.page.in_picture(block.box) or seen.page.in_margin(block.box)
     )
 
 

@@ -1,12 +1,11 @@
 """Text in a writing system that the page does not use."""
 
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from itertools import groupby
 
+from repair.audit.checks.ink import may_be_drawn
 from repair.audit.comparison import Comparison, Fault
+from repair.audit.scripts import count_scripts, script_of
 
 MIN_LETTERS = 4
 """Fewer letters may be a symbol that a model drew with a look-alike."""
@@ -14,23 +13,8 @@ MIN_LETTERS_BESIDE_PICTURES = 40
 """A logo or a photograph may hold a few words in any script."""
 
 
-@cache
-def _script_of(char: str) -> str:
-    name = unicodedata.name(char, "?").split()[0].capitalize()
-    return "CJK" if name in ("Cjk", "Hiragana", "Katakana", "Hangul", "Ideographic") else name
-
-
-def count_scripts(keys: Iterable[str]) -> Counter[str]:
-    """How many letters each script has."""
-    letters: Counter[str] = Counter()
-    for key in keys:
-        if key[0].isalpha():
-            letters[_script_of(key[0])] += len(key)
-    return letters
-
-
 def check(seen: Comparison) -> Iterator[Fault]:
-    if not seen.page.is_complete or not seen.page.words.keys:
+    if not seen.page.is_exact or not seen.page.words.keys:
         return
     keys, printed = seen.words.keys, None
     least = MIN_LETTERS_BESIDE_PICTURES if seen.page.has_pictures else MIN_LETTERS
@@ -40,9 +24,9 @@ def check(seen: Comparison) -> Iterator[Fault]:
             continue
         printed = printed or count_scripts(seen.page.words.keys)
         lettered = [word for word in run if keys[word][0].isalpha() and not seen.in_math(word)]
-        for script, group in groupby(lettered, lambda word: _script_of(keys[word][0])):
+        for script, group in groupby(lettered, lambda word: script_of(keys[word][0])):
             words = list(group)
             letters = sum(len(keys[word]) for word in words if script != "Greek" or len(keys[word]) > 3)
-            if script not in printed and letters >= least:
+            if script not in printed and letters >= least and not may_be_drawn(seen, run):
                 message = f"{{}} is in {script} script, which the page does not use."
                 yield seen.cut("wrong_script", message, range(words[0], words[-1] + 1))

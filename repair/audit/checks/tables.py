@@ -104,6 +104,8 @@ def pair_rows(seen: Comparison, pair: TablePair) -> list[tuple[Row | None, Row |
 
 def lost_cells(seen: Comparison, ours: Row | None, theirs: Row, lost: set[str]) -> list[range]:
     """The words of each cell of the layer's row that is neither in our row nor anywhere else."""
+    if ours and "![" in seen.text[ours.start : ours.end]:  # The words label a picture in the cell.
+        return []
     layer = seen.page.words
     spare = Counter(row_keys(layer, theirs)) - Counter(row_keys(seen.words, ours) if ours else ())
     cells = []
@@ -126,7 +128,12 @@ def lost_keys(seen: Comparison, pair: TablePair) -> set[str]:
 def is_added(seen: Comparison, row: Row) -> bool:
     words = seen.words.within(row.start, row.end)
     added = sum(word in seen.alignment.added and not seen.in_math(word) for word in words)
-    return seen.page.is_complete and added >= max(MIN_ADDED_WORDS, 0.8 * len(words))
+    if seen.page.evidence.unread or added < max(MIN_ADDED_WORDS, 0.8 * len(words)):
+        return False
+    # A table that is split in two rightly has its header twice.
+    return all(
+        row_keys(seen.words, row) != row_keys(seen.page.words, table.rows[0]) for table in seen.page.tables
+    )
 
 
 def shifted_rows(seen: Comparison, rows: list[tuple[Row | None, Row | None]]) -> list[Row]:
