@@ -62,5 +62,5 @@ def _key(page: pdfium.PdfPage, sheet: Sheet, usable: Sequence[Run], pictures: Se
 def _main_angle(runs: Sequence[Run]) -> int:
     letters: Counter[int] = Counter()
     for run in runs:
-        letters[run.angle] += len(run.text)
+        letters[0 if run.vertical else run.angle] += len(run.text)
     return max(letters, key=letters.__getitem__, default=0)

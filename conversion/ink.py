@@ -1,5 +1,6 @@
 """What the pixels show without a model: whether there is ink, and whether it lies like text."""
 
+import re
 from collections.abc import Sequence
 
 import cv2
@@ -7,8 +8,8 @@ import numpy as np
 
 from conversion.boxes import area, holds_centre, merge_nearby
 from conversion.evidence import Box
-from conversion.pixels import SCAN_SHARE, Grey, Picture, resize
-from conversion.runs import Sheet
+from conversion.pixels import SCAN_SHARE, Grey, Picture
+from conversion.runs import Run, Sheet
 
 VISIBLE = 8  # Grey levels. Text that differs less from its ground cannot be read.
 STROKE = 24  # The step between neighbouring pixels at the side of a letter's stem, in a glance.
@@ -16,17 +17,23 @@ WORD_GAP, SHORTEST_WORDS = 7, 14  # Pixels of a glance.
 LINE_HEIGHTS = (3, 40)
 LINE_FILL = 0.5  # A line's strokes, once joined, fill most of its box. A plotted curve does not.
 PHRASE_WIDTH, PHRASE_ASPECT = 80, 12  # Three words or so: longer than most labels and logos.
-REACH = 12.0  # Points within which marks belong together.
+REACH = 18.0  # Points within which marks belong together, as a chart and the titles of its axes do.
 TEXT_SHARE = 0.7  # Of a region's strokes. In a chart or a photo, lines of text hold fewer.
-MARGIN = 0.1  # Of the page's height. A phrase drawn alone out here is a logo or a stamp.
+MARGIN = 0.1  # Of the page's height. A phrase drawn out here is a logo or a stamp.
+LETTERHEAD = 0.22  # Of the page's height. So is a whole image out here.
+SIDEWAYS_SHARE = 0.2  # Of the page. An image this large may be a table that was turned to fit.
+FIGURE_CAPTION = re.compile(
+    r"(fig|abb|afb|рис|rys|obr|şekil|gambar)\w*\.? ?[a-z]?\d|[图図圖] ?\d", re.IGNORECASE
+)
+CAPTION_REACH = 36.0  # Points.
 
-PAPER_PIXELS = 1_000_000
+PAPER_PIXELS = 1_000_000  # The size of picture that the following are meant for.
 PAPER_REACH = 25  # Pixels. Wider than any pen.
 DARK = 0.62  # Of the paper's brightness. Show-through is paler; even worn print is darker.
 EDGE = 0.04  # Of each side: the scanner's lid, the gutter's shadow, punched holes.
 SPECK = 5  # Pixels across. A full stop is no larger, and a six-point letter is.
 MOST_SPECKS = 2  # Larger marks that stand alone, and that no OCR reads, are dirt up to this many.
-BLOT = 30  # Pixels across, above which a mark is more than dirt.
+BLOT = 10  # Pixels across, above which a mark may be a lone letter.
 EVEN_PAPER = 48  # Grey levels by which bare paper's tone varies. A photo's varies more.
 
 
@@ -38,32 +45,46 @@ def has_contrast(picture: Picture, box: Box) -> bool:
     return lightest - darkest >= VISIBLE
 
 
-def in_margin(box: Box, height: float) -> bool:
-    return box[3] < MARGIN * height or box[1] > (1 - MARGIN) * height
+def in_margin(box: Box, height: float, share: float = MARGIN) -> bool:
+    return box[3] < share * height or box[1] > (1 - share) * height
 
 
-def text_regions(picture: Picture, sheet: Sheet, explained: Sequence[Box]) -> list[Box]:
-    """Areas outside the `explained` boxes whose ink is mostly lines of text, as a chart's or photo's is not."""
-    pixels = picture.pixels
+def text_regions(picture: Picture, sheet: Sheet, drawn: Sequence[Run]) -> list[Box]:
+    """Areas outside the `drawn` runs whose ink is mostly lines of text, as a chart's or a photo's is not."""
+    page = sheet.width * sheet.height
+    logos = [box for box in sheet.images if in_margin(box, sheet.height, LETTERHEAD)]
+    explained = [run.box for run in drawn] + logos
+    figures = [box for box in (*sheet.images, *sheet.drawings) if area(box) < SCAN_SHARE * page]
+    regions = _level_regions(picture, explained, figures)
+    if any(area(box) > SIDEWAYS_SHARE * page for box in sheet.images):
+        flipped = Picture(np.asarray(cv2.transpose(picture.pixels), np.uint8), picture.scale)
+        regions += map(_flip, _level_regions(flipped, [*map(_flip, explained)], [*map(_flip, figures)]))
+    captions = [run.box for run in drawn if FIGURE_CAPTION.match(run.text)] if regions else []
+    return [
+        region
+        for region in regions
+        if not in_margin(region, sheet.height)
+        and not any(len(merge_nearby([region, caption], CAPTION_REACH)) == 1 for caption in captions)
+    ]
+
+
+def _flip(box: Box) -> Box:
+    return box[1], box[0], box[3], box[2]
+
+
+def _level_regions(picture: Picture, explained: Sequence[Box], figures: Sequence[Box]) -> list[Box]:
+    pixels, scale = picture
     if pixels.shape[1] < PHRASE_WIDTH:
         return []
-    strokes = Picture((cv2.absdiff(pixels[:, 1:], pixels[:, :-1]) > STROKE).view(np.uint8), picture.scale)
+    strokes = Picture((cv2.absdiff(pixels[:, 1:], pixels[:, :-1]) > STROKE).view(np.uint8), scale)
     for box in explained:
         strokes.window(box, 1.0)[:] = 0
-    lines = [tuple(side / picture.scale for side in line) for line in _lines(strokes.pixels)]
-    phrases = [
-        line for line in lines if _is_phrase(line, picture.scale) and not in_margin(line, sheet.height)
-    ]
+    lines = [(a / scale, b / scale, c / scale, d / scale) for a, b, c, d in _lines(strokes.pixels)]
+    phrases = [line for line in lines if _is_phrase(line, scale)]
     if not phrases:
         return []
-
-    most = SCAN_SHARE * sheet.width * sheet.height
-    figures = [box for box in (*sheet.images, *sheet.drawings) if area(box) < most]
-    regions = [
-        region
-        for region in merge_nearby([*lines, *figures], REACH)
-        if any(holds_centre(region, phrase) for phrase in phrases)
-    ]
+    groups = merge_nearby([*lines, *figures], REACH)
+    regions = [group for group in groups if any(holds_centre(group, phrase) for phrase in phrases)]
     _erase_rules(strokes.pixels)
     totals = [np.count_nonzero(strokes.window(region, REACH)) for region in regions]
     for line in lines:
@@ -88,7 +109,7 @@ def _lines(strokes: Grey) -> list[Box]:
         strokes[rows[0] : rows[-1] + 1], cv2.MORPH_CLOSE, np.ones((1, WORD_GAP), np.uint8)
     )
     words = cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((LINE_HEIGHTS[0], SHORTEST_WORDS), np.uint8))
-    lines = []
+    lines: list[Box] = []
     for outline in cv2.findContours(words, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, width, height = cv2.boundingRect(outline)
         filled = cv2.countNonZero(words[top : top + height, left : left + width])
@@ -98,14 +119,12 @@ def _lines(strokes: Grey) -> list[Box]:
 
 
 def _erase_rules(strokes: Grey) -> None:
-    strokes -= cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones((LINE_HEIGHTS[1] + 1, 1), np.uint8))
+    strokes[cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones((LINE_HEIGHTS[1] + 1, 1), np.uint8)) > 0] = 0
 
 
 def is_bare(picture: Picture) -> bool:
     """Whether the page shows only paper, specks and pale marks. Pale marks may yet be writing."""
-    height, width = picture.pixels.shape
-    shrink = min(1.0, (PAPER_PIXELS / picture.pixels.size) ** 0.5)
-    pixels = resize(picture.pixels, round(width * shrink), round(height * shrink))
+    pixels = picture.pixels
     above, before = (int(EDGE * side) for side in pixels.shape)
     pixels = pixels[above : pixels.shape[0] - above, before : pixels.shape[1] - before]
     paper = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((PAPER_REACH, PAPER_REACH), np.uint8))

@@ -38,6 +38,11 @@ class Picture(NamedTuple):
             max(0, int((box[0] - margin) * scale)) : max(0, int((box[2] + margin) * scale) + 1),
         ]
 
+    def shrunk(self, most_pixels: int) -> "Picture":
+        shrink = min(1.0, math.sqrt(most_pixels / self.pixels.size))
+        height, width = (round(side * shrink) for side in self.pixels.shape)
+        return Picture(resize(self.pixels, width, height), self.scale * shrink)
+
     def without(self, boxes: Iterable[Box]) -> "Picture":
         """A copy in which each box is filled with the tone of its paper."""
         copy = Picture(self.pixels.copy(), self.scale)

@@ -44,7 +44,7 @@ def find_lines(picture: Grey) -> list[Strip]:
     """Each line in the picture's pixels, running rightwards or, if it stands on end, downwards."""
     height, width = picture.shape
     pixels = min(max(picture.size * (LETTER_PIXELS / letter_size(picture)) ** 2, FEWEST_PIXELS), MOST_PIXELS)
-    scale = math.sqrt(pixels / picture.size)
+    scale = min(math.sqrt(pixels / picture.size), 1.0)
     small = resize(picture, *(max(1, round(side * scale / STRIDE)) * STRIDE for side in (width, height)))
     stretch = np.array([width / small.shape[1], height / small.shape[0]])
     cores = [core * stretch for core in _cores(_text_probability(small))]

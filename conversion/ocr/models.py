@@ -44,8 +44,8 @@ def _session(model: Path | bytes) -> Any:
 
 def run(session: Any, picture: Grey) -> Floats:
     scaled = picture.astype(np.float32) / 127.5 - 1
-    output: Floats = session.run(None, {"x": np.repeat(scaled[None, None], 3, axis=1)})[0]
-    return output[0]
+    output: Floats = session.run(None, {"x": np.repeat(scaled[None, None], 3, axis=1)})[0][0]
+    return output
 
 
 @functools.cache

@@ -43,13 +43,14 @@ def read_page(job: Job) -> tuple[Sheet, str]:
     with open_page(job.page) as page:
         picture = close_up(page, kept)
     lines = list(_read_lines(picture, evidence))
-    worth_keeping = [
-        (strip, text)
-        for strip, text, sure in lines
-        if sure >= (NOISE if len(text) > 2 else SPECK)
-        and (is_read(strip, text) or sure >= SURE and any(map(str.isalnum, text)))
-    ]
-    return assemble(worth_keeping, kept, evidence.rotation, picture), complaint(lines)
+    sheet = assemble([line[:2] for line in lines if _is_text(*line)], kept, evidence.rotation, picture)
+    return sheet, complaint(lines, sum(geometry.length(geometry.along_run(run)) for run in kept.runs))
+
+
+def _is_text(strip: Strip, text: str, confidence: float) -> bool:
+    if not text or not is_read(strip, text):
+        return confidence >= SURE and any(map(str.isalnum, text))
+    return confidence >= (NOISE if len(text) > 2 else SPECK)
 
 
 def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[tuple[Strip, str, float]]:
@@ -71,6 +72,6 @@ def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[tuple[Strip, s
             other = read_strip(picture, geometry.reverse(strip))
             if merit([other]) > merit([reading]):
                 strip, reading = geometry.reverse(strip), other
-        whole = not is_read(strip, reading.text)
+        whole = not reading.text or not is_read(strip, reading.text)
         for part, text in [(strip, reading.text)] if whole else split_at_gaps(strip, reading):
             yield part, text, reading.confidence

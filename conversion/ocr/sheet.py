@@ -13,12 +13,12 @@ from conversion.boxes import enclose, turn
 from conversion.evidence import Box, Point, Strip
 from conversion.ocr import strips as geometry
 from conversion.ocr.recognition import Reading
-from conversion.pixels import Picture, resize
+from conversion.pixels import Picture
 from conversion.runs import Run, Sheet
 
 GAP = 2.0  # Thicknesses between the middles of two characters. A typist's double space is narrower.
 SAME_SIZE = 1.3  # Lines in one type differ in thickness by up to this factor.
-RULE_PIXELS = 1500  # The longest side at which rules are looked for.
+RULE_PIXELS = 2_000_000  # Enough to show a hairline.
 RULE_LENGTH, RULE_THICKNESS = 4.0, 0.3  # In ems.
 
 
@@ -89,12 +89,7 @@ def _run(strip: Strip, text: str, usual: float) -> Run:
 
 
 def _rules(picture: Picture, em: float, place: Callable[[float, float], Point]) -> list[Box]:
-    height, width = picture.pixels.shape
-    shrink = min(1.0, RULE_PIXELS / max(width, height))
-    pixels, scale = (
-        resize(picture.pixels, round(width * shrink), round(height * shrink)),
-        picture.scale * shrink,
-    )
+    pixels, scale = picture.shrunk(RULE_PIXELS)
     ink = cv2.adaptiveThreshold(pixels, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 15, 15)
     reach = max(2, round(RULE_LENGTH * em * scale))
     rules = []

@@ -9,15 +9,17 @@ from conversion.evidence import Line, Strip
 from conversion.ocr import strips as geometry
 from conversion.ocr.detection import find_lines
 from conversion.ocr.legibility import is_read, unsupported_language
-from conversion.ocr.recognition import Reading, confidence, read, straighten
+from conversion.ocr.recognition import Reading, read, straighten
 from conversion.ocr.sheet import split_at_gaps
 from conversion.pixels import Picture
 
 BANDS = 5  # One line is read from each, and then the page's last line.
 SURE = 0.97  # Mean probability of a character. Print reads at 0.99; handwriting and inverted text under 0.9.
+FAIR = 0.8  # Most handwriting reaches this; letters of an unknown script seldom do, either way up.
 SHORTEST_SAMPLE = 4
 UPRIGHT_BIAS = 1.3  # Pages are seldom upside down, and hard handwriting reads badly either way.
-MIRRORED = 0.5
+INVERTED_PROBES = 3
+CLEAR_LEAD = 10  # Characters.
 
 
 class Probe(NamedTuple):
@@ -43,15 +45,26 @@ def survey(picture: Picture) -> Survey:
     strips = [geometry.scaled(strip, 1 / picture.scale) for strip in found]
 
     probes = probe(picture, [strip for strip in strips if geometry.angle(strip) == rotation])
-    if doubtful := [one for one in probes if not _is_sure(one)][:3] * (
-        2 * sum(map(_is_sure, probes)) < len(probes)
-    ):
-        inverted = [read_strip(picture, geometry.reverse(one.strip)) for one in doubtful]
-        bias = 1 if rotation else UPRIGHT_BIAS
-        if merit(inverted) > bias * merit([one.reading for one in doubtful]) + len(doubtful):
-            strips, rotation = [geometry.reverse(strip) for strip in strips], (rotation + 180) % 360
-            probes = probe(picture, [strip for strip in strips if geometry.angle(strip) == rotation])
+    if _is_inverted(picture, probes, bias=1 if rotation else UPRIGHT_BIAS):
+        strips, rotation = [geometry.reverse(strip) for strip in strips], (rotation + 180) % 360
+        probes = probe(picture, [strip for strip in strips if geometry.angle(strip) == rotation])
+    if not any(map(geometry.is_long, strips)) and not any(map(_is_word, probes)):
+        return Survey([], [], 0)  # The shapes of a drawing.
     return Survey(strips, probes, rotation)
+
+
+def _is_inverted(picture: Picture, probes: Sequence[Probe], bias: float) -> bool:
+    doubtful = [one for one in probes if not _is_sure(one)]
+    if 2 * len(doubtful) <= len(probes):
+        return False
+    forward, backward = merit([one.reading for one in probes if _is_sure(one)]), 0.0
+    for strip, reading in doubtful[:INVERTED_PROBES]:
+        inverted = read_strip(picture, geometry.reverse(strip))
+        forward += merit([reading]) + 1
+        backward += merit([inverted]) if is_read(strip, inverted.text) and inverted.confidence > FAIR else 0
+        if forward > bias * backward + CLEAR_LEAD:
+            return False
+    return backward > bias * forward
 
 
 def read_strip(picture: Picture, strip: Strip, stretch: float = 1.0) -> Reading:
@@ -86,6 +99,11 @@ def _is_sure(one: Probe) -> bool:
     return one.reading.confidence >= SURE and is_read(one.strip, one.reading.text)
 
 
+def _is_word(one: Probe) -> bool:
+    """A single character counts only where the model is sure of it."""
+    return sum(map(str.isalnum, one.reading.text)) >= (1 if _is_sure(one) else 2)
+
+
 def samples(probes: Sequence[Probe]) -> list[Line]:
     if unsupported_language(" ".join(one.reading.text for one in probes)):
         return []
@@ -96,11 +114,13 @@ def samples(probes: Sequence[Probe]) -> list[Line]:
     ]
 
 
-def shows_writing(picture: Picture, probes: Sequence[Probe]) -> bool:
+def shows_writing(picture: Picture) -> bool:
     """Whether faint lines are on this side of the paper. Those behind it read better in a mirror."""
-    readings = [one.reading for one in probes]
-    if any(_is_sure(one) and sum(map(str.isalnum, one.reading.text)) > 1 for one in probes):
+    probes = survey(picture).probes
+    if any(_is_sure(one) and _is_word(one) for one in probes):
         return True
+    forward = merit([one.reading for one in probes]) - len(probes)
     lines = [straighten(picture.pixels, geometry.scaled(one.strip, picture.scale)) for one in probes]
-    mirrored = max(merit([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1))
-    return confidence(readings) > MIRRORED and merit(readings) > mirrored + len(probes)
+    return forward > 0 and all(
+        forward > merit([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1)
+    )

@@ -13,14 +13,12 @@ from conversion.ocr.recognition import confidence
 from conversion.ocr.strips import box_of
 from conversion.ocr.survey import SURE, Probe
 from conversion.runs import Run
-from conversion.trust.wording import is_salad
+from conversion.trust.wording import is_beyond_ocr, is_salad
 
-# Alphabets from Greek to Mongolian, Vietnamese letters, and Hangul.
-BEYOND_OCR = re.compile("[\u0370-\u1cff\u1ea0-\u1fff\uac00-\ud7af]")
-BEYOND_SHARE = 0.1
 NOT_COMPARED = re.compile(r"[\W_]")
 PRINT_CONFIDENCE = 0.99
 ERRORS_PER_DOUBT = 1.5  # OCR's error rate is about this many times the confidence that it lacks.
+MOST_DOUBT = 0.08  # Text that OCR reads worse than this it cannot vouch for.
 MOST_ERRORS = 0.35  # Beyond this, two texts have no more in common than chance gives.
 
 
@@ -29,14 +27,14 @@ def agrees(runs: Sequence[Run], probes: Sequence[Probe], tolerance: float) -> bo
     pairs = [(_text_at(runs, box_of(one.strip)), one.reading.text) for one in probes]
     claimed = " ".join(layer for layer, _ in pairs)
     sure = confidence([one.reading for one in probes])
-    if len(BEYOND_OCR.findall(claimed)) > BEYOND_SHARE * len(claimed):
+    if is_beyond_ocr(claimed):
         # OCR cannot confirm such text. It can only refute it, by reading something else with ease.
         read = " ".join(seen for _, seen in pairs)
         with_ease = sure >= SURE and all(is_read(one.strip, one.reading.text) for one in probes)
         refuted = with_ease and not unsupported_language(read) and _error_rate(pairs) > MOST_ERRORS
         return not refuted and not is_salad(claimed)
-    allowed = tolerance + ERRORS_PER_DOUBT * max(0.0, PRINT_CONFIDENCE - sure)
-    return _error_rate(pairs) <= min(allowed, MOST_ERRORS)
+    doubt = min(max(PRINT_CONFIDENCE - sure, 0.0), MOST_DOUBT)
+    return _error_rate(pairs) <= tolerance + ERRORS_PER_DOUBT * doubt
 
 
 def _text_at(runs: Sequence[Run], box: Box) -> str:

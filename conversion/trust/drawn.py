@@ -29,7 +29,8 @@ def split_by_sight(
             glyphs = Picture(
                 np.asarray(cv2.absdiff(picture.pixels, glance(page).pixels), np.uint8), picture.scale
             )
-    drawn, unseen = [], []
+    drawn: list[Run] = []
+    unseen: list[Run] = []
     for run in sheet.runs:
         shows = not run.invisible and (has_contrast(glyphs, run.box) or _lacks_font(run, text_page))
         (drawn if shows else unseen).append(run)

@@ -1,30 +1,33 @@
 """Sorts what a page shows into usable text and unread lines."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_raw
 
 from conversion import ink
-from conversion.boxes import holds_centre
+from conversion.boxes import merge_nearby
 from conversion.engine import PageRef
 from conversion.evidence import Box, Layer, Strip
 from conversion.ocr import strips as geometry
-from conversion.ocr.survey import Probe, Survey, probe, shows_writing, survey
+from conversion.ocr.survey import Probe, Survey, probe, samples, shows_writing, survey
 from conversion.pixels import Picture, close_up, glance, may_be_scan
 from conversion.runs import Run, Sheet
 from conversion.trust.agreement import agrees
 from conversion.trust.drawn import split_by_sight
 from conversion.trust.fonts import garbled_runs
 from conversion.trust.second_opinion import pypdf_runs
-from conversion.trust.wording import count_letters
+from conversion.trust.wording import count_letters, is_beyond_ocr, lacks_letters
 
 STRAY_SHARE = 0.2  # Less unseen text than this, beside the drawn text, is a figure's and no page's OCR.
 HIDDEN_TOLERANCE = 0.012  # An earlier OCR that errs more often is worse than ours.
 SPARSE = 400  # Characters. A scan's stamps and captions have fewer, and so has a slide.
 PHRASE = 8  # A strip this many times longer than thick is more than a label.
+DOTS = re.compile(r"[\W_]+")
 COVERED = 0.6  # Of a line's length.
 RECOVERED = 0.9  # Of the length of all lines.
 
@@ -60,7 +63,7 @@ class Examination:
     def findings(self) -> Findings:
         sheet = self._sheet
         if not sheet.runs:
-            return self._without_layer("absent")
+            return self._without_layer()
         picture = glance(self._page)
         self.pictures.append(picture)
         drawn, hidden = split_by_sight(self._page, self._text_page, sheet, picture)
@@ -68,33 +71,42 @@ class Examination:
         trusted = [run for run, bad in zip(drawn, verdicts, strict=True) if not bad]
         garbled = [run for run, bad in zip(drawn, verdicts, strict=True) if bad]
         if count_letters(garbled) > count_letters(trusted):
-            return self._with_doubtful_layer(trusted, [])
+            # The page's lesser fonts are suspect too, and often have too little text to judge by.
+            return self._with_doubtful_layer([run for run in trusted if is_beyond_ocr(run.text)], [])
         if count_letters(hidden) > STRAY_SHARE * count_letters(drawn):
             return self._with_doubtful_layer(trusted, hidden)
         if not drawn:
-            return self._without_layer("absent")
+            return self._without_layer()
         strips = [geometry.along_run(run) for run in garbled] + self._beside_layer(picture, drawn)
+        # OCR cannot better a flawed line in a script that it lacks, so that stays, and is unread too.
+        trusted += [run for run in garbled if lacks_letters(run.text) and is_beyond_ocr(run.text)]
         return Findings("trusted", trusted, strips, probe(self._close_up, strips) if strips else [])
 
-    def _without_layer(self, layer: Layer) -> Findings:
-        picture = self._close_up
+    def _without_layer(self) -> Findings:
+        if seen := self._survey(self._close_up):
+            return Findings("absent", [], *seen)
+        # An XFA form keeps its content in XML that pdfium does not draw: its empty page is no blank one.
+        return Findings("absent", [], blank=self._page.pdf.get_formtype() != pdfium_raw.FORMTYPE_XFA_FULL)
+
+    def _survey(self, picture: Picture) -> Survey | None:
+        """None if the picture is blank."""
         if not ink.has_contrast(picture, (0, 0, self._sheet.width, self._sheet.height)):
-            return Findings(layer, [], blank=True)
-        seen = survey(picture)
-        if ink.is_bare(picture) and not shows_writing(picture, seen.probes):
-            return Findings(layer, [], blank=True)
-        return Findings(layer, [], *seen)
+            return None
+        rough = picture.shrunk(ink.PAPER_PIXELS)
+        if ink.is_bare(rough) and not shows_writing(rough):
+            return None
+        return survey(picture)
 
     def _with_doubtful_layer(self, trusted: list[Run], hidden: list[Run]) -> Findings:
-        picture = self._close_up.without(run.box for run in trusted)
-        seen = survey(picture)
-        if not trusted and ink.is_bare(picture) and not shows_writing(picture, seen.probes):
-            return Findings("absent", [], blank=True)
+        seen = self._survey(self._close_up.without(run.box for run in trusted))
+        if seen is None:
+            return Findings("trusted" if trusted else "absent", trusted, blank=not trusted)
         if not seen.strips:
             return Findings("trusted" if trusted else "garbled", trusted)
         if hidden and agrees(hidden, seen.probes, HIDDEN_TOLERANCE):
             return self._with_hidden(trusted, hidden, seen)
-        if recovered := self._recover(seen):
+        ocr_does_better = hidden and 2 * len(samples(seen.probes)) > len(seen.probes)
+        if not ocr_does_better and (recovered := self._recover(seen)):
             return self._with_hidden(trusted, recovered, seen)
         return Findings("garbled", trusted, *seen)
 
@@ -112,23 +124,29 @@ class Examination:
 
     def _beside_layer(self, picture: Picture, drawn: list[Run]) -> list[Strip]:
         """Lines in images or drawn as curves, on a page whose text layer is sound."""
-        sheet, boxes = self._sheet, [run.box for run in drawn]
-        regions = ink.text_regions(picture, sheet, boxes)
+        sheet = self._sheet
+        regions = ink.text_regions(picture, sheet, drawn)
         is_sparse_scan = may_be_scan(sheet) and count_letters(drawn) < SPARSE
         if not regions and not is_sparse_scan:
             return []
-        strips = survey(self._close_up.without(boxes)).strips
-        only_stamps = all(run.tilted or run.angle or ink.in_margin(run.box, sheet.height) for run in drawn)
-        if is_sparse_scan and (only_stamps or _is_prose(strips)):
-            return strips
-        groups = ([strip for strip in strips if _lies_in(region, strip)] for region in regions)
-        return list(
-            dict.fromkeys(strip for group in groups if any(map(_is_phrase, group)) for strip in group)
-        )
+        rest = self._close_up.without(run.box for run in drawn)
+        if is_sparse_scan:
+            strips = survey(rest).strips
+            only_stamps = all(
+                run.tilted or run.angle or ink.in_margin(run.box, sheet.height) for run in drawn
+            )
+            if only_stamps or _is_prose(strips):
+                return strips
+        groups = (_lines_in(rest, region) for region in merge_nearby(regions, 2 * ink.REACH))
+        return [strip for group in groups if any(map(_is_phrase, group)) for strip in group]
 
 
-def _lies_in(region: Box, strip: Strip) -> bool:
-    return holds_centre(region, geometry.box_of(strip), ink.REACH)
+def _lines_in(picture: Picture, region: Box) -> list[Strip]:
+    left, top = (max(0.0, side - ink.REACH) for side in region[:2])
+    found, probes, _ = survey(Picture(picture.window(region, ink.REACH), picture.scale))
+    if all(DOTS.fullmatch(one.reading.text) for one in probes):
+        return []  # A dotted rule.
+    return [geometry.move(strip, lambda x, y: (x + left, y + top)) for strip in found]
 
 
 def _is_phrase(strip: Strip) -> bool:

@@ -17,7 +17,7 @@ from conversion.trust.wording import UNMAPPED
 
 
 def pypdf_runs(ref: PageRef, page: pdfium.PdfPage, strips: Sequence[Strip]) -> list[Run]:
-    """pypdf knows where text starts but not where it ends, so each piece joins the drawn line that it is on."""
+    """pypdf knows where text starts but not where it ends, so each piece joins its drawn line."""
     matrix = display_matrix(page)
     boxes = np.array([box_of(strip) for strip in strips])
     reach = np.array([strip.thickness for strip in strips])

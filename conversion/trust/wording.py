@@ -7,34 +7,40 @@ from collections.abc import Iterable
 from conversion.runs import Run
 
 UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
+UNMAPPED_SHARE = 0.2
+DINGBATS = 4
+
 HOLE_IN_WORD = re.compile(
-    r"[^\W\d_]\ufffd+[^\W\d_]{2}|[^\W\d_]{2}\ufffd+[^\W\d_]|\ufffd[a-z]{3}|\ufffd{2,} \ufffd{2,} \ufffd{2}|[a-z][\ue000-\uf8ff][a-z]"
+    r"[^\W\d_]\ufffd+[^\W\d_]{2}|[^\W\d_]{2}\ufffd+[^\W\d_]|\ufffd[a-z]{3}|[a-z][\ue000-\uf8ff][a-z]"
 )
+# Alphabets from Greek to Mongolian, Vietnamese letters, and Hangul.
+BEYOND_OCR = re.compile("[\u0370-\u1cff\u1ea0-\u1fff\uac00-\ud7af]")
+BEYOND_SHARE = 0.1
 ACCENTED = re.compile("[\xc0-\u024f]")
 ACCENTED_SHARE = 0.5  # Vietnamese reaches a third. Cyrillic or Greek in a Latin code page is all accents.
-ODD_WORD = re.compile(r"[!\"#$%&*+;<=>?@\\^`{|}~]\S*?[!\"#$%&*+;<=>?@\\^`{|}~]")
+SIGN = r"[!\"#$%&*+;<=>?@\\^`{|}~]"
+ODD_WORD = re.compile(rf"({SIGN})\S*?(?!\1){SIGN}")
 ODD_SHARE = 0.4
 SALAD_SHARE = 0.3  # Of words. No language changes its alphabet inside so many.
 # Scripts that share words with any other: units, particles and names are set without spaces beside them.
-SOCIABLE = frozenset(
-    [
-        "LATIN",
-        "CJK",
-        "HIRAGANA",
-        "KATAKANA",
-        "KATAKANA-HIRAGANA",
-        "HANGUL",
-        "IDEOGRAPHIC",
-        "FULLWIDTH",
-        "HALFWIDTH",
-    ]
-    + ["MATHEMATICAL", "MODIFIER", "SUPERSCRIPT", "MICRO", "MASCULINE", "FEMININE"]
-)
+SOCIABLE = re.compile("LATIN|CJK|HIRA|KATA|HANGUL|IDEO|FULLW|HALFW|MATH|MODIF|SUPER|MICRO|MASC|FEMIN")
 ALPHABETIC = re.compile("[\u0370-\u1cff]")
 
 
 def count_letters(runs: Iterable[Run]) -> int:
     return sum([len(run.text) for run in runs])
+
+
+def is_beyond_ocr(text: str) -> bool:
+    return len(BEYOND_OCR.findall(text)) > BEYOND_SHARE * len(text)
+
+
+def is_unmapped(text: str) -> bool:
+    """Whether much of the text has no characters. A few private signs are only dingbats."""
+    unmapped = UNMAPPED.findall(text)
+    return len(unmapped) > UNMAPPED_SHARE * len(text) and (
+        len(set(unmapped)) > DINGBATS or "\ufffd" in unmapped
+    )
 
 
 def lacks_letters(text: str) -> bool:
@@ -48,7 +54,9 @@ def is_salad(text: str) -> bool:
         return False
     words = text.split()[:40]
     scripts = ({unicodedata.name(sign, "?").split()[0] for sign in word if sign.isalpha()} for word in words)
-    return sum(len(found - SOCIABLE) > 1 for found in scripts) > SALAD_SHARE * len(words)
+    return sum(sum(not SOCIABLE.match(name) for name in found) > 1 for found in scripts) > SALAD_SHARE * len(
+        words
+    )
 
 
 def is_odd(text: str) -> bool:
