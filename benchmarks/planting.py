@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from random import Random
 
-from repair.audit.markup import overlaps
+from repair.audit.markup import find_images, overlaps
 
 Planter = Callable[[str, Random], str | None]
 """Gives None where the page has nothing to plant the fault in."""
@@ -43,7 +43,7 @@ _ROW = re.compile(r"(?<=\|\n)\|(?=[^\n]*\w)[^\n]*\|\n|<tr>(?:(?!</tr>).)*<td.*?<
 _CELL = re.compile(r"(?<=\|)[^|\n]*\w\w[^|\n]*(?=\|)|(?<=<td>)[^<]*\w\w[^<]*(?=</td>)")
 _PARAGRAPH = re.compile(r"(?:\A|(?<=\n\n))[A-Z](?:[^\n|$\\ ]* ){12}[^\n]*(?=\n\n|\Z)")
 _HEADING = re.compile(r"(?:\A|(?<=\n\n))(?:#+ |[\d.]+ )?[A-Z][A-Za-z -]{5,60}(?=\n\n)")
-_IMAGE = re.compile(r"!\[.*?\]\(.*?\)")
+
 _ITEM = re.compile(r"^[-*•] [^\n]+", re.MULTILINE)
 
 
@@ -51,7 +51,7 @@ def _at(pattern: re.Pattern[str], change: Callable[[str, Random], str]) -> Plant
     """Changes one random match."""
 
     def plant(text: str, chance: Random) -> str | None:
-        links = [link.span() for link in _IMAGE.finditer(text)]  # Their text is the model's, not the page's.
+        links = find_images(text)  # Their text is the model's, not the page's.
         matches = [match for match in pattern.finditer(text) if not overlaps(links, match.span())]
         if not matches:
             return None

@@ -1,134 +1,138 @@
 """Makes the best text that a page's attempts give."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from conversion.engine import Answer
 from conversion.evidence import Block, Evidence
 from repair.audit.page import Page
 from repair.audit.verdict import Verdict
+from repair.cascade import SETUP_OUTCOMES
 from repair.patch import clean, fillings, patch
 from repair.patch.donors import Donors
 from repair.patch.draft import Draft
 from repair.records import Attempt, Settled
 
-BUILT_IN = ("reader", "ocr")
+MODEL, MINERU_MODEL, BUILT_IN, FLASH = range(4)
+"""Engines by how well they keep a page's structure. Flash writes no formulas and poor tables."""
 MIN_WORTH_KEEPING = 0.25
 """Share of the page under which a text with no table or formula gives way to a whole other answer."""
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """An attempt's text, as mended so far."""
+
     attempt: Attempt
     draft: Draft
     verdict: Verdict
     is_scrap: bool = False
-    """Little of the page is in the attempt itself."""
+    """Little of the page comes from the attempt itself."""
+
+    @property
+    def rank(self) -> int:
+        engine = self.attempt.engine
+        if engine.startswith("mineru"):
+            return FLASH if engine == "mineru:flash" else MINERU_MODEL
+        return BUILT_IN if engine in ("reader", "ocr") else MODEL
+
+    @property
+    def structure(self) -> int:
+        """The words in sound tables and formulas."""
+        seen, faults = self.verdict.seen, self.verdict.faults
+        extents = {*seen.math, *((table.start, table.end) for table in seen.tables)}
+        return sum(len(seen.words.within(*extent)) for extent in extents - {fault.span for fault in faults})
+
+    def keeps_little_of(self, verdict: Verdict) -> bool:
+        kept = verdict.seen.theirs.paired.count(1)
+        return not self.draft.text or (
+            kept < MIN_WORTH_KEEPING * len(verdict.page.words) and not self.structure
+        )
 
 
 def best_text(evidence: Evidence, attempts: Sequence[Attempt]) -> Settled:
     page = Page(evidence)
-    cleaned = sorted((_cleaned(page, attempt) for attempt in attempts), key=_rank)
-    witness = _witness(evidence, cleaned)
-    patched = [_patched(page, candidate, cleaned, witness) for candidate in cleaned]
-    richest = max((_structure(one) for one in patched if _rank(one) < 2), default=0)
-    best = min(patched, key=lambda candidate: _cost(candidate, richest))
-    first = next(
-        (attempt for attempt in attempts if attempt.answer.outcome not in ("rotated", "overflow")), None
-    )
-    is_new = first is not None and (best.attempt is not first or best.draft.text != first.answer.text)
-    is_better = best.verdict.status != "failed" or (
-        is_new and bool(best.draft.text or (first and first.answer.text))
-    )
+    cleaned = sorted((_cleaned(page, attempt) for attempt in attempts), key=lambda candidate: candidate.rank)
+    mended = [
+        _mended(candidate, [other for other in cleaned if other is not candidate]) for candidate in cleaned
+    ]
+    richest = max((candidate.structure for candidate in mended if candidate.rank < BUILT_IN), default=0)
+    best = min(mended, key=lambda candidate: _cost(candidate, richest))
+    text, attempt = best.draft.text, best.attempt
+    first = next((one for one in attempts if one.answer.outcome not in SETUP_OUTCOMES), None)
+    is_better = first is not None and (not best.verdict.faults or text != first.answer.text)
     repaired = first is not None and first.audit.status == "failed" and is_better
-    return Settled(
-        best.draft.text, best.verdict.audit, best.attempt.id, best.attempt.engine, best.draft.spans, repaired
-    )
-
-
-def _rank(candidate: Candidate) -> int:
-    """Engines in the order of how well they keep a page's structure."""
-    engine = candidate.attempt.engine
-    if engine == "mineru:flash":  # The reader lays a page out at least as well, and writes better tables.
-        return 3
-    return 2 if engine in BUILT_IN else 1 if engine.startswith("mineru") else 0
+    return Settled(text, best.verdict.audit, attempt.id, attempt.engine, best.draft.spans, repaired)
 
 
 def _cost(candidate: Candidate, richest: int) -> tuple[bool, int, bool, int]:
     """Each word of a table or formula that a replacement would flatten counts as a wrong word."""
-    flattened = max(0, richest - _structure(candidate)) if _rank(candidate) else 0
+    flattened = max(0, richest - candidate.structure) if candidate.rank >= BUILT_IN else 0
     is_lost = not candidate.draft.text and bool(candidate.verdict.faults)
-    return is_lost, candidate.verdict.damage + flattened, candidate.is_scrap, _rank(candidate)
-
-
-def _structure(candidate: Candidate) -> int:
-    """The words in sound tables and formulas."""
-    seen, faults = candidate.verdict.seen, candidate.verdict.faults
-    extents = [*seen.math, *((table.start, table.end) for table in seen.tables)]
-    sound = [extent for extent in extents if all(fault.span != extent for fault in faults)]
-    return sum(len(seen.words.within(*extent)) for extent in sound)
+    return is_lost, candidate.verdict.damage + flattened, candidate.is_scrap, candidate.rank
 
 
 def _cleaned(page: Page, attempt: Attempt) -> Candidate:
-    text = attempt.answer.text
-    draft, verdict = clean(Draft([(text, attempt.engine)]), Verdict(page, Answer(text), attempt.engine))
-    return Candidate(attempt, draft, verdict)
+    text, engine = attempt.answer.text, attempt.engine
+    return Candidate(attempt, *clean(Draft([(text, engine)]), Verdict(page, Answer(text), engine)))
 
 
-def _witness(evidence: Evidence, cleaned: list[Candidate]) -> Candidate | None:
-    """An answer that can stand in for the layer where lines are drawn that the layer lacks."""
-    readers = [one for one in cleaned if _rank(one) in (1, 2) and one.attempt.engine != "reader"]
-    sound = [one for one in readers if one.attempt.answer.outcome == "ok" and one.draft.text]
-    return min(sound, key=lambda one: one.verdict.damage) if sound and evidence.unread else None
+def _mended(candidate: Candidate, others: list[Candidate]) -> Candidate:
+    page, attempt = candidate.verdict.page, candidate.attempt
+    is_whole = False
+    if candidate.rank != BUILT_IN:
+        answers = [other.verdict for other in others if other.rank != BUILT_IN]
+        donors = Donors(page, answers, "reader", any(other.rank == BUILT_IN for other in others))
+        is_scrap = candidate.keeps_little_of(candidate.verdict)
+        candidate = Candidate(attempt, *patch(candidate.draft, candidate.verdict, donors), is_scrap)
+        witness = _witness(others) if page.evidence.unread or not page.is_exact else None
+        if witness and (candidate.verdict.faults or _may_be_cut_off(attempt)):
+            candidate, is_whole = _completed(candidate, witness), not witness.verdict.faults
+    verdict, outcome = candidate.verdict, attempt.answer.outcome
+    is_whole = is_whole or page.evidence.blank or (not verdict.faults and verdict.is_borne_out)
+    # Where the layer has all the text, the audit sees for itself what a loop or a marker cost.
+    is_in_doubt = outcome != "ok" or (_may_be_cut_off(attempt) and bool(page.unread))
+    if outcome in (*SETUP_OUTCOMES, "error") or (is_in_doubt and not is_whole):
+        answer = Answer(candidate.draft.text, outcome, attempt.answer.detail)
+        return replace(candidate, verdict=Verdict(page, answer, attempt.engine, is_cut_off=True))
+    return candidate
 
 
-def _as_page(evidence: Evidence, witness: Candidate) -> Page:
-    box = (0, evidence.height / 2, evidence.width, evidence.height / 2)
-    blocks = [Block("body", box, paragraph, []) for paragraph in witness.draft.text.split("\n\n")]
-    return Page(Evidence(evidence.key, evidence.width, evidence.height, "hidden", blocks=blocks))
-
-
-def _patched(
-    page: Page, candidate: Candidate, cleaned: list[Candidate], witness: Candidate | None
-) -> Candidate:
-    attempt, draft, verdict, _ = candidate
-    is_scrap, is_completed = _is_scrap(candidate, verdict), False
-    if attempt.engine not in BUILT_IN:
-        others = [
-            other.verdict
-            for other in cleaned
-            if other is not candidate and other.attempt.engine not in BUILT_IN
-        ]
-        layer_is_free = any(other.attempt.engine in BUILT_IN for other in cleaned)
-        draft, verdict = patch(draft, verdict, Donors(page, others, "reader", layer_is_free))
-        if witness and witness is not candidate and (verdict.faults or _may_be_cut_off(candidate)):
-            stand_in = _as_page(page.evidence, witness)
-            against = Verdict(stand_in, Answer(draft.text), attempt.engine)
-            is_scrap = _is_scrap(candidate, against)
-            draft = draft.edited(fillings(against.seen, Donors(stand_in, [], witness.attempt.engine, True)))
-            verdict = Verdict(page, Answer(draft.text), attempt.engine)
-            is_completed = not witness.verdict.faults
-    outcome = attempt.answer.outcome
-    is_whole = is_completed or page.evidence.blank or (not verdict.faults and verdict.is_borne_out)
-    if outcome in ("rotated", "overflow", "error") or (_may_be_cut_off(candidate) and not is_whole):
-        if outcome == "ok" and not page.unread:
-            return Candidate(attempt, draft, verdict, is_scrap)
-        answer = Answer(draft.text, "loop" if outcome == "ok" else outcome, attempt.answer.detail)
-        verdict = Verdict(page, answer, attempt.engine)
-    return Candidate(attempt, draft, verdict, is_scrap)
-
-
-def _may_be_cut_off(candidate: Candidate) -> bool:
-    """A model that loops or fails seldom gets to the end of the page."""
-    attempt = candidate.attempt
-    end = len(attempt.answer.text.rstrip()) - 1
+def _may_be_cut_off(attempt: Attempt) -> bool:
+    """A model that ends in a loop or a failure seldom got to the end of the page."""
+    end = len(attempt.answer.text.rstrip())
     return attempt.answer.outcome != "ok" or any(
-        finding.kind == "marker" or (finding.kind == "loop" and finding.span and finding.span[1] >= end)
+        finding.kind in ("marker", "loop", "refusal") and finding.span and finding.span[1] >= end
         for finding in attempt.audit.findings
     )
 
 
-def _is_scrap(candidate: Candidate, against: Verdict) -> bool:
-    kept = against.seen.theirs.paired.count(1)
-    return not candidate.draft.text or (
-        kept < MIN_WORTH_KEEPING * len(against.page.words) and not _structure(candidate)
-    )
+def _witness(others: list[Candidate]) -> Candidate | None:
+    """An answer read line by line from the picture, which can stand in for a layer that is not there."""
+    readings = [
+        other
+        for other in others
+        if (other.rank == MINERU_MODEL or other.attempt.engine == "ocr")
+        and other.attempt.answer.outcome == "ok"
+        and other.draft.text
+    ]
+    return min(readings, key=lambda other: other.verdict.damage, default=None)
+
+
+def _completed(candidate: Candidate, witness: Candidate) -> Candidate:
+    """Fills in what the witness has and the text lacks: long passages first, short ones only if need be."""
+    page, engine = candidate.verdict.page, candidate.attempt.engine
+    width, height = page.evidence.width, page.evidence.height
+    middle = (0, height / 2, width, height / 2)
+    blocks = [Block("body", middle, paragraph, []) for paragraph in witness.draft.text.split("\n\n")]
+    draft, is_scrap = candidate.draft, None
+    for stand_in in (Evidence("", width, height, layer, blocks=blocks) for layer in ("hidden", "trusted")):
+        against = Verdict(Page(stand_in), Answer(draft.text), engine)
+        is_scrap = candidate.keeps_little_of(against) if is_scrap is None else is_scrap
+        draft = draft.edited(fillings(against.seen, Donors(against.page, [], witness.attempt.engine, True)))
+        draft, verdict = clean(draft, Verdict(page, Answer(draft.text), engine))
+        if not verdict.faults:
+            break
+    if verdict.damage > candidate.verdict.damage:
+        return candidate
+    return Candidate(candidate.attempt, draft, verdict, bool(is_scrap))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from conversion.evidence import Box
 from repair.audit.alignment import Alignment
-from repair.audit.markup import Extent, Table, enclosing, find_math, find_tables, flatten
+from repair.audit.markup import Extent, Table, enclosing, find_images, find_math, find_tables, flatten
 from repair.audit.page import Page
 from repair.audit.words import Words
 from repair.records import Kind
@@ -45,11 +45,16 @@ class Comparison:
         return find_math(self.text)
 
     @cached_property
+    def reworded(self) -> list[Extent]:
+        """Formulas and descriptions of images, where a model rightly writes what the layer lacks."""
+        return sorted(self.math + find_images(self.text))
+
+    @cached_property
     def tables(self) -> list[Table]:
         return find_tables(self.text)
 
-    def in_math(self, word: int) -> bool:
-        return enclosing(self.math, self.words.starts[word]) is not None
+    def is_reworded(self, word: int) -> bool:
+        return enclosing(self.reworded, self.words.starts[word]) is not None
 
     def table_at(self, word: int) -> Table | None:
         position = self.words.starts[word]

@@ -19,6 +19,7 @@ _MATH = re.compile(
     r"|(?<![\\$])\$(?:(?![\s$])(?:[^$\\\n]|\\.)++(?<!\s)|(?=[^$\n]*?[\\^=])(?![\d$])[^$\n]++)\$(?!\d)",
     re.DOTALL,
 )
+_IMAGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)")
 _PIPE_TABLE = re.compile(
     r"^[^\n|]*\|[^\n]*\n[ \t]*(?=[^\n]*\|)[|:][-|: \t]*-[-|: \t]*\r?$(?:\n[^\n|]*\|[^\n]*)*", re.M
 )
@@ -70,6 +71,10 @@ def find_math(text: str) -> list[Extent]:
     if "\\" not in text and "$" not in text:
         return []
     return [match.span() for match in _MATH.finditer(mask_code(text))]
+
+
+def find_images(text: str) -> list[Extent]:
+    return [match.span() for match in _IMAGE.finditer(text)] if "![" in text else []
 
 
 def find_tables(text: str) -> list[Table]:

@@ -1,5 +1,6 @@
 """A page's evidence in the form that the checks read."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,9 +20,16 @@ MIN_PICTURE = 0.02
 MAX_PICTURE = 0.7
 """Share of the page above which an image is a background, or the scan of the page itself."""
 CAPTION_REACH = 40
-"""Points between a figure and its caption: three lines."""
+"""Points between a figure and its caption or label: three lines."""
+LINE = 12
+"""Points. Blocks closer than a line belong together."""
+NARROW = 0.25
+"""Share of the page's width that a column of running text exceeds."""
 INDENT = 40
 """Points by which a heading may stand in from its text, or hang out by twice as much."""
+
+
+_TABLE = re.compile(r"\W*tab", re.IGNORECASE)
 
 
 class Page:
@@ -91,11 +99,29 @@ class Page:
     def in_margin(self, box: Box) -> bool:
         return box[3] < MARGIN * self.evidence.height or box[1] > (1 - MARGIN) * self.evidence.height
 
-    def in_picture(self, box: Box) -> bool:
-        return any(self._is_picture(image) and holds_centre(image, box) for image in self.evidence.images)
+    def may_be_furniture(self, block: Block) -> bool:
+        """A line or two in the margin, unless layout found the real furniture further out."""
+        if len(block.lines) > 2 or not self.in_margin(block.box):
+            return False
+        outer = (other.box for other in self.evidence.blocks if other.role == "furniture")
+        if block.box[1] < self.evidence.height / 2:
+            return all(box[3] + LINE > block.box[1] for box in outer)
+        return all(box[1] - LINE < block.box[3] for box in outer)
 
-    def _is_picture(self, image: Box) -> bool:
-        return area(image) < MAX_PICTURE * self.evidence.width * self.evidence.height
+    def may_be_a_label(self, block: Block) -> bool:
+        """Text on a picture, or a narrow block beside a figure."""
+        if any(enclose([picture, block.box]) == picture for picture in self._pictures):
+            return True
+        labels = [other.box for other in self.evidence.blocks if other.role == "figure"]
+        is_narrow = block.box[2] - block.box[0] < NARROW * self.evidence.width
+        return (
+            is_narrow and self.is_out_of_line(block.box) and _is_near(block.box, [*self._pictures, *labels])
+        )
+
+    @cached_property
+    def _pictures(self) -> list[Box]:
+        largest = MAX_PICTURE * self.evidence.width * self.evidence.height
+        return merge_nearby((image for image in self.evidence.images if area(image) < largest), LINE)
 
     @cached_property
     def has_pictures(self) -> bool:
@@ -104,33 +130,34 @@ class Page:
     @cached_property
     def unread(self) -> list[Box]:
         """The drawn lines that the layer lacks and a conversion must have."""
-        figures = self._captioned_figures() if self.evidence.unread and self.is_exact else []
-        return [
-            box
-            for box in self.evidence.unread
-            if not self.in_margin(box) and not any(holds_centre(figure, box) for figure in figures)
-        ]
-
-    def _captioned_figures(self) -> list[Box]:
+        lines = [box for box in self.evidence.unread if not self.in_margin(box)]
+        if not lines or not self.is_exact:
+            return lines
+        blocks = self.evidence.blocks
         captions = [
-            block.box
-            for block in self.evidence.blocks
-            if block.role == "caption" and not block.markdown.lower().lstrip("*_ ").startswith("tab")
+            block.box for block in blocks if block.role == "caption" and not _TABLE.match(block.markdown)
         ]
-        pictures = merge_nearby(filter(self._is_picture, self.evidence.images), 1)
+        figures = [picture for picture in self._pictures if _is_near(picture, captions)]
+        # Above a title that the layer has, drawn text is a masthead or a logo.
+        masthead = min((block.box[1] for block in blocks if block.role == "title"), default=0)
         return [
             box
-            for box in pictures
-            if any(len(merge_nearby([box, near], CAPTION_REACH)) == 1 for near in captions)
+            for box in lines
+            if box[3] > min(masthead, 2 * MARGIN * self.evidence.height)
+            and not any(holds_centre(figure, box) for figure in figures)
         ]
 
     def is_out_of_line(self, box: Box) -> bool:
         """Whether the box lines up with no running text, at neither edge nor in the middle, as a label does."""
         texts = [block.box for block in self.evidence.blocks if block.role in ("body", "list", "table")]
-        columns = [text for text in texts if text[2] - text[0] > self.evidence.width / 4]
+        columns = [text for text in texts if text[2] - text[0] >= NARROW * self.evidence.width]
         return bool(columns) and not any(
             -2 * INDENT < box[0] - left < INDENT
             or abs(box[2] - right) < INDENT / 4
             or abs(box[0] + box[2] - left - right) < INDENT / 2
             for left, _, right, _ in [*columns, (0, 0, self.evidence.width, 0)]
         )
+
+
+def _is_near(box: Box, others: list[Box]) -> bool:
+    return any(len(merge_nearby([box, other], CAPTION_REACH)) == 1 for other in others)

@@ -23,9 +23,9 @@ from repair.records import Audit, Finding, Kind, Status
 
 # Where two checks blame the same words, the earlier one names the fault.
 _CHECKS_OF_THE_TEXT = (markers, chatter, loops, script, tables, inventions, changes, balance)
-_CHECKS_OF_THE_PAGE = (omissions, ink)
 
 _OUTCOMES: dict[Outcome, tuple[Kind, str]] = {
+    "ok": ("truncation", "The text broke off, and nothing shows that the page ends there."),
     "loop": ("loop", "The model was stopped because it looped."),
     "length": ("truncation", "The answer was cut off at the token limit."),
     "invalid": ("engine_error", "The answer could not be parsed."),
@@ -42,8 +42,9 @@ MIN_VERIFIED = 0.7
 class Verdict:
     """The faults of one text."""
 
-    def __init__(self, page: Page, answer: Answer, engine: str) -> None:
-        self.page, self.answer, self.engine = page, answer, engine
+    def __init__(self, page: Page, answer: Answer, engine: str, is_cut_off: bool = False) -> None:
+        """`is_cut_off` says that a loop or a marker was cut from the end of the text."""
+        self.page, self.answer, self.engine, self._is_cut_off = page, answer, engine, is_cut_off
 
     @cached_property
     def seen(self) -> Comparison:
@@ -55,8 +56,11 @@ class Verdict:
         if self.engine == "reader" and self.answer.text.strip():
             # It copies the layer, so it can only lack what the layer lacks.
             return [*faults, *ink.lacks_unread(self.page, 0)]
-        faults += self._of_the_text()
-        gaps = [fault for check in _CHECKS_OF_THE_PAGE for fault in check.check(self.seen)]
+        # OCR copies the layer and reads the rest line by line, so it too can only fall short.
+        faults += [] if self.engine == "ocr" else self._of_the_text()
+        gaps = list(ink.check(self.seen))
+        if self.engine != "ocr" or not self.answer.text.strip():
+            gaps = [*omissions.check(self.seen), *gaps]
         if not self.answer.text.strip() and (gaps or self._must_have_text()):
             message = "The page has text, but the answer has none."
             words = range(len(self.page.words))
@@ -105,7 +109,7 @@ class Verdict:
         paired = seen.ours.paired.count(1)
         if paired < MIN_VERIFIED * len(seen.words):
             paired += sum(
-                word not in seen.alignment.added or seen.in_math(word)
+                word not in seen.alignment.added or seen.is_reworded(word)
                 for run in seen.ours.runs()
                 for word in run
             )
@@ -126,12 +130,12 @@ class Verdict:
         )
 
     def _of_the_outcome(self) -> list[Fault]:
-        if self.answer.outcome == "ok":
+        if self.answer.outcome == "ok" and not (self._is_cut_off and self.answer.text):
             return []
         kind, message = _OUTCOMES[self.answer.outcome]
         detail = self.answer.detail.strip().rstrip(".")
         end = len(self.answer.text)
-        is_only_cut_off = self.answer.outcome in ("loop", "length") and self.answer.text.strip()
+        is_only_cut_off = self.answer.outcome in ("ok", "loop", "length") and self.answer.text.strip()
         size = (
             1
             if is_only_cut_off

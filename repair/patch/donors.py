@@ -19,6 +19,7 @@ MOST = 0.6
 class Gift(NamedTuple):
     text: str
     engine: str
+    is_whole_block: bool = False
 
 
 class Donors:
@@ -53,14 +54,14 @@ class Donors:
                     and answer.engine != "mineru:flash"
                     and _is_sound(answer, *pair.span)
                 ):
-                    yield Gift(answer.seen.text[slice(*pair.span)], answer.engine)
+                    yield Gift(answer.seen.text[slice(*pair.span)], answer.engine, True)
         if self.layer_is_free:
             pieces = (
                 piece
                 for piece in self.page.pieces(source)
                 if self.page.block_at(piece.start)[0].role == "table"
             )
-            yield Gift("\n\n".join(map(self.page.excerpt, pieces)), self.author)
+            yield Gift("\n\n".join(map(self.page.excerpt, pieces)), self.author, True)
 
     def _has_symbols(self, piece: range) -> bool:
         text = self.page.words.text[slice(*self.page.words.span(piece))]

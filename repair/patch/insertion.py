@@ -15,12 +15,14 @@ MAX_DEBRIS = 3
 def insert(seen: Comparison, piece: range, gift: Gift) -> Edit:
     """`piece` is the words of the layer that `gift` stands for."""
     layer, whole = seen.page.words, seen.page.block_at(piece.start)[1]
+    if gift.is_whole_block:
+        piece = whole
     follows = piece.start > whole.start and seen.theirs.paired[piece.start - 1]
     precedes = piece.stop < whole.stop and seen.theirs.paired[piece.stop]
     if follows and layer.pause(piece.start) < 2:
         return _after(seen, piece, gift)
     if precedes and layer.pause(piece.stop) < 2:
-        start = _outside_math(seen, seen.theirs.partner[piece.stop])[0]
+        start = _unbroken(seen, seen.theirs.partner[piece.stop])[0]
         return Edit(start, start, gift.text + _space(layer.before(piece.stop)), gift.engine)
     position = place_of(seen, piece)
     if position == 0:
@@ -35,7 +37,7 @@ def insert(seen: Comparison, piece: range, gift: Gift) -> Edit:
 
 def end_of_block(seen: Comparison, position: int, separator: str) -> int:
     """The first `separator` from `position` on that is in no table or formula."""
-    extents = sorted([*seen.math, *((table.start, table.end) for table in seen.tables)])
+    extents = sorted([*seen.reworded, *((table.start, table.end) for table in seen.tables)])
     text = seen.text.rstrip()
     while True:
         found = min(at for at in (text.find(separator, position), len(text)) if at >= 0)
@@ -48,7 +50,7 @@ def end_of_block(seen: Comparison, position: int, separator: str) -> int:
 def _after(seen: Comparison, piece: range, gift: Gift) -> Edit:
     """Continues the sentence or paragraph of the word before."""
     word = seen.theirs.partner[piece.start - 1]
-    end = _outside_math(seen, word)[1]
+    end = _unbroken(seen, word)[1]
     debris = next(iter(seen.ours.runs(word + 1, word + MAX_DEBRIS + 2)), range(0))
     if debris.start == word + 1 and _is_debris(seen, debris, piece):
         start, end = seen.words.passage(debris)
@@ -65,12 +67,12 @@ def _is_debris(seen: Comparison, debris: range, piece: range) -> bool:
     """Whether the words are the start of the missing passage, its last one cut in half."""
     ours = "".join(seen.words.keys[debris.start : debris.stop])
     theirs = "".join(seen.page.words.keys[piece.start : piece.start + MAX_DEBRIS])
-    return len(debris) <= MAX_DEBRIS and theirs.startswith(ours) and not seen.in_math(debris.start)
+    return len(debris) <= MAX_DEBRIS and theirs.startswith(ours) and not seen.is_reworded(debris.start)
 
 
-def _outside_math(seen: Comparison, word: int) -> tuple[int, int]:
+def _unbroken(seen: Comparison, word: int) -> tuple[int, int]:
     start, end = seen.words.clinging(range(word, word + 1))
-    formula = enclosing(seen.math, seen.words.starts[word]) or (start, end)
+    formula = enclosing(seen.reworded, seen.words.starts[word]) or (start, end)
     return min(start, formula[0]), max(end, formula[1])
 
 

@@ -28,7 +28,10 @@ def mends(seen: Comparison, fault: Fault, donors: Donors) -> Iterator[list[Edit]
     if not is_worth_keeping or fits or pair.ours[0].width == pair.theirs[0].width:
         for gift in donors.tables(pair.source):
             first, *rest = pair.ours
-            yield [Edit(first.start, first.end, *gift), *(removal(seen.text, *table[:2]) for table in rest)]
+            yield [
+                Edit(first.start, first.end, gift.text, gift.engine),
+                *(removal(seen.text, *table[:2]) for table in rest),
+            ]
     if donors.layer_is_free:
         widened = [edit for table in pair.ours for edit in _widen(seen, table)]
         yield [*_row_by_row(seen, pair, donors.author, False), *widened]

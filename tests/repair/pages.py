@@ -58,7 +58,7 @@ def page(*blocks, layer="trusted", **fields):
 
 
 def scan(text, sampled=True):
-    lines = _lines(text, 100)
+    lines = _lines(text, 260)
     return page(layer="absent", unread=[line.box for line in lines], samples=lines[::2] if sampled else [])
 
 

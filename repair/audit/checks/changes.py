@@ -49,6 +49,8 @@ def _twin(seen: Comparison, word: int, run: range) -> int | None:
         and is_number(keys[other])
         and Levenshtein.distance(keys[other], key) == 1
     }
+    beside = {seen.ours.partner[word + step] - step for step in (-1, 1) if 0 <= word + step < len(seen.words)}
+    twins = twins & beside or twins
     return twins.pop() if len(twins) == 1 else None
 
 
@@ -87,7 +89,7 @@ def _is_other_number(seen: Comparison, word: int, other: int) -> bool:
         return False
     is_lost, is_added = other in seen.alignment.lost, word in seen.alignment.added
     # A formula's parts are drawn in another order than they are written, so there a place proves less.
-    if seen.in_math(word) or seen.page.block_at(other)[0].role == "math":
+    if seen.is_reworded(word) or seen.page.block_at(other)[0].role == "math":
         return len(ours) == len(theirs) > 1 and is_lost and is_added
     return is_lost or is_added or seen.table_at(word) is not None
 
@@ -101,7 +103,7 @@ def _is_other_word(seen: Comparison, word: int, other: int) -> bool:
         or "\u0590" <= theirs[0] <= "\u0dff"  # Layers misplace these scripts' ligatures and vowels.
         or _lost_a_ligature(ours, theirs)
         or theirs[2:].endswith(ours)  # The layer ran a symbol into the word.
-        or seen.in_math(word)
+        or seen.is_reworded(word)
         or seen.page.block_at(other)[0].role == "math"
     ):
         return False

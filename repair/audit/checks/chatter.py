@@ -58,8 +58,6 @@ SAME_LINE = 80
 
 
 def check(seen: Comparison) -> Iterator[Fault]:
-    if seen.engine == "ocr":
-        return
     for match in _CHATTER.finditer(seen.text):
         kind = next(kind for kind in _OPENINGS if match[kind])
         words = seen.words.within(*match.span())

@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 from conversion.boxes import enclose
 from conversion.evidence import Box, Line
 from repair.audit.comparison import Comparison, Fault, quote_text
+from repair.audit.markup import enclosing, find_images
 from repair.audit.page import Page
 from repair.audit.scripts import count_scripts
 from repair.audit.words import Words
@@ -63,7 +64,13 @@ def expected_letters(page: Page) -> float:
 
 def written_letters(seen: Comparison) -> int:
     """How many letters the text has beyond those of the layer."""
-    return sum(len(seen.words.keys[word]) for run in seen.ours.runs() for word in run)
+    images = find_images(seen.text)
+    words = (word for run in seen.ours.runs() for word in run)
+    return sum(
+        len(seen.words.keys[word])
+        for word in words
+        if not (images and enclosing(images, seen.words.starts[word]))
+    )
 
 
 def match_samples(seen: Comparison, run: range | None = None) -> tuple[list[Line], list[Line]]:

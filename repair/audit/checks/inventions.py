@@ -25,7 +25,7 @@ _ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)]) +", re.MULTILINE)
 def check(seen: Comparison) -> Iterator[Fault]:
     page = seen.page
     if page.evidence.blank:
-        if seen.words.keys:
+        if not all(map(seen.is_reworded, range(len(seen.words)))) or seen.math:
             yield seen.cut("invention", "The page is blank, yet the text says {}.", range(len(seen.words)))
         return
     if not page.words.keys:
@@ -34,7 +34,9 @@ def check(seen: Comparison) -> Iterator[Fault]:
         if len(run) < MIN_WORDS_IN_LIST:
             continue
         for part in _outside_tables(seen, seen.surplus(run)):
-            words = [word for word in part if is_telling(seen.words.keys[word]) and not seen.in_math(word)]
+            words = [
+                word for word in part if is_telling(seen.words.keys[word]) and not seen.is_reworded(word)
+            ]
             if (
                 len(words) >= MIN_WORDS_IN_LIST
                 and _is_invented(seen, part, words)
@@ -91,6 +93,8 @@ def _is_prose(seen: Comparison, words: list[int]) -> bool:
 
 def _trimmed(seen: Comparison, run: range, words: list[int]) -> range:
     """The run without the formulas at its ends, which no layer can speak for."""
-    start = next((word + 1 for word in range(words[0], run.start - 1, -1) if seen.in_math(word)), run.start)
-    stop = next((word for word in range(words[-1], run.stop) if seen.in_math(word)), run.stop)
+    start = next(
+        (word + 1 for word in range(words[0], run.start - 1, -1) if seen.is_reworded(word)), run.start
+    )
+    stop = next((word for word in range(words[-1], run.stop) if seen.is_reworded(word)), run.stop)
     return range(start, stop)

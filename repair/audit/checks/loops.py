@@ -29,8 +29,6 @@ MIN_LOOP = 120
 def check(seen: Comparison) -> Iterator[Fault]:
     faults = list(_beyond_the_layer(seen)) if seen.page.words.keys else []
     yield from faults
-    if seen.engine == "ocr":  # It reads line by line, and has no way to loop.
-        return
     longest_run = max(map(len, seen.ours.runs()), default=0)
     if longest_run < MIN_DOUBLED_WORDS_ON_SCANS and seen.words.longest_gap < MIN_BARE_LOOP:
         return
@@ -47,7 +45,7 @@ def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:
     for run in seen.ours.runs():
         if len(run) < MIN_DOUBLED_WORDS or sum(word in seen.alignment.added for word in run) < len(run) / 2:
             continue
-        plain = [keys[word] for word in run if not is_number(keys[word]) and not seen.in_math(word)]
+        plain = [keys[word] for word in run if not is_number(keys[word]) and not seen.is_reworded(word)]
         if len(plain) < MIN_DOUBLED_WORDS:
             continue
         if not known:

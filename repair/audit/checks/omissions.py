@@ -11,8 +11,8 @@ MIN_WORDS = 4
 """Fewer words may be a stray label, or a symbol that the model wrote in another way."""
 MIN_WORDS_ON_SCANS = 12
 """An earlier OCR turns stamps and pictures into words, but not into this many in one block."""
-MIN_WORDS_IN_MARGIN = 25
-"""Layout misses some headers and footers, but none this long."""
+MIN_WORDS_ASIDE = 25
+"""No header, footer or label is this long."""
 LONG_GAP = 25
 """Words. The short blocks in a gap this long were lost with it, not left out as labels."""
 MIN_SYMBOLS = 4
@@ -44,22 +44,23 @@ def check(seen: Comparison) -> Iterator[Fault]:
 
 def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
     """The pieces that matter, and the smaller ones that are lost along with them."""
-    content = [
-        piece for piece in pieces if seen.page.block_at(piece.start)[0].role not in ("figure", "furniture")
-    ]
-    missing = [piece for piece in content if _matters(seen, run, piece)]
-    if sum(map(len, missing)) < LONG_GAP:
+    roles = {piece: seen.page.block_at(piece.start)[0].role for piece in pieces}
+    missing = [piece for piece in pieces if roles[piece] != "furniture" and _matters(seen, run, piece)]
+    if len(run) < LONG_GAP:
         return missing
-    return [
+    short = [
         piece
-        for piece in content
-        if piece in missing
-        or (
-            piece == seen.page.block_at(piece.start)[1]
-            and _is_lost(seen, list(piece))
-            and not _is_aside(seen, piece)
-        )
+        for piece in pieces
+        if roles[piece] not in ("figure", "furniture")
+        and piece not in missing
+        and piece == seen.page.block_at(piece.start)[1]
+        and _is_lost(seen, list(piece))
+        and not _is_aside(seen, piece)
     ]
+    # Short blocks add up, as the entries of an index do, unless they lie around a figure.
+    adds_up = seen.page.is_exact and not {"figure", "caption", "math"}.intersection(roles.values())
+    is_long = sum(map(len, missing + short if adds_up else missing)) >= LONG_GAP
+    return sorted(missing + short, key=lambda piece: piece.start) if is_long else missing
 
 
 def _matters(seen: Comparison, run: range, piece: range) -> bool:
@@ -75,15 +76,22 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
         )
     in_table = block.role == "table" or _is_in_our_table(seen, run)
     words = [word for word in piece if is_telling(keys[word]) or (in_table and is_number(keys[word]))]
+    if not words or not _is_lost(seen, words):
+        return False
     least = _least_words(seen, block, piece, piece == whole)
-    if in_table and seen.page.is_exact and not seen.theirs.facing(run, seen.ours) and block.role != "table":
+    if (
+        in_table
+        and seen.page.is_exact
+        and not seen.theirs.facing(run, seen.ours)
+        and block.role not in ("table", "figure")
+    ):
         least = 1
-    return len(words) >= least and _is_lost(seen, words)
+    return len(words) >= least
 
 
 def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -> int:
     if _is_aside(seen, piece):
-        return MIN_WORDS_IN_MARGIN
+        return MIN_WORDS_ASIDE
     if not seen.page.is_exact:
         return MIN_WORDS_ON_SCANS
     if is_whole and block.role in ("title", "heading", "caption"):
@@ -95,12 +103,17 @@ def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -
 
 def _is_aside(seen: Comparison, piece: range) -> bool:
     """Whether the block may be furniture or a figure's label, whatever its role says."""
-    block = seen.page.block_at(piece.start)[0]
+    block, whole = seen.page.block_at(piece.start)
+    if block.role == "figure":
+        return True
+    if (
+        block.role in ("title", "caption")
+        or seen.theirs.paired.count(1, whole.start, whole.stop) > len(whole) / 4
+    ):
+        return False
     if block.role == "heading":
-        return seen.page.in_picture(block.box) or seen.page.is_out_of_line(block.box)
-    return block.role not in ("title", "caption") and (
-        seen.page.in_picture(block.box) or seen.page.in_margin(block.box)
-    )
+        return seen.page.is_out_of_line(block.box)
+    return seen.page.may_be_furniture(block) or seen.page.may_be_a_label(block)
 
 
 def _is_lost(seen: Comparison, words: list[int], share: float = MIN_LOST) -> bool:

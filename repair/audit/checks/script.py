@@ -23,7 +23,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
         if all(key.isascii() for key in keys[run.start : run.stop]) and len(run) < least * 2:
             continue
         printed = printed or count_scripts(seen.page.words.keys)
-        lettered = [word for word in run if keys[word][0].isalpha() and not seen.in_math(word)]
+        lettered = [word for word in run if keys[word][0].isalpha() and not seen.is_reworded(word)]
         for script, group in groupby(lettered, lambda word: script_of(keys[word][0])):
             words = list(group)
             letters = sum(len(keys[word]) for word in words if script != "Greek" or len(keys[word]) > 3)

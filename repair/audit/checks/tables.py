@@ -104,8 +104,6 @@ def pair_rows(seen: Comparison, pair: TablePair) -> list[tuple[Row | None, Row |
 
 def lost_cells(seen: Comparison, ours: Row | None, theirs: Row, lost: set[str]) -> list[range]:
     """The words of each cell of the layer's row that is neither in our row nor anywhere else."""
-    if ours and "![" in seen.text[ours.start : ours.end]:  # The words label a picture in the cell.
-        return []
     layer = seen.page.words
     spare = Counter(row_keys(layer, theirs)) - Counter(row_keys(seen.words, ours) if ours else ())
     cells = []
@@ -121,13 +119,15 @@ def lost_cells(seen: Comparison, ours: Row | None, theirs: Row, lost: set[str]) 
 
 def lost_keys(seen: Comparison, pair: TablePair) -> set[str]:
     """What the layer's table has more of than the text, leaving out words that were only misread."""
+    if "![" in seen.text[slice(*pair.span)]:  # The words may label pictures in the cells.
+        return set()
     lost = seen.alignment.lost - {other for _, other in changed_words(seen)}
     return {seen.page.words.keys[word] for word in pair.source if word in lost}
 
 
 def is_added(seen: Comparison, row: Row) -> bool:
     words = seen.words.within(row.start, row.end)
-    added = sum(word in seen.alignment.added and not seen.in_math(word) for word in words)
+    added = sum(word in seen.alignment.added and not seen.is_reworded(word) for word in words)
     if seen.page.evidence.unread or added < max(MIN_ADDED_WORDS, 0.8 * len(words)):
         return False
     # A table that is split in two rightly has its header twice.
