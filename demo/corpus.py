@@ -14,7 +14,7 @@ from reportlab.platypus import Image as Picture
 STYLES = getSampleStyleSheet()
 TIDES = (
     "The gauge on the north pier recorded the height of the water every six minutes for a full year. Its "
-    "readings were compared each week with a painted staff, and they never differed by more than a finger's width."
+    "readings were compared each week with a painted staff, and never differed by more than a finger's width."
 )
 STORMS = (
     "Three storms raised the water above the quay. The worst came in February, when a westerly gale met a "
@@ -29,12 +29,12 @@ ADVICE = (
     "another season would close the basin to the larger trawlers at low water."
 )
 NOTICE = (
-    "From the first of May no vessel may lie at the fuel berth overnight. Masters who need shelter should call "
-    "the harbour office, which will find them a place along the east wall."
+    "From the first of May no vessel may lie at the fuel berth overnight. Masters who need shelter should "
+    "call the harbour office, which will find them a place along the east wall."
 )
 MOORINGS = (
-    "Moorings are let by the year and may not be lent to another boat without written leave. Chains and shackles "
-    "are inspected each spring, and any that are badly worn must be replaced by the holder."
+    "Moorings are let by the year and may not be lent to another boat without written leave. Chains and "
+    "shackles are inspected each spring, and any that are badly worn must be replaced by the holder."
 )
 DEPTHS = [
     ["Station", "Last survey", "This survey"],

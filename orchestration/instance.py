@@ -1,5 +1,6 @@
 """The Dagster instance that belongs to a workspace."""
 
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,15 +29,34 @@ CONFIGURATION = {
 }
 
 
+def _event_log(folder: object) -> dict[str, object]:
+    """One file for all runs. Dagster's default makes a database for each, which takes a third of a second."""
+    storage = {"module": "dagster._core.storage.event_log", "class": "ConsolidatedSqliteEventLogStorage"}
+    return {"event_log_storage": storage | {"config": {"base_dir": folder}}}
+
+
 def dagster_home(workspace: Workspace) -> Path:
-    """Its `dagster.yaml` is written once, and is the user's from then on."""
-    home = workspace.state / "dagster"
-    if not (home / "dagster.yaml").exists():
-        home.mkdir(parents=True, exist_ok=True)
-        draft = home / f"{uuid.uuid4().hex}.yaml"
-        draft.write_text(yaml.safe_dump(CONFIGURATION))
-        draft.replace(home / "dagster.yaml")
-    return home
+    return workspace.state / "dagster"
+
+
+def _load(home: Path) -> dg.DagsterInstance:
+    """The `dagster.yaml` is written once, and is the user's from then on."""
+    ready = home / "ready"
+    if not ready.exists():  # Dagster cannot open databases whose making was cut short.
+        shutil.rmtree(home, ignore_errors=True)
+        home.mkdir(parents=True)
+        (home / "dagster.yaml").write_text(
+            yaml.safe_dump(CONFIGURATION | _event_log({"env": "DAGSTER_HOME"}))
+        )
+    # The command line prints notices and errors itself, and its output is not Dagster's to capture.
+    no_capture = {
+        "module": "dagster._core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    }
+    overrides = {"python_logs": {}, "compute_logs": no_capture} | _event_log(str(home))
+    instance = dg.DagsterInstance.local_temp(str(home), overrides=overrides)
+    ready.touch()
+    return instance
 
 
 @contextmanager
@@ -44,15 +64,7 @@ def open_instance(workspace: Workspace) -> Iterator[tuple[dg.DagsterInstance, di
     """The instance, and the tags by which a later command can tell whether our runs are still alive."""
     owner = f"owner-{uuid.uuid4().hex}"
     with workspace.lock("instance"):
-        # The command line prints notices and errors itself, and its output is not Dagster's to capture.
-        quiet = {
-            "python_logs": {},
-            "compute_logs": {
-                "module": "dagster._core.storage.noop_compute_log_manager",
-                "class": "NoOpComputeLogManager",
-            },
-        }
-        instance = dg.DagsterInstance.local_temp(str(dagster_home(workspace)), overrides=quiet)
+        instance = _load(dagster_home(workspace))
         _clear_dead_runs(instance, workspace)
     lock = workspace.lock(owner)
     with instance, lock:

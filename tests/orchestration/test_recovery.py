@@ -5,12 +5,13 @@ import subprocess
 import threading
 import time
 
-import dagster as dg
 import psutil
 import pytest
 
 from assets import ingested_pages
+from orchestration.instance import open_instance
 from resources.store import LocalStore
+from resources.workspace import Workspace
 from tests.support import faults
 from tests.support.command import EXECUTABLE, NO_MINERU, front_matter, wait_until
 from tests.support.pdfs import page_text, paragraphs, write_pdf
@@ -109,7 +110,7 @@ def test_a_stopped_run_keeps_its_answers_and_leaves_no_process(pagemend, stop):
         pagemend.convert()
 
     assert len(server.requests) == 14
-    with dg.DagsterInstance.from_config(str(pagemend.workspace / ".pagemend/dagster")) as instance:
+    with open_instance(Workspace(str(pagemend.workspace))) as (instance, _):
         assert all(run.is_finished for run in instance.get_runs())
 
 
