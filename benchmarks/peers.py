@@ -14,12 +14,14 @@ from resources.machine import cores
 PINS = {
     # olmOCR's pipeline imports the last two without declaring them.
     "olmocr": ["olmocr==0.4.27", "numpy", "pyyaml"],
+    "pymupdf4llm": ["pymupdf4llm==2.3"],
+    "liteparse": ["liteparse==2.21.1"],
+    "mineru": ["mineru==4.0.12"],
 }
 
 
-def peer_python(name: str, requirements: Sequence[str] = ()) -> Path:
-    """The peer's interpreter. `requirements` stands in for its entry in `PINS`."""
-    pins = list(requirements or PINS[name])
+def peer_python(name: str) -> Path:
+    pins = PINS[name]
     folder = platformdirs.user_cache_path("pagemend") / "peers" / name
     python, ready = folder / "bin" / "python", folder / "ready"
     if not (ready.is_file() and ready.read_text().split() == pins):

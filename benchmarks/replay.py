@@ -13,9 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from conversion.engine import PageRef
-from conversion.gather import gather
 from conversion.pdf import open_page, render
-from conversion.reader import write_markdown
 
 OLMOCR_2 = "allenai/olmOCR-2-7B-1025-FP8"
 THUMBNAIL_SIDE = 48
@@ -25,29 +23,19 @@ class Page(NamedTuple):
     pdf: Path
     number: int
     group: str
-    answer: str
-    recorded: bool
-    """If not, the answer is the page's text layer, laid out."""
+    answer: str | None
+    """olmOCR's, if one was recorded."""
 
 
-def load_pages(folder: Path, sets: Sequence[str]) -> list[Page]:
-    """The pages of `folder/SET/pdfs`, with olmOCR's answers where `folder` has them."""
-    pages = []
-    for name in sets:
-        root = folder / name / "pdfs"
-        recorded = dict(_recorded_answers(folder, name))
-        for pdf in sorted(root.rglob("*.pdf")):
-            stem = pdf.relative_to(root).with_suffix("").as_posix()
-            if name == "documents" and (stem, 1) not in recorded:
-                continue
-            with pdfium.PdfDocument(pdf) as document:
-                count = len(document)
-            for number in range(1, count + 1):
-                answer = recorded.get((stem, number))
-                group = pdf.parent.name if name == "pages" else name
-                text = _text_layer(pdf, number) if answer is None else answer
-                pages.append(Page(pdf, number, group, text, answer is not None))
-    return pages
+def load_pages(folder: Path, name: str) -> Iterator[Page]:
+    root = folder.resolve() / name / "pdfs"
+    recorded = dict(_recorded_answers(folder, name))
+    for pdf in sorted(root.rglob("*.pdf")):
+        stem = pdf.relative_to(root).with_suffix("").as_posix()
+        with pdfium.PdfDocument(pdf) as document:
+            numbers = range(1, len(document) + 1)
+        group = pdf.parent.name if name == "pages" else name
+        yield from (Page(pdf, number, group, recorded.get((stem, number))) for number in numbers)
 
 
 def dolma_pages(file: Path) -> Iterator[tuple[Path, int, str]]:
@@ -69,11 +57,6 @@ def _recorded_answers(folder: Path, name: str) -> Iterator[tuple[tuple[str, int]
             yield (stem, int(number)), file.read_text(encoding="utf-8")
 
 
-def _text_layer(pdf: Path, number: int) -> str:
-    evidence = gather(PageRef(str(pdf), number))
-    return write_markdown(evidence.blocks, evidence.height, False).text
-
-
 class Recogniser:
     """Finds the page most like an image, whoever rendered it and however it is turned."""
 
@@ -81,8 +64,8 @@ class Recogniser:
         self._pages, views = [], []
         for page in pages:
             with open_page(PageRef(str(page.pdf), page.number)) as opened:
-                boxes = {opened.get_cropbox(), opened.get_mediabox()}  # poppler draws the media box.
-                for box in sorted(boxes, key=lambda box: box != opened.get_cropbox()):
+                # pdfium draws the crop box, and poppler the media box.
+                for box in dict.fromkeys([opened.get_cropbox(), opened.get_mediabox()]):
                     if box != opened.get_cropbox():
                         opened.set_cropbox(*box)
                     thumbnail = _thumbnail(render(opened, 8 * THUMBNAIL_SIDE, grey=True))

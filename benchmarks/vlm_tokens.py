@@ -1,8 +1,8 @@
 """VLM tokens and whole pages, beside olmOCR's pipeline, against a server that replays recorded answers.
 
 python -m benchmarks.vlm_tokens FOLDER
-FOLDER holds sample/, documents/, pages/ and outputs/. Only documents that olmOCR has recorded answers for are used.
-The answers keep their own faults, and the same loud faults are planted on the same pages for both tools.
+FOLDER holds sample/, documents/, pages/ and outputs/. Only documents with recorded answers of olmOCR are
+used. The answers keep their own faults, and the same loud faults are planted on the same pages for both.
 """
 
 import argparse
@@ -16,15 +16,17 @@ from pathlib import Path
 from benchmarks.peers import run_olmocr
 from benchmarks.replay import OLMOCR_2, Page, Recogniser, dolma_pages, load_pages, run_pagemend
 from conversion.engine import PageRef
-from conversion.gather import gather
+from conversion.pdf import open_page
 from conversion.repetition import squeeze
 from evaluation.bench.text import page_of
 from tests.support.server import Loop, Raw, Request, ScriptedServer
 
+SETS = ("sample", "documents", "pages")
 # Together they make olmOCR retry about 12% as often as it has pages, the rate in its paper.
 FAULT_SHARES = {"always loops": 0.005, "loops once": 0.06, "no front matter once": 0.025}
+CONFIRMED_SHARE = 0.9
 WHOLE_SHARE = 0.95
-LONGEST_WHOLE = 2
+SPARE_COPIES = 2
 
 
 def plant(pages: Sequence[Page], seed: int) -> dict[Page, str]:
@@ -59,12 +61,13 @@ def spend(
 
 
 def expected_words(page: Page) -> list[str]:
-    """The recorded answer's words; where the page's own text is complete, only those that it confirms."""
-    words = re.findall(r"\w{3,}", re.sub(r"<[^<>]*>|\\[a-zA-Z]+|!\[[^\]]*\]\S*", " ", page.answer))
-    evidence = gather(PageRef(str(page.pdf), page.number))
-    printed = squeeze("".join(line.text for block in evidence.blocks for line in block.lines))
-    is_complete = evidence.layer == "trusted" and not evidence.unread
-    return [word for word in map(squeeze, words) if word in printed or not is_complete]
+    """The recorded answer's words; where the PDF's text confirms most of them, only those."""
+    bare = re.sub(r"<[^<>]*>|\\[a-zA-Z]+|!\[[^\]]*\]\S*", " ", page.answer)
+    words = [squeeze(word) for word in re.findall(r"\w{3,}", bare)]
+    with open_page(PageRef(str(page.pdf), page.number)) as opened:
+        printed = squeeze(opened.get_textpage().get_text_bounded())
+    confirmed = [word for word in words if word in printed]
+    return confirmed if len(confirmed) >= CONFIRMED_SHARE * len(words) else words
 
 
 def is_whole(page: Page, words: Sequence[str], text: str | None) -> bool:
@@ -75,7 +78,7 @@ def is_whole(page: Page, words: Sequence[str], text: str | None) -> bool:
     has_words = sum(word in squeezed for word in words) >= WHOLE_SHARE * len(words)
     sentences = Counter(re.findall(r"(?=(.{60}))", squeezed))
     return has_words and all(
-        count <= LONGEST_WHOLE + squeeze(page.answer).count(sentence)
+        count <= SPARE_COPIES + squeeze(page.answer).count(sentence)
         for sentence, count in sentences.most_common(1)
     )
 
@@ -103,9 +106,7 @@ def compare(pages: Sequence[Page], seed: int, folder: Path) -> None:
     rows |= {fault: {page for page in faults if faults[page] == fault} for fault in FAULT_SHARES}
     rows |= {"nothing planted": set(pages) - set(faults), "all": set(pages)}
     print(f"requests: olmOCR {their_calls}, pagemend {our_calls}")
-    print(
-        f"{'':22} {'pages':>6} {'olmOCR tokens':>14} {'ours':>9} {'ratio':>6} {'olmOCR whole':>13} {'ours':>5}"
-    )
+    print(f"{'':22}  pages  olmOCR tokens      ours  ratio  olmOCR whole  ours")
     for name, row in rows.items():
         their, our = (sum(tokens[page] for page in row) for tokens in (their_tokens, our_tokens))
         whole = f"{len(row & their_whole):13} {len(row & our_whole):5}"
@@ -117,9 +118,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0, help="picks the pages that get a fault")
     arguments = parser.parse_args()
-    pages = load_pages(arguments.folder.resolve(), ["sample", "documents", "pages"])
+    pages = [page for name in SETS for page in load_pages(arguments.folder, name)]
+    unrecorded = {page.pdf for page in pages if page.answer is None}
     with tempfile.TemporaryDirectory() as folder:
-        compare([page for page in pages if page.recorded], arguments.seed, Path(folder))
+        compare([page for page in pages if page.pdf not in unrecorded], arguments.seed, Path(folder))
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def _shrunk_budgets(earlier: Sequence[Answer]) -> list[int]:
 def _rotation(profile: Profile, first: int, earlier: Sequence[Answer]) -> int:
     rotation = first
     for answer in earlier:
-        if answer.outcome == "rotated" and answer.fields:
+        if answer.fields and not answer.fields.is_rotation_valid:
             rotation = _corrected(profile, first, rotation, answer.fields)
     return rotation
 

@@ -128,6 +128,9 @@ def _body(served: Served, prompt: str, image: "Image.Image", temperature: float,
     if served.is_vllm:  # Other servers may refuse fields that they do not know.
         body["stream_options"]["continuous_usage_stats"] = True  # So a hang-up knows what it spent.
         body["stream_interval"] = TOKENS_PER_EVENT
+        if temperature > profile.temperatures[0]:
+            # vLLM's defaults come from the model, and a `top_k` of 1 there would undo any temperature.
+            body |= {"top_k": -1, "top_p": 1}
     if profile.constrained:
         schema = {"name": "page", "schema": _PAGE_SCHEMA, "strict": True}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -148,9 +148,7 @@ async def _read_stream(
         known = len(reply.parts)
         *lines, rest = (rest + received).split(b"\n")
         for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
-            if data == b"[DONE]":
-                reply.finish = reply.finish or "stop"
-            elif data:
+            if data and data != b"[DONE]":  # A gateway may say that after a cut. Only a finish reason counts.
                 _take(endpoint, data, reply)
         if reply.finish is None and (reason := watch("".join(reply.parts[known:]))):
             reply.finish = reason

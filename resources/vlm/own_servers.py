@@ -33,6 +33,8 @@ LOOK_SECONDS = 0.25
 LOG_LINES_SHOWN = 12
 CPU_SEQUENCES = 4
 CPU_ARGUMENTS = ["--dtype", "bfloat16", "--max-num-seqs", str(CPU_SEQUENCES), "--enforce-eager"]
+# A gigabyte of cache, and patience: on a busy machine one step can outlast vLLM's own limit of 300 s.
+CPU_ENVIRONMENT = {"VLLM_CPU_KVCACHE_SPACE": "1", "VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS": "1800"}
 # The answer mostly copies the anchor, so the tokens after a match in the prompt are a good guess.
 SPECULATION = '{"method":"ngram","num_speculative_tokens":5,"prompt_lookup_min":2,"prompt_lookup_max":4}'
 SERVER_ENVIRONMENT = {
@@ -99,7 +101,7 @@ def _plan(model: str, settings: Settings, devices: Sequence[Gpu]) -> Plan:
     ]
     # Each server would else start a thread for every core, and they would fight over them.
     placements = [{"CUDA_VISIBLE_DEVICES": gpu.uuid, "OMP_NUM_THREADS": "1"} for gpu in devices]
-    on_cpu = {"VLLM_CPU_KVCACHE_SPACE": os.environ.get("VLLM_CPU_KVCACHE_SPACE", "1")}
+    on_cpu = {name: os.environ.get(name, value) for name, value in CPU_ENVIRONMENT.items()}
     environments = [SERVER_ENVIRONMENT | placement for placement in placements or [on_cpu]]
     try:
         linger = float(os.environ.get(LINGER_VARIABLE) or 0)

@@ -115,7 +115,7 @@ class Stall:
 class Reset:
     """Sends `text` as the start of an answer, if there is any, and dies.
 
-    `how` is `reset` (TCP), `close` (a tidy end of the body) or `event` (an error inside the stream).
+    `how` is `reset` (TCP), `close` (a tidy end with no finish reason) or `event` (an error in the stream).
     """
 
     text: str = ""
@@ -231,10 +231,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.rfile.close()
             self.connection.close()
         else:
-            if how == "event":
-                self._send_chunk(
-                    'data: {"error": {"message": "engine died", "code": 500}}\n\ndata: [DONE]\n\n'
-                )
+            error = 'data: {"error": {"message": "engine died", "code": 500}}\n\n' if how == "event" else ""
+            self._send_chunk(error + "data: [DONE]\n\n")
             self._send_chunk("")
 
     def _answer(self, request, pieces, finish, paced=False):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from conversion.engine import PageFields
 from conversion.vlm.parsers import parse_answer
 
-HEAD = '{"primary_language":"de","is_rotation_valid":true,"rotation_correction":0,"is_table":true,"natural_text":'
+HEAD = '{"primary_language":"de","is_rotation_valid":true,"is_table":true,"natural_text":'
 FRONT = "---\nprimary_language: no\nis_rotation_valid: False\nrotation_correction: 270\nis_table: False\n---"
 FORMATS = ["json", "front_matter", "doctags", "markdown"]
 

@@ -61,6 +61,7 @@ def test_a_bad_answer_is_retried_warmer(attach, jobs):
     first = ask(engine, jobs[0])
     assert (first.outcome, ask(engine, jobs[0], first).outcome) == ("invalid", "ok")
     assert [request.body["temperature"] for request in server.requests] == [0.1, 0.5]
+    assert [request.body.get("top_k") for request in server.requests] == [None, -1]
 
 
 def test_an_overflow_halves_the_anchor_until_it_fits(attach, jobs):

@@ -1,4 +1,4 @@
-"""Real vLLM on the CPU, started by our own resource and driven through the command. Run by `make test-vlm`."""
+"""Real vLLM on the CPU, started by our own resource and driven through the command: `make test-vlm`."""
 
 import re
 import signal
