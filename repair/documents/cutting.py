@@ -19,13 +19,14 @@ IN_SEQUENCE = 0.5
 STRANGE_WORD = -0.5
 """No page has the word, while one is missing that a model may have made up or OCR misread."""
 PAUSES = (0.0, 0.2, 0.5, 0.9)
-"""For `Words.pause`; a seam counts as a paragraph. Under one, so that a page may end in the middle of a sentence."""
+"""For `Words.pause`; a seam counts as a paragraph. Under one, as a page may end in mid-sentence."""
 INSIDE_MARKUP = -6.0
 """Converters close their formulas and tables on the page that opened them."""
 MIN_STRAY_WORDS = 6
 """A shorter passage from the next page is as likely a phrase that both use."""
 MAX_STRAY_GAP = 3
 """Words of a stray passage that may fail to match, such as a formula or a footnote's number."""
+LONGEST_WORD = 40
 
 _ENVIRONMENT = re.compile(
     r"<table\b(?:(?!<table\b).)*?</table>|\\begin\{(tabular)\}(?:(?!\\begin\{\1\}).)*?\\end\{\1\}", re.DOTALL
@@ -44,7 +45,10 @@ class Cutter:
         self.phrases = phrases(self.words.keys)
         self.anchors = find_anchors(self.phrases, pages)
         self._anchored = {
-            word + step: pages[index] for index, words in self.anchors.items() for word in words for step in range(3)
+            word + step: pages[index]
+            for index, words in self.anchors.items()
+            for word in words
+            for step in range(3)
         }
         environments = (match.span() for match in _ENVIRONMENT.finditer(bare))
         self._markup = [sorted(extents) for extents in (find_math(bare), code_spans(bare), environments)]
@@ -89,14 +93,11 @@ class Cutter:
             key = keys[word]
             if len(key) != len(self.words.written(word)) or key in before.vocabulary | after.vocabulary:
                 continue
-            for split in range(1, len(key)):
-                if (keys[word - 2], keys[word - 1], key[:split]) in before.phrases and (
-                    key[split:] in after.vocabulary
-                ):
-                    return self.words.starts[word] + split
-                if (key[split:], keys[word + 1], keys[word + 2]) in after.phrases and (
-                    key[:split] in before.vocabulary
-                ):
+            for split in range(1, min(len(key), LONGEST_WORD)):
+                left, right = key[:split].rstrip("."), key[split:]  # Two numbers can meet at a full stop.
+                ends = (keys[word - 2], keys[word - 1], left) in before.phrases
+                starts = (right, keys[word + 1], keys[word + 2]) in after.phrases
+                if (ends and right in after.vocabulary) or (starts and left in before.vocabulary):
                     return self.words.starts[word] + split
         return None
 

@@ -36,7 +36,9 @@ class Excerpt:
     def locate(self, span: Extent) -> Extent:
         """A span of `text` as offsets in the document."""
         if not self.text:
-            return self._part.end, self._part.end
+            is_bare = self._part.shown == [(self._part.start, self._part.end)]
+            place = self._part.start if is_bare else self._part.end  # After any comment.
+            return place, place
         start, end = (min(at, len(self.text)) for at in span)
         first = self._offset(start) if start < len(self.text) else self._offset(start - 1) + 1
         if start == end:

@@ -1,6 +1,7 @@
 """What to write for a page once the cascade has done its best."""
 
-from repair.documents.records import EXTERNAL
+from repair.audit.markup import find_math
+from repair.documents.records import EXTERNAL, Edit, apply_edits
 from repair.markers import failure_marker, find_markers, strip_markers
 from repair.records import Audit, Settled
 
@@ -21,3 +22,20 @@ def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_tr
     if is_replaced and not markers:
         above = [failure_marker(page)]
     return "\n\n".join(filter(None, [*above, settled.text, *below]))
+
+
+def prefers_dollars(document: str, is_quarto: bool) -> bool:
+    """Quarto renders no other math."""
+    dollars = [document[start] == "$" for start, _ in find_math(document)]
+    return 2 * sum(dollars) > len(dollars) if dollars else is_quarto
+
+
+def with_dollars(text: str, before: str) -> str:
+    """Writes the formulas that a mend brought in between dollar signs."""
+    edits = []
+    for start, end in find_math(text):
+        formula = text[start:end]
+        if formula.startswith(("\\(", "\\[")) and formula not in before:
+            inner = formula[2:-2]
+            edits.append(Edit(start, end, f"${inner.strip()}$" if formula[1] == "(" else f"$${inner}$$"))
+    return apply_edits(text, edits)

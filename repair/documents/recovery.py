@@ -1,5 +1,7 @@
 """Recovers the page boundaries of a text that states none, by aligning it with the PDF."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,14 +10,17 @@ from repair.documents.boundaries import SEPARATOR, annotations, without
 from repair.documents.cutting import STRANGE_WORD, Cutter
 from repair.documents.printed import PrintedPage
 from repair.documents.records import Part
-from repair.markers import Marker, find_markers, may_hold_markers
+from repair.markers import Marker, failure_marker, find_markers, may_hold_markers
 
 MARKER_SLACK = 8
-"""Words by which a marker may stand inside its neighbours' text, since their ends are estimates."""
+"""Words by which a marker may stand inside its neighbours' text and still belong between them."""
 SURELY_MISSING = 20
 """A page with this many words in a good text layer would have been found if it were there."""
 PAUSE_REACH = 0.15
 """Share of a stretch by which a guessed boundary may move to fall between paragraphs."""
+
+
+_PRINTING = re.compile(r"\S")
 
 
 def recover_parts(text: str, pages: Sequence[PrintedPage]) -> list[Part]:
@@ -69,16 +74,26 @@ class _Recovery:
             start = cutter.start_of(last[0], [*first, *inked], range(end, among.stop)) if last else among.stop
         else:
             end = start = cutter.end_of(first[0], last, among)
-        reach = range(max(among.start, end - MARKER_SLACK), min(among.stop, start + MARKER_SLACK) + 1)
-        nearby = [marker for marker in self.markers if cutter.place(marker.start) in reach]
-        claims = self._claims(nearby, absent, is_empty=end == start)
+        nearby = [
+            marker
+            for marker in self._markers_among(among)
+            if (marker.whole_page and inked)
+            or end - MARKER_SLACK <= cutter.place(marker.start) <= start + MARKER_SLACK
+        ]
+        # We write a failed page's marker above its text.
+        own = [marker for marker in nearby if last and marker.label == failure_marker(last[0].number)]
+        claims = self._claims([each for each in nearby if inked or each not in own], absent, end == start)
         low, high = self._offset(end, before, after) if first else 0, self._offset(start, before, after)
-        if not claims and last:  # We write a failed page's marker above its text.
-            own = [marker.start for marker in nearby if marker.number == last[0].number]
-            high = min([high, *own])
-        elif not claims and not inked:
-            high = len(self.text)
+        if own and not claims:
+            high = min(high, own[0].start)
         self._fill(absent, claims, (min(low, high) if inked else high, high))
+
+    def _markers_among(self, among: range) -> list[Marker]:
+        def place(marker: Marker) -> int:
+            return self.cutter.place(marker.start)
+
+        first = bisect_left(self.markers, among.start, key=place)
+        return self.markers[first : bisect_right(self.markers, among.stop, key=place)]
 
     def _claims(self, markers: list[Marker], absent: range, is_empty: bool) -> dict[int, Marker]:
         """The absent page that each marker stands for. Its place decides, as its number can be wrong."""
@@ -101,7 +116,7 @@ class _Recovery:
         for claimed, marker in claims.items():
             self._share(range(index, claimed), min(low, marker.start), marker.start)
             self.starts[claimed] = marker.start
-            index, low = claimed + 1, len(self.text) - len(self.text[marker.end :].lstrip())
+            index, low = claimed + 1, self._after_space(marker.end)
         if claims and all(self.pages[other].blank for other in range(index, absent.stop)):
             high = low
         self._share(range(index, absent.stop), low, max(low, high))
@@ -128,6 +143,10 @@ class _Recovery:
                 words = range(self.cutter.pause_near(words.start + length, near), words.stop)
                 left -= self.pages[index].size
                 offset = min(high, max(offset, self.cutter.offset(words.start)))
+
+    def _after_space(self, offset: int) -> int:
+        found = _PRINTING.search(self.text, offset)
+        return found.start() if found else len(self.text)
 
     @staticmethod
     def _is_surely_missing(page: PrintedPage) -> bool:

@@ -1,5 +1,6 @@
 """The PDFs behind a batch of documents. Each is opened once, and each page gathered and converted once."""
 
+import contextlib
 import functools
 import uuid
 from collections import defaultdict
@@ -64,6 +65,9 @@ class Pdfs:
 
     def gather(self, pages: Iterable[tuple[Pdf, int]]) -> None:
         self.run(self._gather(pdf, number) for pdf, number in dict.fromkeys(pages))
+        self.run(
+            self._mark_running_text(pdf) for pdf in self.opened.values() if len(pdf.packed) == pdf.pages > 1
+        )
 
     def recognise(self, pages: Iterable[tuple[Pdf, int]]) -> None:
         """Reads the scans among the pages, to find them in a text. A repair reuses the answers."""
@@ -91,6 +95,10 @@ class Pdfs:
         except (TaskError, UnreadableError, OSError) as error:
             pdf.packed[number] = None
             pdf.page_trouble[number] = f"The page could not be read: {error}."
+
+    def _mark_running_text(self, pdf: Pdf) -> Steps[None]:
+        with contextlib.suppress(TaskError):
+            pdf.packed |= yield self.submit(tasks.mark_running_text, pdf.packed)
 
     def _page(self, pdf: Pdf, number: int) -> Page | None:
         packed = pdf.packed[number]

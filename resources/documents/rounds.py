@@ -6,7 +6,7 @@ import msgspec
 
 from repair.documents.boundaries import stated_parts
 from repair.documents.excerpt import Excerpt
-from repair.documents.outcome import text_to_write
+from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
 from repair.documents.records import EXTERNAL, Edit, Mend, PageReport, apply_edits, line_end
 from resources.documents import tasks
 from resources.documents.pairing import Case
@@ -73,11 +73,13 @@ def _conclude(case: Case, excerpts: Sequence[Excerpt], pdfs: Pdfs, may_edit: boo
     assert case.pdf
     case.reports = []
     edits: dict[int, list[Edit]] = {}
+    dollars = may_edit and prefers_dollars(case.document.text, case.file.path.suffix.lower() == ".qmd")
     for part, excerpt in zip(case.parts, excerpts, strict=True):
         audit, settled = pdfs.judged[case.pdf, part.page, excerpt.text, part.exact]
         if settled and may_edit:
             text = text_to_write(part.page, excerpt.text, audit, settled, case.document.for_training)
             if text != excerpt.text:
+                text = with_dollars(text, excerpt.text) if dollars else text
                 edits[part.page] = excerpt.edits(text)
                 engines = {span.engine for span in settled.spans if span.start < span.end} - {EXTERNAL}
                 case.mends.append(

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from conversion.errors import UnreadableError
-from conversion.packing import unpack
+from conversion.packing import pack, unpack
+from conversion.reader import write_markdown
+from conversion.running_text import find_running_text
 from repair.documents.fit import Fit, fit
 from repair.documents.printed import PrintedPage
 from repair.documents.records import Part
@@ -25,6 +27,20 @@ def open_pdf(file: str, passwords: Sequence[str], spare_name: str) -> tuple[str,
         picture_to_pdf(file, opened.pages, spare_name)
         file = spare_name
     return file, opened.pages, opened.password
+
+
+def mark_running_text(packed: Packed) -> Packed:
+    """The pages with headers or footers that only the other pages reveal, which a mend must not bring in."""
+    pages = {number: unpack(evidence) for number, evidence in sorted(packed.items()) if evidence}
+    edges = [write_markdown(page.blocks, page.height, keep_furniture=False).edges for page in pages.values()]
+    marked = {}
+    for (number, page), running in zip(pages.items(), find_running_text(edges), strict=True):
+        for block in page.blocks:
+            if block.markdown in running:
+                block.role = "furniture"
+        if running:
+            marked[number] = pack(page)
+    return marked
 
 
 def measure_fit(text: str, packed: Packed, recognised: Mapping[int, str]) -> Fit:

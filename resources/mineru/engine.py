@@ -59,7 +59,7 @@ def open_mineru(settings: Settings) -> Iterator[Engine | None]:
     memory = machine.available_memory()
     plan = plan_mineru(settings)
     while plan.tier:
-        with WorkerPool(plan.workers, functools.partial(_environment, plan)) as pool:
+        with WorkerPool(plan.workers, functools.partial(worker_environment, plan)) as pool:
             failure = _start_models(plan, pool) if plan.has_models else None
             if failure is None:
                 if plan.fell_short:
@@ -92,7 +92,7 @@ def _start_models(plan: Plan, pool: WorkerPool) -> str | None:
     return None
 
 
-def _environment(plan: Plan, slot: int) -> dict[str, str]:
+def worker_environment(plan: Plan, slot: int) -> dict[str, str]:
     """Overrides whatever in the user's MinerU settings would change our results or send pages away."""
     gpu = plan.devices[slot] if plan.devices else ""
     threads = str(max(1, machine.cores() // plan.workers))

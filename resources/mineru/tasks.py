@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from conversion.boxes import holds_centre
 from conversion.dialect import normalize
 from conversion.engine import Answer, Job
 from conversion.errors import PagemendError
+from conversion.evidence import Evidence
 
 PUBLISHER = "opendatalab"
 HUB_SECONDS = 5
@@ -67,7 +69,21 @@ def parse_page(job: Job, tier: str, keep_furniture: bool) -> Answer:
     # `txt` copies the text layer, which is exact where it is trusted and covers the page.
     copies = tier == "flash" or (evidence.layer == "trusted" and not evidence.unread)
     parsed = _analyze(_cut_out(job), tier, "txt" if copies else "ocr")
+    for page in parsed.pages if not keep_furniture else ():
+        page.blocks = [block for block in page.blocks if not _is_furniture(block, evidence)]
     return Answer(_markdown(parsed, keep_furniture), seconds=time.perf_counter() - started)
+
+
+def _is_furniture(block: Any, evidence: Evidence) -> bool:
+    """Flash knows a running header only by its repeating, and it is given one page."""
+    if not block.bbox or evidence.rotation:
+        return False
+    left, top, right, bottom = block.bbox
+    box = (left * evidence.width, top * evidence.height, right * evidence.width, bottom * evidence.height)
+    roles = {
+        each.role for each in evidence.blocks if holds_centre(box, each.box) or holds_centre(each.box, box)
+    }
+    return roles == {"furniture"}
 
 
 def _cut_out(job: Job) -> bytes:

@@ -21,7 +21,11 @@ MARKERS = [
 def test_each_marker_is_found_whole(written, whole_page, number):
     text = f"Before.{written}\r\n\r\nAfter."
     (marker,) = find_markers(text)
-    assert (text[marker.start : marker.end], marker.whole_page, marker.number) == (written, whole_page, number)
+    assert (text[marker.start : marker.end], marker.whole_page, marker.number) == (
+        written,
+        whole_page,
+        number,
+    )
     assert strip_markers(text) == "Before.\n\nAfter."
 
 
@@ -32,7 +36,9 @@ def test_a_mention_is_no_fault(mention):
     assert find_markers(f"Nougat writes\n\n{mention.format(failure_marker(2))}\n\nwhen it fails.") == []
 
 
-@pytest.mark.parametrize("left_open", ["```python\nprint(", "a `stray", "<!-- never closed", "``Quoted'' words"])
+@pytest.mark.parametrize(
+    "left_open", ["```python\nprint(", "a `stray", "<!-- never closed", "``Quoted'' words"]
+)
 def test_what_a_truncated_page_leaves_open_hides_nothing(left_open):
     assert len(find_markers(f"{left_open}\n\n{failure_marker(2)}\n\nMore `code` <!-- note -->")) == 1
 

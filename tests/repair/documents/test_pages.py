@@ -134,7 +134,9 @@ def test_stated_boundaries(text):
     assert shown(text, stated_parts(Document(text), [1, 2, 3])) == ["a", "", "c"]
 
 
-@pytest.mark.parametrize("text", ["<!-- page 1 -->a<!-- page 2 -->b", "a<!-- page 2 -->b<!-- page 7 -->c", "a"])
+@pytest.mark.parametrize(
+    "text", ["<!-- page 1 -->a<!-- page 2 -->b", "a<!-- page 2 -->b<!-- page 7 -->c", "a"]
+)
 def test_boundaries_that_do_not_add_up_are_not_believed(text):
     assert stated_parts(Document(text), [1, 2, 3]) is None
 

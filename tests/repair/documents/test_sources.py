@@ -11,7 +11,12 @@ from repair.documents.sources import SourceFinder, read_name
     [
         ("a/x.md", "../y.pdf", ["text/y.pdf", "text/a/x.pdf"], {"text/y.pdf": True}),
         ("a/x.md", None, ["text/a/x.PDF", "pdfs/a/x.pdf"], {"text/a/x.PDF": True}),
-        ("a/x.v2.mmd", None, ["pdfs/a/x.v2.pdf", "pdfs/b/x.v2.pdf", "pdfs/x.v2.pdf"], {"pdfs/a/x.v2.pdf": True}),
+        (
+            "a/x.v2.mmd",
+            None,
+            ["pdfs/a/x.v2.pdf", "pdfs/b/x.v2.pdf", "pdfs/x.v2.pdf"],
+            {"pdfs/a/x.v2.pdf": True},
+        ),
         ("tool/x_pg2_repeat1.md", None, ["pdfs/x.pdf", "pdfs/b/x.pdf"], {"pdfs/x.pdf": True}),
         ("a/x.md", None, ["pdfs/b/x.pdf"], {"pdfs/b/x.pdf": False}),
         ("x.md", None, ["pdfs/a/x.pdf", "pdfs/b/x.pdf"], {"pdfs/a/x.pdf": False, "pdfs/b/x.pdf": False}),

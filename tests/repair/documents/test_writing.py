@@ -11,7 +11,7 @@ from repair.documents.boundaries import stated_parts
 from repair.documents.dolma import DolmaRecord
 from repair.documents.excerpt import Excerpt
 from repair.documents.markdown import MarkdownFile
-from repair.documents.outcome import text_to_write
+from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
 from repair.documents.records import Document, Edit, Mend, Revision, apply_edits, line_end
 from repair.records import Audit, Finding, Settled
 
@@ -85,7 +85,11 @@ def test_a_later_repair_adds_to_the_stamp():
 
 
 def test_dolma_offsets_and_lists_follow_the_text():
-    attributes = {"pdf_page_numbers": [[0, 2, 1], [2, 3, 3]], "is_table": [True, False], "toxic": [[2, 3, 0.5]]}
+    attributes = {
+        "pdf_page_numbers": [[0, 2, 1], [2, 3, 3]],
+        "is_table": [True, False],
+        "toxic": [[2, 3, 0.5]],
+    }
     record = DolmaRecord(json.dumps({"id": 7, "text": "é\nc", "attributes": attributes}).encode() + b"\r\n")
     line = record.rewrite(revision("é\nb\nc", {1: (0, 2), 2: (2, 4), 3: (4, 5)}, [Edit(2, 2, "b\n")]))
     assert line.isascii()
@@ -120,4 +124,13 @@ def test_other_json_is_refused(line):
 )
 def test_a_page_that_stays_failed_says_so(before, best, engine, for_training, written):
     failed = Audit("failed", [Finding("marker", "")])
-    assert text_to_write(2, before, failed, Settled(best, failed, "", engine, [], True), for_training) == written
+    assert (
+        text_to_write(2, before, failed, Settled(best, failed, "", engine, [], True), for_training) == written
+    )
+
+
+def test_new_formulas_follow_the_documents_dollar_signs():
+    assert prefers_dollars(r"$x$ and $$y$$ and \(z\)", is_quarto=False)
+    assert prefers_dollars("No math yet, at $5.", is_quarto=True)
+    assert not prefers_dollars(r"\(z\)", is_quarto=False)
+    assert with_dollars(r"\(z\) and \( x \) \[y\]", r"\(z\)") == r"\(z\) and $x$ $$y$$"
