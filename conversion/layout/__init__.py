@@ -91,5 +91,5 @@ def _mark_sideways(blocks: list[Block], sheet: Sheet) -> None:
             right < SIDE_MARGIN * sheet.width or left > (1 - SIDE_MARGIN) * sheet.width
         ):
             block.role, block.markdown = "furniture", escape_paragraph(text)
-        elif len(text) < LABEL_LETTERS:
+        elif len(text) < LABEL_LETTERS or block.role == "furniture":
             block.role, block.markdown = "figure", escape_paragraph(text)

@@ -1,5 +1,7 @@
 """Puts the parts of a page in order, and joins paragraphs that a column's end or an inset broke."""
 
+from itertools import pairwise
+
 from conversion.boxes import enclose
 from conversion.layout.order import reading_order
 from conversion.layout.paragraphs import PROSE_LETTERS, same_size
@@ -75,10 +77,10 @@ def _number(group: list[Part]) -> list[int]:
 
 
 def _faults(groups: list[list[Part]]) -> int:
-    """How often a sentence goes on after a full stop, or a new one starts after a hyphen, or numbers run back."""
+    """How often numbers run back, a sentence goes on after a full stop, or one starts after a hyphen."""
     numbers = list(filter(None, map(_number, groups)))
-    faults = sum(later < earlier for earlier, later in zip(numbers, numbers[1:], strict=False))
-    for before, after in zip(groups, groups[1:], strict=False):
+    faults = sum(later < earlier for earlier, later in pairwise(numbers))
+    for before, after in pairwise(groups):
         end, start = before[-1].lines[-1].text, after[0].lines[0].text
         if start[0].islower() and after[0].role == "body":
             faults += bool(SENTENCE_END.search(end))
@@ -90,8 +92,9 @@ def _faults(groups: list[list[Part]]) -> int:
 def join_broken(parts: list[Part]) -> list[Part]:
     joined: list[Part] = []
     for part in parts:
-        if part.role == "body" and (first_half := _first_half(part, joined)):
-            first_half.lines = first_half.lines + part.lines
+        if part.role == "body" and not part.markdown and (first_half := _first_half(part, joined)):
+            first_half.lines += part.lines
+            first_half.text = f"{first_half.text} {part.text}"
             first_half.box = enclose([first_half.box, part.box])
         else:
             joined.append(part)
@@ -103,7 +106,7 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
     for skipped, other in enumerate(reversed(earlier[-MAX_INSETS:])):
         last = other.lines[-1]
         if other.role in ("body", "list") and same_size(first, last) and len(other.text) >= PROSE_LETTERS:
-            if SENTENCE_END.search(last.text):
+            if other.markdown or SENTENCE_END.search(last.text):
                 return None
             if first.text[0].islower():
                 return other

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from statistics import median
 
 from conversion.evidence import Box
@@ -85,7 +86,8 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
     last = group[-1]
     gap = (run.left - last.right) / max(last.size, run.size)
     in_turn = abs(run.drawn - last.drawn) == 1
-    if gap <= (WORD_SPACE if in_turn and run.font else TOUCHING):
+    are_lines = min(len(run.text), len(last.text)) > STEADY_LETTERS
+    if gap <= (WORD_SPACE if in_turn and run.font else TOUCHING) and (run.font or not are_lines):
         return True
     is_note = last.text.isdecimal() and last.size < SCRIPT_SIZE * run.size
     if len(group) == 1 and (is_note or MARKER.fullmatch(last.text)) and any(map(str.isalpha, run.text[:12])):
@@ -95,12 +97,16 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
     if gap > LOOSE_SPACE and not in_turn:
         return False
     support, bridged = _channel(last, run, bands)
-    return support < GUTTER_ROWS and (gap <= LOOSE_SPACE or bridged)
+    # Two long pieces that were not drawn in turn are most likely lines of two columns.
+    space = WORD_SPACE if are_lines and not (in_turn and run.font) else LOOSE_SPACE
+    return support < GUTTER_ROWS and (gap <= space or bridged)
 
 
 def _channel(last: TextLine, run: TextLine, bands: dict[int, list[TextLine]]) -> tuple[int, bool]:
-    """How many runs start where `run` does along the white channel before it, and whether the next or
-    previous line covers the whole gap."""
+    """Follows the white space before `run` up and down the page.
+
+    Returns how many other runs start along it, and whether the next or previous line covers the whole gap.
+    """
     size, home = run.size, int(run.middle / BAND)
     support, bridged = 0, False
     # The channel is as wide as the narrowest gutter, or as the gap if that is less.
@@ -134,7 +140,7 @@ def merge_runs(group: list[TextLine], mirrored: bool = False) -> TextLine:
         size = usual_size(group)
         main = next(run for run in group if run.size == size)
     pieces = [_as_set(group[0], main)]
-    for last, run in zip(group, group[1:], strict=False):
+    for last, run in pairwise(group):
         gap = (run.left - last.right) / main.size
         closed = (gap < TOUCHING and not run.measured) or (
             gap < WORD_SPACE and UNSPACED_PAIR.match(last.text[-1] + run.text[0])

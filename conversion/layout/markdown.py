@@ -72,6 +72,9 @@ class Joiner:
             return False
         if f"{head}-{tail}" in self._text or (head in COMPOUND_STARTS and len(tail) >= WHOLE_WORD):
             return True
+        if "-" in head:  # As in "across-the-" and "board".
+            piece = head.rsplit("-", 1)[1]
+            return piece in ("of", "by") or (len(piece) > 2 and piece in self._words) or "/" in head
         return min(len(head), len(tail)) >= WHOLE_WORD and head in self._words and tail in self._words
 
 

@@ -2,10 +2,11 @@
 
 from conversion.evidence import Hazard
 from conversion.layout.flow import in_order, join_broken
-from conversion.layout.formulas import has_inline_math
-from conversion.layout.furniture import Margins
+from conversion.layout.formulas import has_inline_math, mark_scattered_formulas
+from conversion.layout.furniture import Page, has_doubtful_margin, mark_furniture
 from conversion.layout.line_numbers import line_numbers
 from conversion.layout.lines import join_runs
+from conversion.layout.listings import as_listing
 from conversion.layout.markdown import Joiner, escape, escape_paragraph
 from conversion.layout.paragraphs import cut_paragraphs, stack_lines
 from conversion.layout.parts import Part, TextLine, part_of, usual_size
@@ -32,12 +33,16 @@ def arrange(
     if aligned := aligned_tables(stacks, _without(_lines_in(tables), turned), level, joiner):
         tables += aligned
         stacks = stack_lines(_without(_lines_in(tables), lines))
-    groups = [cut_paragraphs(stack) for stack in stacks] + [[table] for table in tables]
+    groups = [[listing] if (listing := as_listing(stack)) else cut_paragraphs(stack) for stack in stacks] + [
+        [table] for table in tables
+    ]
 
     parts = [part for group in groups for part in group]
-    Margins(parts, level, sheet.width, sheet.height, body_size).mark()
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
-    mark_roles(parts, sheet.height, body_size)
+    page = Page(parts, level, sheet.width, sheet.height, body_size)
+    mark_furniture(page)
+    mark_roles(parts, level, sheet.height, body_size)
+    mark_scattered_formulas(parts, level)
 
     furniture = sorted((part for part in parts if part.role == "furniture"), key=lambda part: part.box[1])
     headers = [part for part in furniture if part.box[1] < sheet.height / 2]
@@ -49,6 +54,8 @@ def arrange(
         "hard_table": any(table.hard for table in tables),
         "doubtful_order": doubtful,
     }
+    # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
+    ordered.sort(key=lambda part: part.role == "footnote")
     parts = headers + join_broken(ordered) + furniture[len(headers) :]
     parts += [part_of(numbers, "furniture")] if numbers else []
     for part in parts:

@@ -1,6 +1,7 @@
 """Stacks lines that stand one under another, and cuts the stacks into paragraphs."""
 
 from collections import Counter
+from itertools import pairwise
 from statistics import median
 
 from conversion.layout.parts import Part, TextLine, part_of
@@ -80,7 +81,7 @@ def is_prose(lines: list[TextLine]) -> bool:
 def cut_paragraphs(stack: list[TextLine]) -> list[Part]:
     if len(stack) == 1:
         return [part_of(stack)]
-    pitches = [lower.bottom - upper.bottom for upper, lower in zip(stack, stack[1:], strict=False)]
+    pitches = [lower.bottom - upper.bottom for upper, lower in pairwise(stack)]
     usual_pitch = sorted(pitches)[len(pitches) // 3]
     paragraphs = [[stack[0]]]
     for place, line in enumerate(stack[1:], 1):
@@ -92,23 +93,28 @@ def cut_paragraphs(stack: list[TextLine]) -> list[Part]:
     return [part_of(lines) for lines in paragraphs]
 
 
+def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
+    """Whether the line is marked as the next item of a list, of a table of contents or of the notes."""
+    text, first, last = line.text, earlier[0].text, earlier[-1].text
+    if BULLET.match(text):
+        return text[0] not in "-–*" or bool(BULLET.match(first) or last[-1] == ":")
+    if ITEM.match(text):
+        return last[-1] not in "-," and bool(
+            SENTENCE_END.search(last) or last[-1] == ";" or ITEM.match(first)
+        )
+    if text[0] in NOTE_SIGNS:
+        return first[0] in NOTE_SIGNS
+    return (text[0] == "©" and last[-1] == ".") or bool(last[-1].isdigit() and LEADER.search(last))
+
+
 def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) -> bool:
     last = earlier[-1]
-    if BULLET.match(line.text) and (line.text[0] not in "-–*" or BULLET.match(earlier[0].text)):
+    if _begins_entry(line, earlier):
         return True
-    if last.text[-1].isdigit() and LEADER.search(last.text):
-        return True
-    if (line.text[0] in NOTE_SIGNS and earlier[0].text[0] in NOTE_SIGNS) or (
-        line.text[0] == "©" and last.text[-1] == "."
-    ):
-        return True
-    labelled = ITEM.match(line.text)
-    if last.text[-1] in "-," or (line.text[0].islower() and not labelled):
+    if last.text[-1] in "-," or line.text[0].islower():
         return False
     ended = SENTENCE_END.search(last.text)
     shift = (line.left - last.left) / line.size
-    if labelled and (ended or last.text[-1] == ";" or ITEM.match(earlier[0].text)):
-        return True
     if line.bold != last.bold and (ended or earlier[0].bold):
         return True
     if abs(line.left + line.right - last.left - last.right) < line.size and abs(shift) > INDENT:

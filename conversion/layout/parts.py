@@ -40,6 +40,7 @@ class Part(msgspec.Struct, gc=False, eq=False):
     """Lines that belong together, on their way to being a block."""
 
     lines: list[TextLine]
+    text: str
     box: Box
     size: float
     role: Role = "body"
@@ -48,16 +49,14 @@ class Part(msgspec.Struct, gc=False, eq=False):
     hard: bool = False
     """A table whose cells may have been told apart wrongly."""
 
-    @property
-    def text(self) -> str:
-        return " ".join([line.text for line in self.lines])
-
 
 def part_of(lines: list[TextLine], role: Role = "body") -> Part:
     if len(lines) == 1:
-        return Part(lines, lines[0].box, lines[0].size, role)
+        return Part(lines, lines[0].text, lines[0].box, lines[0].size, role)
     size = sorted([line.size for line in lines])[len(lines) // 2]
-    return Part(lines, enclose([line.box for line in lines]), size, role)
+    return Part(
+        lines, " ".join([line.text for line in lines]), enclose([line.box for line in lines]), size, role
+    )
 
 
 def usual_size(lines: list[TextLine]) -> float:

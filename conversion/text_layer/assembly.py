@@ -13,12 +13,14 @@ from conversion.text_layer.spelling import logical_order, spell
 # All in ems.
 RUN_GAP = 0.75  # The narrowest gutters are about this wide. Layout joins runs again where there is none.
 WORD_GAP = 0.17  # TeX's thin space, and more than any kerning.
+TIGHT_GAP = 0.06
 NO_GAP = 0.03  # Some producers draw a space under a ligature, where no reader sees it.
 BACKSTEP = 0.6
 BASELINE_STEP = 0.65  # A superscript after a subscript steps this far; the next line steps further.
 ASCENT, DESCENT = 0.8, 0.2
 RAISED, LOWERED = 0.2, 0.08
 
+SPREAD_LETTERS = 5
 DROP_CAP = 2.0  # Times the size of the next letter.
 MAX_WALLS = 400  # More vertical rules than this are hatching, not a table.
 
@@ -117,9 +119,38 @@ def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
     # Within one text object pdfium knows the letter spacing, and so judges gaps better than we can.
     apart = (gap > WORD_GAP) & (glyphs.owner[1:] != glyphs.owner[:-1]) & (glyphs.code[1:] < FIRST_IDEOGRAPH)
     spaced = (glyphs.spaced[1:] & ~unseen) | apart
+    spaced |= _tight_spaces(gap, spaced, broken)
+    spaced &= ~_letter_spacing(glyphs.code, gap, spaced, broken)
     gaps = np.flatnonzero(spaced & ~broken & (glyphs.quarter[1:] == 0))
     broken[gaps] = _crossed_by_rule(glyphs, gaps, rules)
     return np.concatenate([[True], broken]), np.concatenate([[False], spaced & ~broken])
+
+
+def _tight_spaces(gap: Floats, spaced: Flags, broken: Flags) -> Flags:
+    """In a tightly justified line pdfium misses some spaces. They are as wide as the line's others."""
+    run, known = np.cumsum(broken), spaced & ~broken
+    count = np.bincount(run, known)
+    usual = np.where(count > 1, np.bincount(run, gap * known) / np.maximum(count, 1), 0)[run]
+    alike: Flags = (usual > TIGHT_GAP) & (abs(gap - usual) < 0.15 * usual) & ~broken
+    # In letter-spaced text, or beside fixed-width glyphs, gaps of that width are no spaces.
+    rare = np.bincount(run, alike & ~spaced) <= count
+    return alike & rare[run] & (usual < WORD_GAP)
+
+
+def _letter_spacing(code: Ints, gap: Floats, spaced: Flags, broken: Flags) -> Flags:
+    """The narrow gaps of a heading in which every letter stands apart, as in "A B S T R A C T"."""
+    run = np.cumsum(broken)
+    count = np.bincount(run, ~broken)
+    spread = (count >= SPREAD_LETTERS) & (np.bincount(run, spaced & ~broken) == count)
+    false = np.zeros(len(gap), bool)
+    for number in np.flatnonzero(spread).tolist():
+        places = np.arange(*np.searchsorted(run, [number, number + 1]))
+        places = places[~broken[places]]
+        letters = code[places + 1]
+        is_word = "".join(map(chr, letters.tolist())).isalpha() and letters.max() < 0x590
+        if is_word and not np.isin(np.diff(letters), (0, 1)).all():  # Not "A B C D" or "X X X X".
+            false[places] = gap[places] < 1.5 * np.median(gap[places])
+    return false
 
 
 def _crossed_by_rule(glyphs: Glyphs, gaps: Ints, rules: list[Box]) -> Flags:

@@ -58,7 +58,7 @@ def values(name: str, owner: Handle | None, items: Iterable[Any], returns: Any =
 def floats(name: str, owner: Handle | None, items: Sequence[Any], count: int, pointers: int = 1) -> Floats:
     """A row for each item of the `count` floats that the function writes through its last `pointers`."""
     rows = np.empty((len(items), count))
-    results = np.frombuffer(_results, np.float32).reshape(BATCH, SLOT_FLOATS)
+    results = np.ctypeslib.as_array(_results).reshape(BATCH, SLOT_FLOATS)
     slots = [_slots(field) for field in range(pointers)]
     for start in range(0, len(items), BATCH):
         batch = items[start : start + BATCH]

@@ -13,9 +13,12 @@ SYMBOL = dict(
     )
 )
 WINGDINGS = dict(zip("§¨Øüûýþvlnopqru¢¡\x9fàßáâè", "▪☐➢✓✗☒☑❖●■☐☐☐☐◆○○•→←↑↓➔", strict=True))
+# Several journals' mathematics font has these signs at the codes of Icelandic letters, and no Unicode map.
+JOURNAL_SIGNS = str.maketrans("ðÞþ¼½", "()+=[")
 
 
 def decode_symbols(glyphs: Glyphs, fonts: list[Font]) -> None:
+    _decode_journal_signs(glyphs, fonts)
     for number, font in enumerate(fonts):
         name = font.name.lower()
         if "wingdings" in name or "webdings" in name:
@@ -37,3 +40,10 @@ def decode_symbols(glyphs: Glyphs, fonts: list[Font]) -> None:
             continue
         keys = (glyphs.code[places] & 0xFF).tolist()
         glyphs.code[places] = [ord(known.get(chr(key), chr(PRIVATE + key))) for key in keys]
+
+
+def _decode_journal_signs(glyphs: Glyphs, fonts: list[Font]) -> None:
+    for number, font in enumerate(fonts):
+        if "AdvP4C4E74" in font.name or "TeX_CM_Maths_Symbols" in font.name:
+            places = np.flatnonzero(glyphs.font == number)
+            glyphs.code[places] = [JOURNAL_SIGNS.get(code, code) for code in glyphs.code[places].tolist()]

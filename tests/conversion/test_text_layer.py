@@ -44,7 +44,7 @@ def width(text, size=10):
     return pdfmetrics.stringWidth(text, "Helvetica", size)
 
 
-def mapped_page(codes, letters):
+def mapped_page(codes, letters, font="Helvetica"):
     """A page that shows `codes` in a font whose Unicode map is `letters`."""
     pairs = "".join(
         f"<{ord(code):02x}> <{text.encode('utf-16-be').hex()}>\n" for code, text in letters.items()
@@ -55,7 +55,7 @@ def mapped_page(codes, letters):
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 4 0 R>>>>/Contents 6 0 R>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 5 0 R>>",
+        f"<</Type/Font/Subtype/Type1/BaseFont/{font}/ToUnicode 5 0 R>>",
         *(f"<</Length {len(stream)}>>stream\n{stream}\nendstream" for stream in (cmap, content)),
     ]
     objects = "".join(f"{number} 0 obj\n{body}\nendobj\n" for number, body in enumerate(bodies, 1))
@@ -122,6 +122,20 @@ def test_overprinted_text_is_read_once_and_double_letters_stay():
         canvas.drawString(100.3, 700.3, "Mill fees 1100")
 
     assert [text for text in texts(draw) if not text.startswith("row")] == ["Mill fees 1100"]
+
+
+def test_spaces_are_mended_in_spread_and_in_tight_lines():
+    assert mapped_page("S U M M A R Y", {"x": "x"}) == ["SUMMARY"]
+    assert mapped_page("A B C D E F G", {"x": "x"}) == ["A B C D E F G"]
+
+    def draw(canvas):
+        canvas.addLiteral("BT /F1 10 Tf -1.78 Tw 100 700 Td [(one two three)-100(four five)] TJ ET")
+
+    assert texts(draw) == ["one two three four five"]
+
+
+def test_symbol_fonts_are_decoded():
+    assert mapped_page("ab", {"a": "\uf061", "b": "\uf0b3"}, "Symbol") == ["α≥"]
 
 
 def test_a_loose_accent_joins_its_letter():

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from conversion.boxes import enclose, holds_centre, merge_nearby
 from conversion.evidence import Box
+from conversion.layout.formulas import is_formula
+from conversion.layout.listings import as_listing
 from conversion.layout.markdown import Joiner
 from conversion.layout.paragraphs import PROSE_LETTERS, is_prose
-from conversion.layout.parts import Part, TextLine, rows_of, usual_size
+from conversion.layout.parts import Part, TextLine, part_of, rows_of, usual_size
 from conversion.layout.patterns import CAPTION, NUMBER
 from conversion.layout.tables.columns import find_columns, reach, table_by_alignment
 
@@ -55,7 +57,7 @@ def _strips(lines: list[TextLine], prose: set[TextLine]) -> list[Box]:
     strips = []
     for row in rows_of(lines):
         groups = [[row[0]]]
-        for last, line in zip(row, row[1:], strict=False):
+        for last, line in pairwise(row):
             in_turn = 0 < line.drawn - last.drawn <= 2 and not line.measured
             if line in prose or (last in prose and not (in_turn and NUMBER.fullmatch(line.text))):
                 groups.append([])
@@ -85,7 +87,7 @@ def _between_rules(lines: list[TextLine], level: list[Box], prose: set[TextLine]
     regions = []
     for family in families:
         areas: list[list[Box]] = [[]]
-        for upper, lower in zip(family, family[1:], strict=False):
+        for upper, lower in pairwise(family):
             box = upper[0] - SAME_WIDTH, upper[1], upper[2] + SAME_WIDTH, lower[1]
             band = lines[bisect_left(middles, box[1]) : bisect_left(middles, box[3])]
             inside = [line for line in band if line.left < box[2] and line.right > box[0]]
@@ -137,7 +139,7 @@ def _is_table(lines: list[TextLine], ruled: bool, prose: set[TextLine]) -> bool:
     rows = rows_of(lines)
     full_rows = [row for row in rows if len(row) > 1]
     columns = find_columns(rows)
-    if len(full_rows) < MIN_ROWS - ruled or len(columns) < 2:
+    if len(full_rows) < MIN_ROWS - ruled or len(columns) < 2 or (len(columns) == 2 and as_listing(lines)):
         return False
     numbers = Counter(
         reach(line.left, line.right, columns)[0] for line in lines if NUMBER.fullmatch(line.text)
@@ -148,7 +150,12 @@ def _is_table(lines: list[TextLine], ruled: bool, prose: set[TextLine]) -> bool:
     wordy = sum(line in prose for line in lines) > len(lines) / 2
     if ruled:
         return bool(numeric or in_turn or not wordy)
-    is_formula = sum(line.math for line in lines) > sum(len(line.text) for line in lines) / 5
-    if wordy or is_formula or len(lines) < MIN_FILLED * len(rows) * len(columns):
+    mathematical = sum(line.math for line in lines) > sum(len(line.text) for line in lines) / 5
+    if (
+        wordy
+        or mathematical
+        or is_formula(part_of(lines))
+        or len(lines) < MIN_FILLED * len(rows) * len(columns)
+    ):
         return False
     return numeric >= 2 or (in_turn and (numeric > 0 or len(columns) > 2))

@@ -1,6 +1,7 @@
 """Finds the cells of a table from where its lines stand."""
 
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 
 from conversion.evidence import Box
 from conversion.layout.lines import WORD_SPACE, merge_runs
@@ -60,7 +61,7 @@ def table_by_alignment(lines: list[TextLine], floors: list[Box], joiner: Joiner)
     heights = sorted(rule[1] for rule in floors)
     table = [_cells(rows[0], 0, columns, floors)]
     header_rows, wrapped = 1, 0
-    for number, (upper, row) in enumerate(zip(rows, rows[1:], strict=False), 1):
+    for number, (upper, row) in enumerate(pairwise(rows), 1):
         in_head = number < head
         cells = _cells(row, len(table), columns, floors if in_head else [])
         parted = number == head or bisect_left(heights, upper[0].middle) < bisect_left(heights, row[0].middle)
@@ -95,7 +96,7 @@ def _parted(line: TextLine, columns: list[Column]) -> list[TextLine]:
     if not line.runs:
         return [line]
     groups = [[line.runs[0]]]
-    for last, run in zip(line.runs, line.runs[1:], strict=False):
+    for last, run in pairwise(line.runs):
         wide = run.left - last.right > WORD_SPACE * line.size
         if wide and reach(last.left, last.right, columns)[1] <= reach(run.left, run.right, columns)[0]:
             groups.append([])

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -68,7 +68,7 @@ def _borders(rules: list[Box], axis: int, frame: Box) -> list[float]:
 
 def _closed(rules: list[Box], axis: int, borders: list[float], across: list[float]) -> set[tuple[int, int]]:
     """Pairs of a border's number and a slot's number along it, where a rule is drawn."""
-    middles = [(low + high) / 2 for low, high in zip(across, across[1:], strict=False)]
+    middles = [(low + high) / 2 for low, high in pairwise(across)]
     numbers = {border: number for number, border in enumerate(borders)}
     return {
         (numbers[rule[axis]], slot)

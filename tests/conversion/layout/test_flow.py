@@ -69,8 +69,8 @@ def test_a_paragraph_goes_on_past_a_footnote_and_a_caption():
     ]
     assert roles(runs) == [
         ("body", " ".join(wrapped)),
-        ("footnote", "¹ Dues were paid in salt."),
         ("caption", "Figure 2. The quay."),
+        ("footnote", "¹ Dues were paid in salt."),
     ]
 
 
@@ -116,6 +116,19 @@ def test_headings_lists_and_contents():
         *("### 2.1 Moorings", A, "- rope, tarred", "- chain", "1. Make fast.", "2. Pay the dues."),
         *("Tides ... 3", "Winds ... 9"),
     ]
+
+
+def test_a_listing_keeps_its_lines_and_indents():
+    runs = [run("if tide > 3:", 60, 200, font="Courier"), run("sail()", 84, 212, font="Courier")]
+    assert markdown(runs) == ["```\nif tide > 3:\n    sail()\n```"]
+
+
+def test_a_fraction_or_a_numbered_equation_in_plain_type_is_a_formula():
+    body = column(A, 60, 150, 80)
+    assert laid_out([*body, run("2a", 200, 260), run("3b", 200, 274)], rules=[(199, 272, 211, 272)])[1] == [
+        "display_math"
+    ]
+    assert laid_out([*body, run("speed = length", 200, 260), run("(7)", 450, 260)])[1] == ["display_math"]
 
 
 def test_labels_in_a_drawing_are_no_body_text():

@@ -35,6 +35,10 @@ def test_furniture_is_found(runs):
     [
         [run("Harbour Dues in 2019", 60, 30, 24)],
         [run("3. Moorings", 60, 68, 12, bold=True), run("Boats lie at the north quay.", 60, 88)],
+        [run("Report for 2019", 60, 35, 15)],
+        [run("3) a boat that is no barge", 60, 40)],
+        [run("x = 2 + y", 200, 50, math=2)],
+        [run("¹ See Knots, ISBN 978-1", 60, 755, 8)],
         [run("and so the matter was dropped.", 60, 65)],
         [run("¹ See https://example.org/dues", 60, 755, 8)],
         [run("4 The board met twice in 2019.", 60, 755, 8)],
@@ -45,6 +49,11 @@ def test_furniture_is_found(runs):
 )
 def test_titles_notes_and_stray_lines_are_kept(runs):
     assert furniture(BODY + runs) == []
+
+
+def test_a_short_line_under_the_running_head_is_kept():
+    head = [run("24", 60, 22), run("TIDES", 480, 22)]
+    assert furniture([*BODY, *head, run("Example 10", 60, 55, bold=True)]) == ["24", "TIDES"]
 
 
 def test_a_page_with_one_line_keeps_it():

@@ -3,7 +3,12 @@ from tests.conversion.layout.sheets import cells, column, laid_out, lines, markd
 from tests.support.pdfs import paragraphs
 
 ROWS = [["Port", "Boats", "Dues"], ["Bergen", "12", "3.50"], ["Hull", "", "4.25"], ["Cork", "7", "1.00"]]
-PIPES = "| Port | Boats | Dues |\n| --- | --- | --- |\n| Bergen | 12 | 3.50 |\n| Hull |  | 4.25 |\n| Cork | 7 | 1.00 |"
+PIPES = """\
+| Port | Boats | Dues |
+| --- | --- | --- |
+| Bergen | 12 | 3.50 |
+| Hull |  | 4.25 |
+| Cork | 7 | 1.00 |"""
 LEFTS = [105, 205, 305]
 
 
