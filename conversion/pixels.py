@@ -20,6 +20,7 @@ GLANCE_PIXELS = (400_000, 4_000_000)  # The least and most; between them, a pixe
 CLOSE_PIXELS = (1_000_000, 9_000_000)  # The most is a letter page at 300 dpi.
 CLOSE_SCALE = 2.8  # 200 dpi, for what is not a scan.
 LONGEST_SIDE = 30_000  # OpenCV's limit is 32,767.
+DARKER = (31, 20)  # Than the mean of a square so many pixels wide, by so many grey levels.
 SCAN_SHARE = 0.5  # Images over this much of a page may be a scan of it.
 
 cv2.setNumThreads(1)  # The worker pool is the parallelism.
@@ -77,6 +78,12 @@ def _draw(page: pdfium.PdfPage, pixels: float, limits: tuple[int, int]) -> Pictu
     scale = min(math.sqrt(pixels / (width * height)), LONGEST_SIDE / max(width, height)) * (1 - 1e-6)
     bitmap = page.render(scale, grayscale=True)
     return Picture(np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width), scale)
+
+
+def dark_marks(pixels: Grey) -> Grey:
+    """1 where a pixel is clearly darker than its surroundings, however the paper is lit."""
+    marks = cv2.adaptiveThreshold(pixels, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, *DARKER)
+    return np.asarray(marks, np.uint8)
 
 
 def resize(pixels: Grey, width: int, height: int) -> Grey:

@@ -7,14 +7,16 @@ import cv2
 import numpy as np
 
 from conversion.evidence import Strip
-from conversion.ocr import models
+from conversion.ocr import gutters, models
 from conversion.ocr.strips import slant
-from conversion.pixels import Grey, resize
+from conversion.pixels import Grey, Picture, dark_marks, resize
 
 # The detector's time follows its pixels, so the page is shrunk until small letters are this high.
 LETTER_PIXELS = 4.5
 FEWEST_PIXELS = 300_000  # Keeps a printed letterhead legible above large handwriting.
 MOST_PIXELS = 6_000_000  # A broadsheet of small print.
+ROUGH_PIXELS = 3_000_000  # Enough to measure letters and to see rules.
+LEVEL = 0.01  # A slope that short lines need not follow.
 TILE = 960  # Bounds the detector's memory. Like OVERLAP, a multiple of the network's stride.
 OVERLAP = 32
 STRIDE = 32
@@ -27,30 +29,42 @@ SMALLEST_CORE = 6  # Pixels. A page number has more.
 ON_END, SLANTABLE, BENDABLE = 2.5, 6, 16
 
 
-def letter_size(picture: Grey) -> float:
+def find_lines(picture: Picture) -> list[Strip]:
+    """Each line, running rightwards or, if it stands on end, downwards."""
+    rough = picture.shrunk(ROUGH_PIXELS)
+    ink = Picture(dark_marks(rough.pixels), rough.scale)
+    letter = _letter_size(ink.pixels)
+    rules = Picture(gutters.find_rules(ink.pixels, letter), ink.scale)
+
+    pixels = min(max(rough.pixels.size * (LETTER_PIXELS / letter) ** 2, FEWEST_PIXELS), MOST_PIXELS)
+    source = rough if pixels <= rough.pixels.size else picture
+    shrink = min(math.sqrt(pixels / source.pixels.size), 1.0)
+    height, width = (max(1, round(side * shrink / STRIDE)) * STRIDE for side in source.pixels.shape)
+    probability = _text_probability(resize(source.pixels, width, height))
+    if has_rules := rules.pixels.any():
+        probability[resize(rules.pixels * np.uint8(255), width, height) > 0] = 0
+
+    points_per_pixel = np.array(picture.pixels.shape[::-1]) / (width, height) / picture.scale
+    pixel = math.sqrt(points_per_pixel.prod())
+    cores = [core * points_per_pixel for core in _cores(probability)]
+    strips = [_fit(core, pixel, 0.0) for core in cores]
+    if abs(slope := math.tan(slant(strips))) > LEVEL:
+        strips = [_fit(core, pixel, slope) for core in cores]
+    if has_rules:
+        strips = [gutters.stop_at_rules(strip, rules) for strip in strips]
+    return gutters.split_crossings(strips, ink)
+
+
+def _letter_size(ink: Grey) -> float:
     """The height in pixels of the page's smaller letters, whichever way they are turned."""
-    ink = cv2.adaptiveThreshold(picture, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 20)
     stats = cv2.connectedComponentsWithStats(ink)[2][1:]
     short, long = stats[:, 2:4].min(axis=1), stats[:, 2:4].max(axis=1)
-    sizes = np.sort(short[(short >= 4) & (long < 12 * short) & (short < min(picture.shape) / 8)])
+    sizes = np.sort(short[(short >= 4) & (long < 12 * short) & (short < min(ink.shape) / 3)])
     if not sizes.size:
         return math.inf
     # Weighting by size keeps specks and broken strokes from outvoting the letters.
     share = np.cumsum(sizes) / sizes.sum()
     return float(sizes[np.searchsorted(share, 0.45)])
-
-
-def find_lines(picture: Grey) -> list[Strip]:
-    """Each line in the picture's pixels, running rightwards or, if it stands on end, downwards."""
-    height, width = picture.shape
-    pixels = min(max(picture.size * (LETTER_PIXELS / letter_size(picture)) ** 2, FEWEST_PIXELS), MOST_PIXELS)
-    scale = min(math.sqrt(pixels / picture.size), 1.0)
-    small = resize(picture, *(max(1, round(side * scale / STRIDE)) * STRIDE for side in (width, height)))
-    stretch = np.array([width / small.shape[1], height / small.shape[0]])
-    cores = [core * stretch for core in _cores(_text_probability(small))]
-    pixel = math.sqrt(stretch.prod())
-    slope = math.tan(slant([_fit(core, pixel, 0.0) for core in cores]))
-    return [_fit(core, pixel, slope) for core in cores]
 
 
 def _cores(probability: models.Floats) -> Iterator[np.ndarray]:
@@ -86,16 +100,16 @@ def _fit(points: np.ndarray, pixel: float, usual_slope: float) -> Strip:
     wide, high = np.ptp(points, axis=0) + pixel
     on_end = high > ON_END * wide
     along, across = points.T[::-1] if on_end else points.T
-    length = float(high if on_end else wide)
+    span = float(high if on_end else wide)
     middle = (along.min() + along.max()) / 2
-    core = len(points) * pixel**2 / length
-    if length > SLANTABLE * core:
-        curve = np.polyfit(along - middle, across, 2 if length > BENDABLE * core else 1)
+    core = len(points) * pixel**2 / span
+    if span > SLANTABLE * core:
+        curve = np.polyfit(along - middle, across, 2 if span > BENDABLE * core else 1)
     else:
         curve = np.array([-usual_slope if on_end else usual_slope, across.mean()])
     core += pixel
-    growth = GROWTH * length * core / (2 * (length + core))
-    stops = np.array([-1, 0, 1]) * (length / 2 + growth)
+    growth = GROWTH * span * core / (2 * (span + core))
+    stops = np.array([-1, 0, 1]) * (span / 2 + growth)
     spine = np.stack([stops + middle, np.polyval(curve, stops)], axis=1)
     start, centre, end = ((float(x), float(y)) for x, y in (spine[:, ::-1] if on_end else spine))
     return Strip(start, centre, end, TIGHTNESS * (core + 2 * growth))

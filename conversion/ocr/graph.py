@@ -1,4 +1,4 @@
-"""Changes to the published networks, made in memory as they load, that save time on a CPU."""
+"""Changes to the published recogniser, made in memory as it loads, that save time on a CPU."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,7 @@ from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_h
 RUNTIME_OPERATORS = "com.microsoft"
 # A mixer block is two 1x1 convolutions, each with its bias, around a GELU that is spelled out.
 MIXER = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
+NARROW = 192  # Channels. The first blocks have no more: they gain little time and lose the most accuracy.
 LARGEST_WEIGHT = 63  # Seven bits: with eight, AVX2's pairwise sums of products overflow.
 
 
@@ -39,6 +40,8 @@ def quantise_mixers(model: ModelProto) -> None:
         [first for first in range(len(steps)) if kinds[first : first + len(MIXER)] == MIXER]
     ):
         block = [node for _, node in steps[first : first + len(MIXER)]]
+        if len(_constants(graph, block[:1])[0]) <= NARROW:
+            continue
         name = block[0].output[0]
         nodes = [
             helper.make_node("Transpose", block[0].input[:1], [f"{name}.0"], perm=[0, 2, 3, 1]),

@@ -12,8 +12,8 @@ SCRIPTS = "Latin, Chinese and Japanese"
 FEWEST_PER_SQUARE = 0.55
 LOST_SHARE = 0.08  # Of the length of all lines. Ornaments and signatures that pass for text stay below it.
 PHRASE_SQUARES = 15  # Less than this beside a text layer is a logo or a formula.
-LEGIBLE = 0.9  # A line's mean probability, below which it has a wrong letter in every few words.
-DOUBTFUL_SHARE = 0.25
+LEGIBLE = 0.94  # A line's mean probability, below which it has a wrong letter in every few words.
+DOUBTFUL_SHARE = 1 / 3  # Letterheads and signatures are less than this of a typed letter.
 # The model lacks these languages' accented letters, and drops them with full confidence.
 TELLTALES = {"Greek": (re.compile("[α-ω]"), 0.3), "Vietnamese": (re.compile("[ơư]"), 0.008)}
 FEWEST_TELLTALES = 3

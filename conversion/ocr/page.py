@@ -1,6 +1,7 @@
 """Reads the lines that the evidence found, and lays them out with the usable text layer."""
 
 import statistics
+from collections import deque
 from collections.abc import Iterator
 
 import msgspec
@@ -10,9 +11,9 @@ from conversion.evidence import Evidence, Strip
 from conversion.layout import lay_out
 from conversion.ocr import strips as geometry
 from conversion.ocr.legibility import complaint, is_read
-from conversion.ocr.recognition import HEIGHT
+from conversion.ocr.recognition import HEIGHT, Reading, confidence, read_strip
 from conversion.ocr.sheet import assemble, split_at_gaps
-from conversion.ocr.survey import SURE, merit, read_strip
+from conversion.ocr.survey import SURE, merit
 from conversion.pdf import open_page
 from conversion.pixels import Picture, close_up
 from conversion.reader import write_markdown
@@ -21,6 +22,8 @@ from conversion.runs import Sheet
 # The recogniser's time follows a line's width, and it drops letters that get under about 13 pixels each.
 PIXELS_PER_CHARACTER = 14.5
 STRETCHES = (0.75, 1.25)
+WORN = 0.98  # While the last few lines read worse than this, the next is read with care.
+LAST_FEW = 4
 NOISE = 0.5  # PaddleOCR's own limit: a line read with less confidence is dirt or ornament.
 SPECK = 0.8  # A mark that reads as one or two characters must be read this well.
 
@@ -47,10 +50,10 @@ def read_page(job: Job) -> tuple[Sheet, str]:
     return sheet, complaint(lines, sum(geometry.length(geometry.along_run(run)) for run in kept.runs))
 
 
-def _is_text(strip: Strip, text: str, confidence: float) -> bool:
+def _is_text(strip: Strip, text: str, sure: float) -> bool:
     if not text or not is_read(strip, text):
-        return confidence >= SURE and any(map(str.isalnum, text))
-    return confidence >= (NOISE if len(text) > 2 else SPECK)
+        return sure >= SURE and any(map(str.isalnum, text))
+    return sure >= (NOISE if len(text) > 2 else SPECK)
 
 
 def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[tuple[Strip, str, float]]:
@@ -61,13 +64,17 @@ def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[tuple[Strip, s
         if box in sampled
     }
     pitches = [geometry.length(strip) / strip.thickness * HEIGHT / len(text) for strip, text in known.items()]
-    pitch = statistics.median(pitches or [PIXELS_PER_CHARACTER])
-    stretch = min(max(PIXELS_PER_CHARACTER / pitch, STRETCHES[0]), STRETCHES[1])
+    stretch = PIXELS_PER_CHARACTER / statistics.median(pitches) if pitches else 1.0
+    stretch = min(max(stretch, STRETCHES[0]), STRETCHES[1])
+    recent: deque[Reading] = deque(maxlen=LAST_FEW)
     for strip in evidence.strips:
         if strip in known:
             yield strip, known[strip], SURE
             continue
-        reading = read_strip(picture, strip, stretch if geometry.is_long(strip) else 1.0)
+        careful = bool(recent) and confidence(recent) < WORN
+        reading = read_strip(picture, strip, stretch if geometry.is_long(strip) else 1.0, careful)
+        if geometry.is_long(strip):
+            recent.append(reading)
         if geometry.angle(strip) != evidence.rotation and reading.confidence < SURE:
             other = read_strip(picture, geometry.reverse(strip))
             if merit([other]) > merit([reading]):

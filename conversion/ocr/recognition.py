@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from conversion.evidence import Strip
 from conversion.ocr import models
-from conversion.ocr.strips import length
-from conversion.pixels import Grey, resize
+from conversion.ocr.strips import length, scaled
+from conversion.pixels import Grey, Picture, resize
 
-# A tight crop 32 pixels high reads as well as PaddleOCR's loose one of 48, in two thirds of the time.
+# A tight crop 32 pixels high reads clean print as well as PaddleOCR's loose one of 48, and sooner.
 HEIGHT = 32
+CAREFUL_HEIGHT, CAREFUL_LOOSENESS = 48, 1.28
 NARROWEST, WIDEST = 32, 6400  # Attention over a line takes memory by the square of its width.
 CJK_START = "\u2e80"
 # Scoring 16,000 CJK characters is a fifth of the work, so it waits for a step at which no other character
@@ -39,11 +41,19 @@ def confidence(readings: Sequence[Reading]) -> float:
     return sum(float(reading.chances.sum()) for reading in readings) / max(count, 1)
 
 
-def straighten(picture: Grey, strip: Strip) -> Grey:
+def read_strip(picture: Picture, strip: Strip, stretch: float = 1.0, careful: bool = False) -> Reading:
+    """A `careful` reading takes half as long again, and makes a tenth fewer errors on worn print."""
+    height, looseness = (CAREFUL_HEIGHT, CAREFUL_LOOSENESS) if careful else (HEIGHT, 1.0)
+    line = straighten(picture, replace(strip, thickness=strip.thickness * looseness), height)
+    return read(line, stretch * looseness * HEIGHT / height, height)
+
+
+def straighten(picture: Picture, strip: Strip, least_height: int = HEIGHT) -> Grey:
     """The strip's pixels as a level line, no smaller than the recogniser takes it."""
+    strip = scaled(strip, picture.scale)
     start, middle, end = map(np.array, (strip.start, strip.middle, strip.end))
     span = max(length(strip), 1e-3)
-    height = int(np.clip(strip.thickness, HEIGHT, 4 * HEIGHT))
+    height = int(np.clip(strip.thickness, least_height, 4 * HEIGHT))
     width = int(np.clip(span * height / max(strip.thickness, 1e-3), 1, 4 * WIDEST))
     steps = np.linspace(-1, 1, width)[:, None]
     spine = middle + steps * (end - start) / 2 + steps**2 * ((start + end) / 2 - middle) - 0.5
@@ -53,7 +63,9 @@ def straighten(picture: Grey, strip: Strip) -> Grey:
         (spine[:, 0] - across * down).astype(np.float32),
         (spine[:, 1] + across * right).astype(np.float32),
     )
-    return np.asarray(cv2.remap(picture, xs, ys, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+    return np.asarray(
+        cv2.remap(picture.pixels, xs, ys, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), np.uint8
+    )
 
 
 def read(line: Grey, stretch: float = 1.0, height: int = HEIGHT) -> Reading:

@@ -13,7 +13,7 @@ from conversion.boxes import enclose, turn
 from conversion.evidence import Box, Point, Strip
 from conversion.ocr import strips as geometry
 from conversion.ocr.recognition import Reading
-from conversion.pixels import Picture
+from conversion.pixels import Picture, dark_marks
 from conversion.runs import Run, Sheet
 
 GAP = 2.0  # Thicknesses between the middles of two characters. A typist's double space is narrower.
@@ -90,7 +90,7 @@ def _run(strip: Strip, text: str, usual: float) -> Run:
 
 def _rules(picture: Picture, em: float, place: Callable[[float, float], Point]) -> list[Box]:
     pixels, scale = picture.shrunk(RULE_PIXELS)
-    ink = cv2.adaptiveThreshold(pixels, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 15, 15)
+    ink = dark_marks(pixels)
     reach = max(2, round(RULE_LENGTH * em * scale))
     rules = []
     for shape in ((1, reach), (reach, 1)):

@@ -9,7 +9,7 @@ from conversion.evidence import Line, Strip
 from conversion.ocr import strips as geometry
 from conversion.ocr.detection import find_lines
 from conversion.ocr.legibility import is_read, unsupported_language
-from conversion.ocr.recognition import Reading, read, straighten
+from conversion.ocr.recognition import Reading, read, read_strip, straighten
 from conversion.ocr.sheet import split_at_gaps
 from conversion.pixels import Picture
 
@@ -35,14 +35,13 @@ class Survey(NamedTuple):
 
 
 def survey(picture: Picture) -> Survey:
-    found = find_lines(picture.pixels)
-    on_end = sum(geometry.length(strip) for strip in found if geometry.angle(strip))
+    strips = find_lines(picture)
+    on_end = sum(geometry.length(strip) for strip in strips if geometry.angle(strip))
     rotation = 0
-    if 2 * on_end > sum(map(geometry.length, found)):  # The detector is much better at level lines.
-        width = picture.pixels.shape[1]
-        turned = find_lines(np.ascontiguousarray(np.rot90(picture.pixels)))
-        found, rotation = [geometry.move(strip, lambda x, y: (width - y, x)) for strip in turned], 270
-    strips = [geometry.scaled(strip, 1 / picture.scale) for strip in found]
+    if 2 * on_end > sum(map(geometry.length, strips)):  # The detector is much better at level lines.
+        width = picture.pixels.shape[1] / picture.scale
+        turned = find_lines(Picture(np.ascontiguousarray(np.rot90(picture.pixels)), picture.scale))
+        strips, rotation = [geometry.move(strip, lambda x, y: (width - y, x)) for strip in turned], 270
 
     probes = probe(picture, [strip for strip in strips if geometry.angle(strip) == rotation])
     if _is_inverted(picture, probes, bias=1 if rotation else UPRIGHT_BIAS):
@@ -65,10 +64,6 @@ def _is_inverted(picture: Picture, probes: Sequence[Probe], bias: float) -> bool
         if forward > bias * backward + CLEAR_LEAD:
             return False
     return backward > bias * forward
-
-
-def read_strip(picture: Picture, strip: Strip, stretch: float = 1.0) -> Reading:
-    return read(straighten(picture.pixels, geometry.scaled(strip, picture.scale)), stretch)
 
 
 def merit(readings: Sequence[Reading]) -> float:
@@ -120,7 +115,7 @@ def shows_writing(picture: Picture) -> bool:
     if any(_is_sure(one) and _is_word(one) for one in probes):
         return True
     forward = merit([one.reading for one in probes]) - len(probes)
-    lines = [straighten(picture.pixels, geometry.scaled(one.strip, picture.scale)) for one in probes]
+    lines = [straighten(picture, one.strip) for one in probes]
     return forward > 0 and all(
         forward > merit([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1)
     )

@@ -64,8 +64,11 @@ class Examination:
         sheet = self._sheet
         if not sheet.runs:
             return self._without_layer()
-        picture = glance(self._page)
-        self.pictures.append(picture)
+        if all(run.invisible for run in sheet.runs):
+            picture = self._close_up  # It will be needed anyway, and a scan is slow to decode.
+        else:
+            picture = glance(self._page)
+            self.pictures.append(picture)
         drawn, hidden = split_by_sight(self._page, self._text_page, sheet, picture)
         verdicts = garbled_runs(drawn, self._text_page, lambda: self._close_up)
         trusted = [run for run, bad in zip(drawn, verdicts, strict=True) if not bad]

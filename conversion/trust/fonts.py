@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 
 import pypdfium2 as pdfium
 
+from conversion.ocr.recognition import read_strip
 from conversion.ocr.strips import along_run
-from conversion.ocr.survey import Probe, read_strip
+from conversion.ocr.survey import Probe
 from conversion.pixels import Picture
 from conversion.runs import Run
 from conversion.text_layer import bulk
