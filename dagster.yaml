@@ -1,4 +1,6 @@
 # `dagster dev` reads this when DAGSTER_HOME is not set.
+nux:
+  enabled: false
 telemetry:
   enabled: false
 concurrency:

@@ -1,4 +1,6 @@
 # The instance that the webserver, the daemon and every worker share. See docs/operations.md.
+nux:
+  enabled: false
 telemetry:
   enabled: false
 

@@ -16,6 +16,7 @@ from resources.workspace import Workspace
 OWNER_TAG = "pagemend/owner"
 CONFIGURATION = {
     "telemetry": {"enabled": False},
+    "nux": {"enabled": False},  # The pop-up that asks for an email address.
     "concurrency": {
         # Two batches at once keep a GPU busy while one of them is reading or publishing.
         "pools": {"default_limit": 2, "granularity": "run"},

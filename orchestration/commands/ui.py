@@ -38,6 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
         "PYTHONWARNINGS": "ignore",
     }
     print(f"Dagster's UI is starting at http://127.0.0.1:{arguments.port}. Ctrl-C stops it.", file=sys.stderr)
+    # A shell ignores SIGINT in background jobs. Dagster would inherit that, and never stop.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Dagster imports from its working directory, so that must not be the user's.
     with (
         hold_servers(workspace.settings),
@@ -45,6 +47,6 @@ def run(arguments: argparse.Namespace) -> int:
             [*command, "--log-level", "warning"], cwd=home, env=os.environ | environment
         ) as dagster,
     ):
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: dagster.send_signal(signal.SIGINT))
         return 1 if dagster.wait() else 0
