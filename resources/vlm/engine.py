@@ -5,7 +5,7 @@ import contextlib
 import hashlib
 import resource
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 
 import aiohttp
@@ -20,7 +20,7 @@ from conversion.vlm.request import Request, Served, build_request, estimate_toke
 from resources.settings import Settings
 from resources.vlm.discovery import discover
 from resources.vlm.endpoint import Endpoint
-from resources.vlm.exchange import Reply, ServerError, TooLongError
+from resources.vlm.exchange import Reply, ServerError, TooLongError, Watch
 from resources.vlm.fleet import Fleet
 from resources.workers import TaskError, WorkerPool
 
@@ -102,7 +102,7 @@ class VlmEngine:
             answer.outcome, answer.detail = _FAULTY_ENDINGS[finish]
         return answer
 
-    def _new_watch(self, job: Job) -> Callable[[str], str | None]:
+    def _new_watch(self, job: Job) -> Watch:
         loops = LoopWatch(job.evidence, in_json=self._served.profile.answer == "json")
         room = self._served.context_tokens * MOST_CHARACTERS_PER_TOKEN
 

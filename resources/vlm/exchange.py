@@ -19,6 +19,9 @@ QUOTED_CHARACTERS = 300
 # vLLM's wordings, then those of SGLang, llama.cpp and OpenAI.
 _TOO_LONG = re.compile(r"maximum (context|model) length|input_tokens|context[ _](length|size|window)", re.I)
 
+Watch = Callable[[str], str | None]
+"""Sees each new part of an answer, and may return a finish reason to hang up with."""
+
 
 class ServerError(Exception):
     """A request got no answer. `status` is None where the server gave none."""
@@ -121,9 +124,8 @@ async def complete(
     endpoint: Endpoint,
     body: bytes,
     reply: Reply,
-    watch: Callable[[str], str | None],
+    watch: Watch,
 ) -> None:
-    """Fills `reply`. `watch` sees each new part, and may return a reason to hang up."""
     try:
         async with call(session, endpoint, "/chat/completions", body) as response:
             if response.content_type == "text/event-stream":
@@ -141,7 +143,7 @@ async def complete(
 
 
 async def _read_stream(
-    endpoint: Endpoint, response: aiohttp.ClientResponse, reply: Reply, watch: Callable[[str], str | None]
+    endpoint: Endpoint, response: aiohttp.ClientResponse, reply: Reply, watch: Watch
 ) -> None:
     rest = b""
     async for received in response.content.iter_any():

@@ -8,16 +8,18 @@ from collections.abc import Callable, Sequence
 
 import aiohttp
 
-from conversion.errors import OutageError
+from conversion.errors import OutageError, UsageError
 from conversion.vlm.request import Served, build_probe
 from resources.settings import Settings
 from resources.vlm.endpoint import Endpoint
-from resources.vlm.exchange import Reply, ServerError, TooLongError, UnreachableError
+from resources.vlm.exchange import Reply, ServerError, TooLongError, UnreachableError, Watch
 from resources.vlm.server import Server, StallError, backoff
 
 # Failures of a healthy server before a page is blamed. Twice as many once a retry has succeeded.
 STRIKES = 4
 STRIKES_FOR_A_STALL = 2  # Each costs a whole time limit.
+# When so many fail with no answer between, an empty page is too easy a test: a gateway may cut long replies.
+MANY_PAGES = 8
 LOOK_SECONDS = 0.05
 
 
@@ -35,6 +37,10 @@ class Fleet:
         self._changed = asyncio.Event()
         self._turn = asyncio.Lock()
         self._fails_by_chance = False
+        self._failing: set[int] = set()
+        """Hashes of the requests that have failed since the last answer."""
+        self._answered: bytes | None = None
+        """The last request that got a whole answer."""
         capacities = [settings.concurrency or endpoint.capacity for endpoint in endpoints]
         self.capacity = sum(capacities)
         self._servers = [
@@ -43,44 +49,52 @@ class Fleet:
         ]
 
     @functools.cached_property
-    def _probe(self) -> bytes:
+    def _empty_page(self) -> bytes:
         return build_probe(self._served)
 
-    async def send(
-        self, body: bytes, new_watch: Callable[[], Callable[[str], str | None]], replies: list[Reply]
-    ) -> None:
+    async def send(self, body: bytes, new_watch: Callable[[], Watch], replies: list[Reply]) -> None:
         """Adds a reply for each try; the last is the answer. A `ServerError` is the page's own fault."""
         strikes = 0
         while True:
             server = await self._next_server()
             was_alone = server.in_flight == 0
-            replies.append(Reply())
+            replies.append(reply := Reply())
             try:
-                await server.send(body, replies[-1], new_watch())
-                self._fails_by_chance |= strikes > 0
-                return
+                await server.send(body, reply, new_watch())
+                break
             except TooLongError:
                 raise
             except ServerError as error:
-                strikes += await self._blame(server, error, was_alone and server.in_flight == 0)
+                strikes += await self._blame(server, body, error, was_alone and server.in_flight == 0)
                 if strikes >= STRIKES * (2 if self._fails_by_chance else 1):
                     raise
             if strikes:
                 await asyncio.sleep(backoff(strikes))
+        self._fails_by_chance |= strikes > 0
+        self._failing.clear()
+        if reply.finish == "stop":
+            self._answered = body
 
-    async def _blame(self, server: Server, error: ServerError, was_alone: bool) -> int:
+    async def _blame(self, server: Server, body: bytes, error: ServerError, was_alone: bool) -> int:
         """The strikes that a failure earns the page."""
         if error.is_busy:
             server.slow_down(error)
             return 0
-        healthy = await server.is_healthy(self._probe, self._probe_seconds)
+        self._failing.add(hash(body))
+        probe = self._answered if self._answered and len(self._failing) >= MANY_PAGES else self._empty_page
+        if not await server.is_healthy(probe, self._probe_seconds):
+            self._failing.discard(hash(body))
+            # A server that dies again and again with one page in hand is being killed by it.
+            return int(was_alone and not error.is_refusal and not isinstance(error, UnreachableError))
+        is_final = error.is_refusal and error.status not in (200, 404)
+        if len(self._failing) >= MANY_PAGES and not self._answered:
+            if is_final:
+                raise UsageError(f"{server.endpoint.url} refuses every page ({error})")
+            server.slow_down(error)
+            return 0
         if isinstance(error, UnreachableError):
             return 0
-        if not healthy:  # A server that dies again and again with one page in hand is being killed by it.
-            return int(was_alone and not error.is_refusal)
-        if error.is_refusal and error.status not in (200, 404):
-            return 2 * STRIKES
-        return STRIKES_FOR_A_STALL if isinstance(error, StallError) else 1
+        return 2 * STRIKES if is_final else STRIKES_FOR_A_STALL if isinstance(error, StallError) else 1
 
     async def _next_server(self) -> Server:
         async with self._turn:

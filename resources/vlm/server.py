@@ -4,13 +4,12 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import Callable
 
 import aiohttp
 
 from conversion.errors import UsageError
 from resources.vlm.endpoint import Endpoint
-from resources.vlm.exchange import Reply, ServerError, complete
+from resources.vlm.exchange import Reply, ServerError, Watch, complete
 
 FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 10
@@ -66,7 +65,7 @@ class Server:
             and time.monotonic() >= self._paused_until
         )
 
-    async def send(self, body: bytes, reply: Reply, watch: Callable[[str], str | None]) -> None:
+    async def send(self, body: bytes, reply: Reply, watch: Watch) -> None:
         share = self._count(1)
         sent = time.monotonic()
         try:
@@ -153,7 +152,7 @@ class Server:
         self.trouble = str(error)
         self.trouble_since = self.trouble_since or time.monotonic()
 
-    async def _call(self, body: bytes, reply: Reply, watch: Callable[[str], str | None]) -> None:
+    async def _call(self, body: bytes, reply: Reply, watch: Watch) -> None:
         try:
             async with asyncio.timeout(None) as timeout:
                 self._calls.append((reply, timeout))

@@ -143,3 +143,36 @@ def test_a_server_that_takes_no_images_stops_the_run(attach, jobs):
     engine, _ = attach(lambda _: Status(400, "This is not a multimodal model"))
     with pytest.raises(UsageError, match="not a multimodal model"):
         convert(engine, jobs[:1])
+
+
+def is_probe(request):
+    return request.body.get("max_tokens") == 1
+
+
+@pytest.mark.parametrize("answered", [0, 1])
+def test_a_gateway_that_cuts_every_long_answer_is_an_outage(attach, jobs, answered):
+    engine, server = attach(settings={"outage_seconds": 1})
+    convert(engine, jobs[:answered])
+    arrived = threading.Barrier(len(jobs))
+
+    def script(request):
+        if request.number - answered < len(jobs):
+            arrived.wait(60)
+        return None if is_probe(request) else Status(504)
+
+    server.script = script
+    for future in [engine.submit(job) for job in jobs]:
+        with pytest.raises(OutageError, match="504"):
+            future.result(60)
+
+
+def test_a_gateway_that_refuses_every_page_stops_the_run(attach, jobs):
+    engine, _ = attach(lambda request: None if is_probe(request) else Status(413, "body too large"))
+    with pytest.raises(UsageError, match="body too large"):
+        convert(engine, jobs)
+
+
+def test_many_bad_pages_are_blamed_while_a_good_one_is_still_answered(attach, jobs):
+    engine, _ = attach(lambda request: None if is_probe(request) or request.shows(0) else Status(500))
+    assert_whole(convert(engine, jobs[:1]))
+    assert {answer.outcome for answer in convert(engine, jobs[1:])} == {"error"}
