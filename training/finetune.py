@@ -13,7 +13,7 @@ import torch
 import transformers
 from accelerate import PartialState
 
-from conversion.errors import UsageError
+from conversion.errors import PagemendError, UsageError
 from conversion.vlm.profiles import FOLDER_PROFILE, OLMOCR
 from training.encoding import Encoded
 from training.recipe import Recipe
@@ -54,7 +54,11 @@ def finetune(dataset: Path, out: Path, recipe: Recipe) -> dict[int, float]:
     )
     # The trainer's own loader skips weights that are saved under older names, as all of Qwen2-VL's are.
     trainer._load_from_checkpoint = lambda *_, **__: None
-    trainer.train(resume_from_checkpoint=checkpoint)
+    try:
+        trainer.train(resume_from_checkpoint=checkpoint)
+    except torch.OutOfMemoryError as error:
+        message = "out of GPU memory. Training takes 16 bytes a parameter: use more GPUs or a smaller model."
+        raise PagemendError(message) from error
     if held_out and recipe.steps not in _losses(trainer):
         trainer.evaluate()
     model.config.get_text_config().use_cache = True  # Training turns it off, and generation needs it.
@@ -95,7 +99,7 @@ def _load(name: str, image_size: int) -> tuple[Any, Any]:
 
 
 def _arguments(out: Path, recipe: Recipe, evaluate: bool) -> Any:
-    processes, on_gpu = int(os.environ.get("WORLD_SIZE", 1)), torch.cuda.is_available()
+    processes = int(os.environ.get("WORLD_SIZE", 1))
     if processes == 1 and torch.cuda.device_count() > 1:
         raise UsageError(
             "there are several GPUs. Start with `accelerate launch --no_python pagemend finetune ...`, "
@@ -105,7 +109,6 @@ def _arguments(out: Path, recipe: Recipe, evaluate: bool) -> Any:
     if accumulated * processes != recipe.batch:
         message = "With %d processes, a batch is %d examples."
         logging.getLogger("pagemend").warning(message, processes, accumulated * processes)
-    sharded = on_gpu and processes > 1
     return transformers.TrainingArguments(
         output_dir=str(out / CHECKPOINTS),
         max_steps=recipe.steps,
@@ -116,13 +119,6 @@ def _arguments(out: Path, recipe: Recipe, evaluate: bool) -> Any:
         optim="adamw_torch_fused",
         lr_scheduler_type="cosine",
         seed=recipe.seed,
-        bf16=on_gpu and torch.cuda.is_bf16_supported(),
-        use_cpu=not on_gpu,
-        fsdp=sharded or None,
-        fsdp_config={"activation_checkpointing": True} if sharded else None,
-        gradient_checkpointing=on_gpu and not sharded,
-        dataloader_num_workers=2 if on_gpu else 0,
-        dataloader_pin_memory=on_gpu,
         eval_strategy="steps" if evaluate else "no",
         eval_on_start=evaluate,
         eval_steps=STEPS_BETWEEN_CHECKPOINTS,
@@ -132,7 +128,17 @@ def _arguments(out: Path, recipe: Recipe, evaluate: bool) -> Any:
         logging_steps=10,
         remove_unused_columns=False,
         report_to="none",
+        **_device_arguments(processes),
     )
+
+
+def _device_arguments(processes: int) -> dict[str, Any]:
+    if not torch.cuda.is_available():
+        return {"use_cpu": True, "dataloader_pin_memory": False}
+    shared = {"bf16": torch.cuda.is_bf16_supported(), "dataloader_num_workers": 2}
+    if processes == 1:
+        return shared | {"gradient_checkpointing": True}
+    return shared | {"fsdp": True, "fsdp_config": {"activation_checkpointing": True}}
 
 
 def _losses(trainer: Any) -> dict[int, float]:

@@ -38,6 +38,7 @@ _OTHER_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_TAGS)})(?:\s+[\w-]+=[^<>]*|\s*/?)
 _FORMULA = re.compile(
     r"\\\(((?:[^\\\0\n]|\\[^()\0]|\n(?!\n))++)\\\)|\\\[((?:[^\\\0\n]|\\[^][\0]|\n(?!\n))++)\\\]"
 )
+_MACRO = re.compile(r"\\(?:def|(?:re)?new(?:command|environment)|Declare)")  # One can expand without end.
 _SYNTAX = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|^[ \t>]*\d+[.)](?=\s)|^[ \t]*(?:```|~~~).*", re.MULTILINE)
 
 # Unicode's noncharacters carry marks and formulas through the Markdown parser and the sanitiser.
@@ -83,9 +84,17 @@ def _place_marks(
             (start, _), (_, end) = inside[0], inside[-1]
             edits += [(start, 1, start, f"{_OPEN}{number}{_END}"), (end, 0, end, f"{_CLOSE}{number}{_END}")]
         else:
-            at = max((end for _, end in atoms if end <= mark.start), default=0)
-            edits.append((at, 0, at, f"{_GAP}{number}{_END}" + ("" if at else "\n\n")))
+            at, flag = _place_gap(text, atoms, mark.start, f"{_GAP}{number}{_END}")
+            edits.append((at, 0, at, flag))
     return edits
+
+
+def _place_gap(text: str, atoms: Sequence[tuple[int, int]], position: int, flag: str) -> tuple[int, str]:
+    """After the last word before the position, or on a line of its own if a paragraph ends there."""
+    after = max((end for _, end in atoms if end <= position), default=0)
+    before = next((start for start, _ in atoms if start >= after), len(text) + 2)
+    pause = f"{text}\n\n".find("\n\n", after, before) if after else 0
+    return (after, flag) if pause < 0 else (pause, f"\n\n{flag}\n\n")
 
 
 def _fill_in(page: str, formulas: Sequence[re.Match[str]], marks: Sequence[Mark]) -> str:
@@ -107,8 +116,11 @@ def _fill_in(page: str, formulas: Sequence[re.Match[str]], marks: Sequence[Mark]
 
 
 def _mathml(formula: re.Match[str]) -> str:
+    written = f"<code>{html.escape(formula[0])}</code>"
+    if _MACRO.search(formula[0]):
+        return written
     try:
         converted = latex_to_mathml(formula[1] or formula[2], display="inline" if formula[1] else "block")
-    except Exception:  # It has many exception types and no base class. Broken LaTeX is shown as written.
-        return f"<code>{html.escape(formula[0])}</code>"
+    except Exception:  # It has many exception types and no base class.
+        return written
     return _clean_math(converted)

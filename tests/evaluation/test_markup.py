@@ -45,6 +45,11 @@ def test_a_mark_runs_across_blocks():
     assert page.select_one(".flag").text == "1 loop"
 
 
+def test_a_missing_paragraph_is_flagged_between_its_neighbours():
+    at = PAGE.index("<table>")
+    assert parse(PAGE, [Mark(at, at, "fault", "gap")]).select_one("table + p:has(+ table)").text == "gap"
+
+
 @pytest.mark.parametrize(
     "text", ["![alt](http://example.org/a.png)", "[a](javascript:alert(1))", "<svg onload=x>", "a <b and c"]
 )
@@ -60,6 +65,7 @@ def test_broken_and_endless_text_is_shown():
         "Next",
         "y",
     ]
+    assert parse(r"\(\def\a{\a\a}\a\)").select_one("code")
     assert "7 more characters" in parse("a" * (MOST_CHARACTERS + 7)).text
 
 
