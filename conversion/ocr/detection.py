@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from conversion.evidence import Strip
+from conversion.ink import has_contrast
 from conversion.ocr import gutters, models
-from conversion.ocr.strips import slant
+from conversion.ocr.strips import angle, box_of, is_long, slant
 from conversion.pixels import Grey, Picture, dark_marks, resize
 
 # The detector's time follows its pixels, so the page is shrunk until small letters are this high.
@@ -16,6 +17,7 @@ LETTER_PIXELS = 4.5
 FEWEST_PIXELS = 300_000  # Keeps a printed letterhead legible above large handwriting.
 MOST_PIXELS = 6_000_000  # A broadsheet of small print.
 ROUGH_PIXELS = 3_000_000  # Enough to measure letters and to see rules.
+RULE_PIXELS, LETTER_SHARE = 3, 0.25  # A line's ink is higher than both: pixels, and a share of its thickness.
 LEVEL = 0.01  # A slope that short lines need not follow.
 TILE = 960  # Bounds the detector's memory. Like OVERLAP, a multiple of the network's stride.
 OVERLAP = 32
@@ -50,9 +52,24 @@ def find_lines(picture: Picture) -> list[Strip]:
     strips = [_fit(core, pixel, 0.0) for core in cores]
     if abs(slope := math.tan(slant(strips))) > LEVEL:
         strips = [_fit(core, pixel, slope) for core in cores]
+    strips = [strip for strip in strips if _has_letters(rough, strip)]
     if has_rules:
         strips = [gutters.stop_at_rules(strip, rules) for strip in strips]
     return gutters.split_crossings(strips, ink)
+
+
+def _has_letters(picture: Picture, strip: Strip) -> bool:
+    """The detector also marks lines to write on, and sometimes bare paper."""
+    box = box_of(strip)
+    if not has_contrast(picture, box):
+        return False
+    if angle(strip) or not is_long(strip):
+        return True
+    contrast = np.ptp(picture.window(box), axis=1)
+    return bool(
+        (contrast > contrast.max() / 3).sum()
+        > max(RULE_PIXELS, LETTER_SHARE * strip.thickness * picture.scale)
+    )
 
 
 def _letter_size(ink: Grey) -> float:
@@ -85,6 +102,8 @@ def _text_probability(picture: Grey) -> models.Floats:
         for left, right in _cuts(picture.shape[1]):
             above, before = min(top, OVERLAP), min(left, OVERLAP)
             tile = picture[top - above : bottom + OVERLAP, left - before : right + OVERLAP]
+            if tile.min() == tile.max():
+                continue
             found = models.run(models.detector(), tile)[0, above:, before:]
             probability[top:bottom, left:right] = found[: bottom - top, : right - left]
     return probability

@@ -10,7 +10,7 @@ from conversion.ocr.strips import LONG, angle, length, part
 from conversion.pixels import Grey, Picture
 
 RULE_LETTERS = 20  # A thin stroke as long as this many small letters are high is no part of a headline.
-# In thicknesses: how far up and down a gutter is looked for, how near the next line is, and how ragged its edge.
+# In thicknesses: how far a gutter is looked for, how near the next line is, and how ragged an edge may be.
 NEIGHBOURHOOD, ADJACENT, RAGGED = 10, 1.8, 1.0
 WITNESSES = 3  # Lines that must end at a gutter, and as many that must start there.
 GUTTER_INK = 0.45  # A faint rule and the tips of letters ink less of a gutter than this.

@@ -8,7 +8,7 @@ from conversion.boxes import enclose
 from conversion.evidence import Box, Point, Strip
 from conversion.runs import Run
 
-END_MARGIN = 0.4  # Of its thickness: the paper that a strip holds before its first letter and after its last.
+END_MARGIN = 0.3  # Of its thickness: the paper that a strip holds before its first letter and after its last.
 LONG = 4  # A strip this many times longer than thick holds a word or two, and shows its direction.
 THICKNESS_PER_EM = 1.15
 

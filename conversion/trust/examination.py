@@ -106,10 +106,13 @@ class Examination:
             return Findings("trusted" if trusted else "absent", trusted, blank=not trusted)
         if not seen.strips:
             return Findings("trusted" if trusted else "garbled", trusted)
+        # An earlier OCR that missed whole lines has made other slips, so ours replaces it where it can.
+        ocr_reads_it = 2 * len(samples(seen.probes)) > len(seen.probes)
         if hidden and agrees(hidden, seen.probes, HIDDEN_TOLERANCE):
-            return self._with_hidden(trusted, hidden, seen)
-        ocr_does_better = hidden and 2 * len(samples(seen.probes)) > len(seen.probes)
-        if not ocr_does_better and (recovered := self._recover(seen)):
+            found = self._with_hidden(trusted, hidden, seen)
+            if not (found.strips and ocr_reads_it):
+                return found
+        if not (hidden and ocr_reads_it) and (recovered := self._recover(seen)):
             return self._with_hidden(trusted, recovered, seen)
         return Findings("garbled", trusted, *seen)
 

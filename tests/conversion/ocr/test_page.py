@@ -75,3 +75,18 @@ def test_a_script_that_the_model_lacks_is_not_passed_off_as_converted(tmp_path):
 def test_a_photo_gives_no_text(tmp_path):
     evidence, answer = recognise(write(tmp_path / "a.pdf", image(landscape())))
     assert (evidence.unread, answer.text, answer.outcome) == ([], "", "ok")
+
+
+def test_lines_to_write_on_are_not_unread_text(tmp_path):
+    scan = photograph(
+        text(["Phone"], 640), lambda canvas: canvas.lines([(72, 400, 250, 400), (360, 400, 540, 400)])
+    )
+    evidence, answer = recognise(write(tmp_path / "a.pdf", image(scan)))
+    assert (len(evidence.unread), answer.text, answer.outcome) == (1, "Phone", "ok")
+
+
+def test_columns_that_only_a_rule_divides(tmp_path):
+    left, right = ([line[:38].ljust(38, "n") for line in prose(seed, 12)] for seed in (1, 2))
+    columns = text(left, 600, 72, "Courier", 9), text(right, 600, 282, "Courier", 9)
+    scan = photograph(*columns, lambda canvas: canvas.line(279.6, 610, 279.6, 465))
+    assert_reads(recognise(write(tmp_path / "a.pdf", image(scan)))[1], left + right)

@@ -82,8 +82,10 @@ def test_good_hidden_ocr_is_used_but_not_trusted(tmp_path, under):
     assert (evidence.layer, layer_text(evidence), evidence.unread) == ("hidden", prose(), [])
 
 
-def test_bad_hidden_ocr_is_garbled(tmp_path):
-    misread = [line.replace("e", "c") for line in prose()]
+@pytest.mark.parametrize(
+    "misread", [[line.replace("e", "c") for line in prose()], prose(count=4)], ids=["slips", "gaps"]
+)
+def test_bad_hidden_ocr_is_garbled(tmp_path, misread):
     evidence = evidence_of(write(tmp_path / "a.pdf", image(photograph(text(prose()))), text(misread, mode=3)))
     assert (evidence.layer, evidence.blocks, len(evidence.unread)) == ("garbled", [], 6)
 
