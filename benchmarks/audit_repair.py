@@ -35,7 +35,16 @@ def main() -> None:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(file.read_bytes())
         pagemend = Path(sys.executable).with_name("pagemend")
-        command = [pagemend, "repair", given, "--pdfs", tests / "pdfs", "--out", repaired, *flags]
+        command: list[str | Path] = [
+            pagemend,
+            "repair",
+            given,
+            "--pdfs",
+            tests / "pdfs",
+            "--out",
+            repaired,
+            *flags,
+        ]
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode not in (0, 3):
             sys.exit("pagemend repair could not finish")
         for converter in sorted(given.iterdir()):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from conversion.engine import Answer
 from conversion.evidence import Block, Evidence
 from repair.audit.page import Page
+from repair.audit.standing import is_borne_out
 from repair.audit.verdict import Verdict
 from repair.cascade import SETUP_OUTCOMES
 from repair.patch import clean, fillings, patch
@@ -44,7 +45,7 @@ class Candidate:
         return sum(len(seen.words.within(*extent)) for extent in extents - {fault.span for fault in faults})
 
     def keeps_little_of(self, verdict: Verdict) -> bool:
-        kept = verdict.seen.theirs.paired.count(1)
+        kept = len(verdict.page.words) - len(verdict.seen.alignment.lost)
         return not self.draft.text or (
             kept < MIN_WORTH_KEEPING * len(verdict.page.words) and not self.structure
         )
@@ -89,7 +90,7 @@ def _mended(candidate: Candidate, others: list[Candidate]) -> Candidate:
         if witness and (candidate.verdict.faults or _may_be_cut_off(attempt)):
             candidate, is_whole = _completed(candidate, witness), not witness.verdict.faults
     verdict, outcome = candidate.verdict, attempt.answer.outcome
-    is_whole = is_whole or page.evidence.blank or (not verdict.faults and verdict.is_borne_out)
+    is_whole = is_whole or page.evidence.blank or (not verdict.faults and is_borne_out(verdict.seen))
     # Where the layer has all the text, the audit sees for itself what a loop or a marker cost.
     is_in_doubt = outcome != "ok" or (_may_be_cut_off(attempt) and bool(page.unread))
     if outcome in (*SETUP_OUTCOMES, "error") or (is_in_doubt and not is_whole):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from conversion.evidence import Box
 from repair.audit.alignment import Alignment
-from repair.audit.markup import Extent, Table, enclosing, find_images, find_math, find_tables, flatten
+from repair.audit.drawn import Drawn
+from repair.audit.markup import Extent, Row, Table, enclosing, find_images, find_math, find_tables, flatten
 from repair.audit.page import Page
 from repair.audit.words import Words
 from repair.records import Kind
@@ -41,6 +42,10 @@ class Comparison:
         self.ours, self.theirs = self.alignment.ours, self.alignment.theirs
 
     @cached_property
+    def drawn(self) -> Drawn:
+        return Drawn(self.page, self.ours, self.theirs)
+
+    @cached_property
     def math(self) -> list[Extent]:
         return find_math(self.text)
 
@@ -60,10 +65,18 @@ class Comparison:
         position = self.words.starts[word]
         return next((table for table in self.tables if table.start <= position < table.end), None)
 
-    def is_in_one_cell(self, run: range) -> bool:
+    def row_of(self, run: range) -> Row | None:
+        """The table row that holds all the words."""
         table, (start, end) = self.table_at(run.start), self.words.span(run)
-        rows = table.rows if table else []
-        return any(cell.start <= start and end <= cell.end for row in rows for cell in row.cells)
+        return (
+            next((row for row in table.rows if row.start <= start and end <= row.end), None)
+            if table
+            else None
+        )
+
+    def is_in_one_cell(self, run: range) -> bool:
+        row, (start, end) = self.row_of(run), self.words.span(run)
+        return row is not None and any(cell.start <= start and end <= cell.end for cell in row.cells)
 
     def surplus(self, run: range) -> range:
         """The unpaired run, less the words at its ends that are only a misreading of the layer's."""

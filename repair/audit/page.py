@@ -1,12 +1,11 @@
 """A page's evidence in the form that the checks read."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from conversion.boxes import area, enclose, holds_centre, merge_nearby
+from conversion.boxes import area, enclose, merge_nearby
 from conversion.evidence import Block, Box, Evidence, Line
 from repair.audit.markup import Table, find_tables, flatten
 from repair.audit.words import Words
@@ -19,17 +18,14 @@ MIN_PICTURE = 0.02
 
 MAX_PICTURE = 0.7
 """Share of the page above which an image is a background, or the scan of the page itself."""
-CAPTION_REACH = 40
-"""Points between a figure and its caption or label: three lines."""
+LABEL_REACH = 40
+"""Points between a figure and its label: three lines."""
 LINE = 12
 """Points. Blocks closer than a line belong together."""
 NARROW = 0.25
 """Share of the page's width that a column of running text exceeds."""
 INDENT = 40
 """Points by which a heading may stand in from its text, or hang out by twice as much."""
-
-
-_TABLE = re.compile(r"\W*tab", re.IGNORECASE)
 
 
 class Page:
@@ -130,25 +126,14 @@ class Page:
     @cached_property
     def unread(self) -> list[Box]:
         """The drawn lines that the layer lacks and a conversion must have."""
-        lines = [box for box in self.evidence.unread if not self.in_margin(box)]
-        if not lines or not self.is_exact:
-            return lines
-        blocks = self.evidence.blocks
-        captions = [
-            block.box for block in blocks if block.role == "caption" and not _TABLE.match(block.markdown)
-        ]
-        figures = [picture for picture in self._pictures if _is_near(picture, captions)]
-        # Above a title that the layer has, drawn text is a masthead or a logo.
-        masthead = min((block.box[1] for block in blocks if block.role == "title"), default=0)
-        return [
-            box
-            for box in lines
-            if box[3] > min(masthead, 2 * MARGIN * self.evidence.height)
-            and not any(holds_centre(figure, box) for figure in figures)
-        ]
+        return [box for box in self.evidence.unread if not self.in_margin(box)]
+
+    @property
+    def has_math(self) -> bool:
+        return not {"display_math", "inline_math"}.isdisjoint(self.evidence.hazards)
 
     def is_out_of_line(self, box: Box) -> bool:
-        """Whether the box lines up with no running text, at neither edge nor in the middle, as a label does."""
+        """Whether the box lines up with no running text, at either edge or in the middle."""
         texts = [block.box for block in self.evidence.blocks if block.role in ("body", "list", "table")]
         columns = [text for text in texts if text[2] - text[0] >= NARROW * self.evidence.width]
         return bool(columns) and not any(
@@ -160,4 +145,4 @@ class Page:
 
 
 def _is_near(box: Box, others: list[Box]) -> bool:
-    return any(len(merge_nearby([box, other], CAPTION_REACH)) == 1 for other in others)
+    return any(len(merge_nearby([box, other], LABEL_REACH)) == 1 for other in others)

@@ -8,6 +8,9 @@ _TOKEN = re.compile(r"[^\W\d]{1,24}|\d{1,12}|\S|\s{32}")
 CONTEXT = 6
 """Tokens that must recur to suggest a period. With fewer, a word that recurs inside the piece hides it."""
 MIN_TOKENS = 16
+"""Shorter repeats are everywhere, and are never a fault."""
+MIN_COUNTING = 0.9
+"""Share of a numbered repeat's numbers that stay the same or go up by one. A table's figures do neither."""
 
 
 class Repeat(NamedTuple):
@@ -18,28 +21,30 @@ class Repeat(NamedTuple):
     end: int
     copies: int
     is_exact: bool
-    """Otherwise numbers differ from copy to copy."""
+    """Otherwise a number counts up from copy to copy."""
 
 
 def find_repeats(text: str) -> Iterator[Repeat]:
+    """Exact repeats in order, then numbered ones."""
     matches = list(_TOKEN.finditer(text))
     tokens = [match[0] for match in matches]
-    shapes = ["0" if token.isdigit() else token for token in tokens]
-    for first, period, stop in _periods(shapes):
-        is_exact = tokens[first + period : stop - period] == tokens[first + 2 * period : stop]
-        is_exact = is_exact and (
-            stop - first >= 3 * period or tokens[first : stop - period] == tokens[first + period : stop]
-        )
-        is_at_end = stop >= len(tokens) - 1  # Its last token may have been cut in half.
-        # Ending on a whole copy leaves the markup around the cut as it was.
-        last = len(tokens) if is_at_end else stop - (stop - first) % period
-        yield Repeat(
-            matches[first].start(),
-            matches[first + period - 1].end(),
-            matches[last - 1].end(),
-            (stop - first) // period,
-            is_exact,
-        )
+    shapes = ["0" if token.isdecimal() else token for token in tokens]
+    for compared in (tokens, shapes) if shapes != tokens else (tokens,):
+        for first, period, stop in _periods(compared):
+            if compared is shapes and not _counts_up(tokens[first:stop], period):
+                continue
+            is_at_end = stop >= len(tokens) - 1  # The last token may have been cut in half.
+            # Ending on a whole copy leaves the markup around the cut as it was.
+            last = len(tokens) if is_at_end else stop - (stop - first) % period
+            ends = matches[first + period - 1].end(), matches[last - 1].end()
+            yield Repeat(matches[first].start(), *ends, (stop - first) // period, compared is tokens)
+
+
+def _counts_up(tokens: list[str], period: int) -> bool:
+    pairs = zip(tokens, tokens[period:], strict=False)
+    steps = [int(later) - int(token) for token, later in pairs if token.isdecimal()]
+    ups = steps.count(1)
+    return ups >= len(tokens) / period / 2 and ups + steps.count(0) >= MIN_COUNTING * len(steps)
 
 
 def _periods(tokens: list[str]) -> Iterator[tuple[int, int, int]]:
@@ -48,9 +53,11 @@ def _periods(tokens: list[str]) -> Iterator[tuple[int, int, int]]:
     tried_until: dict[int, int] = {}
     done = 0
     for at, context in enumerate(zip(*(tokens[skip:] for skip in range(CONTEXT)), strict=False)):
+        if at < done:
+            continue
         period = at - last_seen.get(context, at)
         last_seen[context] = at
-        if not period or at < done or at < tried_until.get(period, 0):
+        if not period or at < tried_until.get(period, 0):
             continue
         start, stop = at, at + CONTEXT
         while stop < len(tokens) and tokens[stop] == tokens[stop - period]:

@@ -2,7 +2,9 @@
 
 from functools import cached_property
 
+from conversion.boxes import enclose
 from conversion.engine import Answer, Outcome
+from conversion.evidence import Box
 from repair.audit.checks import (
     balance,
     changes,
@@ -16,13 +18,15 @@ from repair.audit.checks import (
     tables,
 )
 from repair.audit.comparison import Comparison, Fault
+from repair.audit.drawn import LETTERS_PER_WORD, expected_letters
 from repair.audit.markup import overlaps
 from repair.audit.page import Page
+from repair.audit.standing import is_borne_out, lost_its_formulas
 from repair.audit.words import Words, is_telling
 from repair.records import Audit, Finding, Kind, Status
 
 # Where two checks blame the same words, the earlier one names the fault.
-_CHECKS_OF_THE_TEXT = (markers, chatter, loops, script, tables, inventions, changes, balance)
+_CHECKS_OF_THE_TEXT = (markers, loops, chatter, script, tables, inventions, changes, balance)
 
 _OUTCOMES: dict[Outcome, tuple[Kind, str]] = {
     "ok": ("truncation", "The text broke off, and nothing shows that the page ends there."),
@@ -35,8 +39,6 @@ _OUTCOMES: dict[Outcome, tuple[Kind, str]] = {
 }
 MAX_FINDINGS = 50
 """More tell a person nothing new, and a ruined page would swell the ledger."""
-MIN_VERIFIED = 0.7
-"""Share of the text's words that the layer must bear out. The rest may be formulas and labels."""
 
 
 class Verdict:
@@ -52,23 +54,15 @@ class Verdict:
 
     @cached_property
     def faults(self) -> list[Fault]:
-        faults = self._of_the_outcome()
-        if self.engine == "reader" and self.answer.text.strip():
-            # It copies the layer, so it can only lack what the layer lacks.
-            return [*faults, *ink.lacks_unread(self.page, 0)]
-        # OCR copies the layer and reads the rest line by line, so it too can only fall short.
-        faults += [] if self.engine == "ocr" else self._of_the_text()
-        gaps = list(ink.check(self.seen))
-        if self.engine != "ocr" or not self.answer.text.strip():
-            gaps = [*omissions.check(self.seen), *gaps]
-        if not self.answer.text.strip() and (gaps or self._must_have_text()):
-            message = "The page has text, but the answer has none."
-            words = range(len(self.page.words))
-            size = max(1, sum(fault.words for fault in gaps))
-            return faults or [
-                Fault("empty", message, (0, 0), size, words or None, box=gaps[0].box if gaps else None)
-            ]
-        return faults + gaps
+        faults, text = self._of_the_outcome(), self.answer.text
+        if not text.strip():
+            return faults or self._of_no_text()
+        # The reader copies the layer and OCR reads the rest line by line, so they can only fall short.
+        if self.engine == "reader":
+            return [*faults, *filter(None, [ink.shortfall(self.page, 0, len(text))])]
+        if self.engine != "ocr":
+            faults += [*self._of_the_text(), *omissions.check(self.seen)]
+        return [*faults, *ink.check(self.seen)]
 
     @property
     def damage(self) -> int:
@@ -77,16 +71,10 @@ class Verdict:
 
     @property
     def audit(self) -> Audit:
-        findings = [
-            Finding(
-                fault.kind,
-                fault.message,
-                fault.span,
-                self.page.box(fault.source) if fault.source else fault.box,
-            )
-            for fault in self.faults[:MAX_FINDINGS]
-        ]
-        return Audit(self.status, findings)
+        faults = self.faults[:MAX_FINDINGS]
+        return Audit(
+            self.status, [Finding(one.kind, one.message, one.span, self._box(one)) for one in faults]
+        )
 
     @property
     def status(self) -> Status:
@@ -94,40 +82,44 @@ class Verdict:
             return "failed"
         if self.page.evidence.blank:
             return "blank"
-        return "verified" if self.is_borne_out and not self._lost_its_formulas() else "unverified"
+        if self.engine == "reader":  # Its check is that the layer matches what is drawn.
+            is_verified = self.page.is_exact and not self.page.unread and not self.page.has_math
+        else:
+            is_verified = is_borne_out(self.seen) and not lost_its_formulas(self.seen)
+        return "verified" if is_verified else "unverified"
+
+    def _box(self, fault: Fault) -> Box | None:
+        """Words that are not on the page are placed at the last line that the text had right."""
+        if fault.source:
+            return self.page.box(fault.source)
+        if fault.box or not self.page.evidence.blocks or self.engine == "reader":
+            return fault.box
+        word = self.seen.ours.paired.rfind(1, 0, self.seen.words.within(0, fault.span[0] + 1).stop)
+        other = self.seen.ours.partner[word] if word >= 0 else None
+        return None if other is None else self.page.box(range(other, other + 1))
+
+    def _of_no_text(self) -> list[Fault]:
+        page, evidence = self.page, self.page.evidence
+        gaps = [*omissions.check(self.seen), *ink.check(self.seen)]
+        content = Words(" ".join(block.markdown for block in evidence.blocks if block.role != "furniture"))
+        has_text = (
+            gaps
+            or evidence.layer == "garbled"
+            or any(line.box in page.unread for line in evidence.samples)
+            or sum(map(is_telling, content.keys))
+            >= (omissions.MIN_WORDS if page.is_exact else omissions.MIN_WORDS_ON_SCANS)
+        )
+        if evidence.blank or not has_text:
+            return []
+        message, box = (
+            "The page has text, but the answer has none.",
+            enclose(page.unread) if page.unread else None,
+        )
+        return [Fault("empty", message, (0, 0), self._whole_page, range(len(page.words)) or None, box=box)]
 
     @property
-    def is_borne_out(self) -> bool:
-        """Whether evidence that the engine did not write covers the page and agrees with the text."""
-        if self.engine == "reader":
-            return self.page.is_exact and not self.page.unread
-        if self.page.unread:
-            return self.engine not in ("ocr", "mineru:flash") and ink.is_borne_out(self.seen)
-        if not self.page.is_exact and self.engine in ("ocr", "mineru:flash"):
-            return False  # They copy a hidden layer.
-        seen = self.seen
-        paired = seen.ours.paired.count(1)
-        if paired < MIN_VERIFIED * len(seen.words):
-            paired += sum(
-                word not in seen.alignment.added or seen.is_reworded(word)
-                for run in seen.ours.runs()
-                for word in run
-            )
-        return bool(self.page.words.keys) and paired >= max(1, MIN_VERIFIED * len(seen.words))
-
-    def _lost_its_formulas(self) -> bool:
-        if not {"display_math", "inline_math"}.intersection(self.page.evidence.hazards):
-            return False
-        return self.engine in ("reader", "ocr", "mineru:flash") or not self.seen.math
-
-    def _must_have_text(self) -> bool:
-        evidence = self.page.evidence
-        labels = (block.markdown for block in evidence.blocks if block.role == "figure")
-        return not evidence.blank and (
-            evidence.layer == "garbled"
-            or any(line.box in self.page.unread for line in evidence.samples)
-            or sum(map(is_telling, Words(" ".join(labels)).keys)) >= omissions.MIN_WORDS
-        )
+    def _whole_page(self) -> int:
+        return len(self.page.words) + round(expected_letters(self.page) / LETTERS_PER_WORD)
 
     def _of_the_outcome(self) -> list[Fault]:
         if self.answer.outcome == "ok" and not (self._is_cut_off and self.answer.text):
@@ -136,11 +128,7 @@ class Verdict:
         detail = self.answer.detail.strip().rstrip(".")
         end = len(self.answer.text)
         is_only_cut_off = self.answer.outcome in ("ok", "loop", "length") and self.answer.text.strip()
-        size = (
-            1
-            if is_only_cut_off
-            else len(self.page.words) + round(ink.expected_letters(self.page) / ink.LETTERS_PER_WORD)
-        )
+        size = 1 if is_only_cut_off else self._whole_page
         return [Fault(kind, f"{message[:-1]}: {detail}." if detail else message, (end, end), size)]
 
     def _of_the_text(self) -> list[Fault]:

@@ -13,7 +13,10 @@ _UNSPACED = (
     "\u2e80-\u2fdf\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 )
 # Marks and loose accents that stand inside a word, though `\w` does not match them.
-_INSIDE = "\u00a8\u00ad\u00b4\u02d8-\u02dd\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+_INSIDE = (
+    "\u00a8\u00ad\u00b4\u02d8-\u02dd\u0300-\u036f"  # Latin.
+    "\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"  # Hebrew, Arabic, Indic.
+)
 _RAISED = "²³¹⁰⁴-⁹₀-₉"
 _LETTER = rf"[^\W\d_{_UNSPACED}{_RAISED}]"
 _WORD = re.compile(

@@ -21,15 +21,18 @@ def clean(draft: Draft, verdict: Verdict) -> tuple[Draft, Verdict]:
     """Cuts what must not be published and makes the corrections that need no engine."""
     for _ in range(MAX_STEPS):
         fixes = [fault for fault in verdict.faults if fault.fix is not None]
-        # A cut may take away what the other faults were about.
-        edits = [removal(draft.text, *fault.span) for fault in fixes if not fault.fix] or [
-            Edit(*fault.span, fault.fix or "", "reader" if fault.source else verdict.engine)
-            for fault in fixes
+        # Cuts go first, since they may take away what the other faults were about.
+        cuts = [removal(draft.text, *fault.span) for fault in fixes if not fault.fix]
+        corrections = [
+            Edit(*one.span, one.fix or "", "reader" if one.source else verdict.engine) for one in fixes
         ]
-        if not edits:
+        if not fixes:
             break
-        draft = draft.edited(edits)
-        verdict = Verdict(verdict.page, Answer(draft.text), verdict.engine)
+        edited = draft.edited(cuts or corrections)
+        after = Verdict(verdict.page, Answer(edited.text), verdict.engine)
+        if not cuts and after.damage >= verdict.damage:
+            break
+        draft, verdict = edited, after
     return draft, verdict
 
 

@@ -26,7 +26,7 @@ class Donors:
     """Other answers for the page, best first, and last the page's own text."""
 
     def __init__(self, page: Page, answers: Sequence[Verdict], author: str, layer_is_free: bool) -> None:
-        """`author` wrote the page's text. Unless `layer_is_free`, only small plain pieces of it may be taken."""
+        """`author` wrote the page's text. Unless `layer_is_free`, only small plain pieces are taken."""
         self.page, self.answers, self.author, self.layer_is_free = page, answers, author, layer_is_free
 
     def passage(self, piece: range, is_small: bool) -> Gift | None:
@@ -38,9 +38,7 @@ class Donors:
         gifts = self._passages(piece, role == "math")
         if gift := next(gifts, None):
             return gift
-        has_math = role == "math" or (
-            "inline_math" in self.page.evidence.hazards and self._has_symbols(piece)
-        )
+        has_math = role == "math" or (self.page.has_math and self._has_symbols(piece))
         if self.layer_is_free or (is_small and role != "table" and not has_math):
             return Gift(self.page.excerpt(piece), self.author)
         return None

@@ -30,7 +30,7 @@ class Draft:
         self.text = "".join(texts)
 
     def edited(self, edits: Iterable[Edit]) -> "Draft":
-        """A new draft. An edit that overlaps an earlier one is left out; insertions at one place keep their order."""
+        """An edit that overlaps an earlier one is left out. Insertions at one place keep their order."""
         parts, position = [], 0
         for edit in sorted(edits, key=lambda edit: edit[:2]):
             if edit.start >= position:

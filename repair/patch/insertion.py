@@ -51,10 +51,9 @@ def _after(seen: Comparison, piece: range, gift: Gift) -> Edit:
     """Continues the sentence or paragraph of the word before."""
     word = seen.theirs.partner[piece.start - 1]
     end = _unbroken(seen, word)[1]
-    debris = next(iter(seen.ours.runs(word + 1, word + MAX_DEBRIS + 2)), range(0))
-    if debris.start == word + 1 and _is_debris(seen, debris, piece):
-        start, end = seen.words.passage(debris)
-        return Edit(start, end, gift.text, gift.engine)
+    debris = _debris(seen, word, piece)
+    if debris:
+        return Edit(*seen.words.clinging(debris), gift.text, gift.engine)
     # A text that was cut off lacks the comma or full stop after its last word too.
     layer = seen.page.words
     between = layer.text[layer.ends[piece.start - 1] : layer.clinging(piece)[0]]
@@ -63,11 +62,15 @@ def _after(seen: Comparison, piece: range, gift: Gift) -> Edit:
     return Edit(end, end, re.sub(r"\s+", " ", between) + gift.text, gift.engine)
 
 
-def _is_debris(seen: Comparison, debris: range, piece: range) -> bool:
-    """Whether the words are the start of the missing passage, its last one cut in half."""
-    ours = "".join(seen.words.keys[debris.start : debris.stop])
-    theirs = "".join(seen.page.words.keys[piece.start : piece.start + MAX_DEBRIS])
-    return len(debris) <= MAX_DEBRIS and theirs.startswith(ours) and not seen.is_reworded(debris.start)
+def _debris(seen: Comparison, word: int, piece: range) -> range | None:
+    """The few words after `word` that stand for the passage: a paraphrase, or its start cut in half."""
+    run = next(iter(seen.ours.runs(word + 1, word + MAX_DEBRIS + 2)), None)
+    if not run or run.start != word + 1 or len(run) > MAX_DEBRIS or any(map(seen.is_reworded, (word, *run))):
+        return None
+    ours = "".join(seen.words.keys[run.start : run.stop])
+    is_start = "".join(seen.page.words.keys[piece.start : piece.start + MAX_DEBRIS]).startswith(ours)
+    is_inside = all(seen.words.pause(at) < 2 for at in range(run.start, run.stop + 1))
+    return run if is_start or (is_inside and seen.ours.facing(run, seen.theirs) == piece) else None
 
 
 def _unbroken(seen: Comparison, word: int) -> tuple[int, int]:

@@ -25,7 +25,7 @@ def mends(seen: Comparison, fault: Fault, donors: Donors) -> Iterator[list[Edit]
     fits = pair.ours[0].columns == pair.theirs[0].columns
     if is_worth_keeping and fits:
         yield list(_row_by_row(seen, pair, donors.author, True))
-    if not is_worth_keeping or fits or pair.ours[0].width == pair.theirs[0].width:
+    if not is_worth_keeping or fits or pair.ours[0].width <= pair.theirs[0].width:
         for gift in donors.tables(pair.source):
             first, *rest = pair.ours
             yield [
@@ -56,7 +56,9 @@ def _row_by_row(seen: Comparison, pair: tables.TablePair, author: str, same_colu
         elif ours and gone:
             yield from (fill_cell(seen, ours, cell, author) for cell in gone)
         elif theirs and gone:
-            yield _add_row(table, last, _write_row(seen, theirs, table), author)
+            # Above our header, the rest of the row is already in that header.
+            cells = [cell for cell in theirs.cells if last or seen.page.words.within(*cell[:2]) in gone]
+            yield _add_row(table, last, _write_row(seen, theirs._replace(cells=cells), table), author)
         last = ours or last
 
 
@@ -118,7 +120,7 @@ def fill_cell(seen: Comparison, row: Row, source: range, author: str) -> Edit:
 
 
 def fill_from_lines(seen: Comparison, gap: range, author: str) -> Edit | None:
-    """Fills a gap inside our table from words that layout did not see as a table. None if it is not in one."""
+    """Fills a gap that lies inside our table, from words that layout did not see as a table."""
     if not gap.start or gap.stop == len(seen.page.words):
         return None
     before, after = seen.theirs.partner[gap.start - 1], seen.theirs.partner[gap.stop]

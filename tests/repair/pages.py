@@ -87,7 +87,7 @@ def attempt(evidence, engine, answer, name="0"):
 
 
 def run_cascade(evidence, first, answers=None, engine="vlm:test"):
-    """Gives the settled page and the engines called. `answers` holds each available engine's answers in turn."""
+    """Gives the settled page and the engines called. `answers` lists what each engine will say."""
     reading = "\n\n".join(block.markdown for block in evidence.blocks if block.role != "furniture")
     answers = {name: iter(given) for name, given in ({"reader": [reading]} | (answers or {})).items()}
     attempts = [attempt(evidence, engine, first)]

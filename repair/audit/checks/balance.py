@@ -58,7 +58,8 @@ def _delimiters(text: str) -> Iterator[tuple[str, Extent, str]]:
     for match in _DELIMITER.finditer(text):
         mark = match[0]
         if mark in _CLOSER:
-            end = _end_of_formula(text, match.end(), len(text))
+            following = text.find(mark, match.end(), match.end() + MAX_FORMULA)
+            end = _end_of_formula(text, match.end(), following if following >= 0 else len(text))
             # An escaped bracket may be just a bracket.
             if mark == r"\(" or _LATEX.search(text[match.end() : end]):
                 yield mark, (end, end), _CLOSER[mark]
@@ -77,7 +78,8 @@ def _dollars(text: str) -> Iterator[tuple[str, Extent, str]]:
         for start, limit in zip(dollars[::2], [*dollars[1::2], line.end()], strict=True):
             if limit == line.end() or (text[limit - 1] in " ([" and text[start + 1] != " "):
                 end = _end_of_formula(text, start + 1, limit)
-                if _COMMAND.search(text, start, end) or text[start + 1 : start + 2].isalpha():  # Not money.
+                body = text[start + 1 : end]
+                if _COMMAND.search(body) or body[:1].isalpha():  # Not money.
                     yield "$", (end, end), "$"
                 break
 

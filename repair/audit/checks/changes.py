@@ -122,7 +122,7 @@ def _lost_a_ligature(ours: str, theirs: str) -> bool:
 
 
 def _has_broken_font(seen: Comparison, changes: list[tuple[int, int]]) -> bool:
-    """A model's slips differ from word to word. A font that maps a letter wrongly always makes the same one."""
+    """A model's slips differ from word to word, while a wrongly mapped letter is always the same slip."""
     slips = Counter(
         slip
         for ours, theirs in {(seen.words.keys[word], seen.page.words.keys[other]) for word, other in changes}

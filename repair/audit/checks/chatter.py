@@ -3,16 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from rapidfuzz import fuzz
-
 from conversion.code_spans import code_spans
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.markup import enclosing
-from repair.audit.words import Words
 from repair.records import Kind
 
 _THING = r"(?:image|document|page|pdf|text|scan|picture|file|content)s?"
-_TASK = r"(?:assist|help|comply|transcri|read|extract|process|convert|provid|see|view|access|fulfil|identif|interpret)"
+_TASK = "(?:assist|help|comply|transcri|read|extract|process|convert|provid|see|view|access|fulfil|identif)"
 _UNABLE = r"(?:can(?:no|['’])t|(?:am |['’]m )?(?:unable|not able) to|won['’]t)"
 
 # Each matches from the start of a line, and takes the rest of that line with it.
@@ -28,7 +25,8 @@ _OPENINGS: dict[Kind, str] = {
         r"(?:is an?|is (?:blank|empty)|appears|seems|shows|depicts|discusses|describes|contains|presents)\b"
         rf"|in (?:the|this) (?:\w+ of the )?(?:image|page|picture), "
         rf"|(?:sure|certainly|of course|okay)[,!.] here(?: is|['’]s)\b"
-        rf"|(?:here is|here['’]s) (?:the|a) [^\n.]{{0,40}}(?:{_THING}|markdown|transcription|summary)[^\n.]{{0,60}}:$"
+        r"|here(?: is|['’]s) (?:the|a) [^\n.]{0,40}"
+        rf"(?:{_THING}|markdown|transcription|summary)[^\n.]{{0,60}}:$"
         r"|(?:please )?let me know if you(?: need| want|['’]d like| would like)"
     ),
     "leaked_prompt": (
@@ -53,15 +51,15 @@ _MESSAGES: dict[Kind, str] = {
     "summary": "The model talks about the page instead of copying it: {}.",
     "leaked_prompt": "The model repeated its prompt: {}.",
 }
-SAME_LINE = 80
-"""Similarity in percent at which an OCR sample shows that the page really says this."""
 
 
 def check(seen: Comparison) -> Iterator[Fault]:
-    for match in _CHATTER.finditer(seen.text):
+    matches = list(_CHATTER.finditer(seen.text))
+    code = code_spans(seen.text) if matches else []
+    for match in matches:
         kind = next(kind for kind in _OPENINGS if match[kind])
         words = seen.words.within(*match.span())
-        if not enclosing(code_spans(seen.text), match.start()) and not _is_printed(seen, kind, words):
+        if not enclosing(code, match.start()) and not _is_printed(seen, kind, words):
             yield Fault(kind, _MESSAGES[kind].format(quote_text(match[0])), match.span(), len(words), fix="")
 
 
@@ -74,8 +72,6 @@ def _is_printed(seen: Comparison, kind: Kind, words: range) -> bool:
     if not seen.page.evidence.unread:
         return False
     # A scan may well say "This document describes". There, only an answer that is all talk is suspect.
-    line = "".join(seen.words.keys[words.start : words.stop])
-    samples = ("".join(Words(sample.text).keys) for sample in seen.page.evidence.samples)
-    if any(fuzz.partial_ratio(sample, line) >= SAME_LINE for sample in samples):
+    if seen.drawn.samples_in(words):
         return True
     return kind == "summary" and words.start > 0 and words.stop < len(seen.words)

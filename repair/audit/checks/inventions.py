@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from repair.audit.checks.ink import may_be_drawn
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.words import is_telling
 
@@ -40,7 +39,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
             if (
                 len(words) >= MIN_WORDS_IN_LIST
                 and _is_invented(seen, part, words)
-                and not may_be_drawn(seen, run)
+                and not seen.drawn.may_hold(run)
             ):
                 yield seen.cut("invention", "{} is not on the page.", _trimmed(seen, part, words))
 

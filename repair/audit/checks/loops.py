@@ -1,10 +1,11 @@
 """Loops, and sentences written twice. What the page itself repeats is neither."""
 
+from bisect import insort
 from collections.abc import Iterator
 from itertools import pairwise
 
-from repair.audit.checks import ink
 from repair.audit.comparison import Comparison, Fault, quote_text
+from repair.audit.markup import overlaps
 from repair.audit.repeats import Repeat, find_repeats
 from repair.audit.words import is_number, is_telling
 
@@ -17,25 +18,28 @@ MIN_COPIED = 0.8
 MIN_LOOP_WORDS = 12
 MAX_VARIETY = 0.4
 """Distinct word pairs as a share of all pairs. Prose has over 0.8, and three copies have a third."""
-MIN_BARE_LOOP = 500
-"""Characters. Dot leaders, rules and the empty rows of a form repeat too, but for less than this."""
-MIN_BARE_COPIES = 50
-MIN_COPIES = 4
-"""Copies of a phrase, or twice as many where only a number changes, that make a loop with no layer to ask."""
-MIN_LOOP = 120
-"""Characters. A shorter repeat is emphasis, or a row of equal cells."""
+MIN_PRINTED = 0.75
+"""Share of a repeat's words that the layer has, when the page itself repeats."""
+PHRASE_LOOP = (4, 120)
+"""Copies and characters from which a repeated phrase is a loop, and not emphasis."""
+NUMBERED_LOOP = (8, 240)
+"""A short list may well say the same of each number."""
+ROW_LOOP = (16, 500)
+"""Tables repeat their rows more than prose does."""
+BARE_LOOP = (50, 500)
+"""Dot leaders, rules and the empty cells of a form repeat more still."""
 
 
 def check(seen: Comparison) -> Iterator[Fault]:
     faults = list(_beyond_the_layer(seen)) if seen.page.words.keys else []
-    yield from faults
     longest_run = max(map(len, seen.ours.runs()), default=0)
-    if longest_run < MIN_DOUBLED_WORDS_ON_SCANS and seen.words.longest_gap < MIN_BARE_LOOP:
-        return
-    for repeat in find_repeats(seen.text):
-        overlaps = any(fault.span[0] < repeat.end and repeat.start < fault.span[1] for fault in faults)
-        if not overlaps and (fault := _judge(seen, repeat)):
-            yield fault
+    if longest_run >= MIN_DOUBLED_WORDS_ON_SCANS or seen.words.longest_gap >= BARE_LOOP[1]:
+        spans = [fault.span for fault in faults]
+        for repeat in find_repeats(seen.text):
+            if not overlaps(spans, (repeat.start, repeat.end)) and (fault := _judge(seen, repeat)):
+                faults.append(fault)
+                insort(spans, fault.span)
+    yield from faults
 
 
 def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:
@@ -46,7 +50,7 @@ def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:
         if len(run) < MIN_DOUBLED_WORDS or sum(word in seen.alignment.added for word in run) < len(run) / 2:
             continue
         plain = [keys[word] for word in run if not is_number(keys[word]) and not seen.is_reworded(word)]
-        if len(plain) < MIN_DOUBLED_WORDS:
+        if len(plain) < MIN_DOUBLED_WORDS or _may_span_cells(seen, run):
             continue
         if not known:
             paired = (key for key, is_paired in zip(keys, seen.ours.paired, strict=True) if is_paired)
@@ -57,59 +61,50 @@ def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:
         if is_loop and (is_copy or (page.is_exact and not page.has_pictures and not page.evidence.unread)):
             yield seen.cut("loop", "The text loops on {}.", seen.surplus(run))
         elif is_copy and sum(map(is_telling, plain)) >= MIN_DOUBLED_WORDS - 1:
-            # A heading that spans columns, or a cell that spans rows, is rightly written in each.
-            is_spanning = seen.table_at(run.start) and not _is_doubled_in_a_cell(seen, run)
-            if not is_spanning and not ink.may_be_drawn(seen, run):
+            is_header_again = seen.table_at(run.start) and not seen.row_of(run)
+            if not is_header_again and not seen.drawn.may_hold(run):
                 yield seen.cut("duplicate", "{} is written twice.", seen.surplus(run))
 
 
-def _is_doubled_in_a_cell(seen: Comparison, run: range) -> bool:
+def _may_span_cells(seen: Comparison, run: range) -> bool:
+    """A cell that spans columns or rows is rightly written in each of them."""
+    table, row = seen.table_at(run.start), seen.row_of(run)
+    if not table or not row or row.width > table.columns:
+        return False
     wider = (range(run.start - 1, run.stop), range(run.start, run.stop + 1))
-    return any(one.start >= 0 and one.stop <= len(seen.words) and seen.is_in_one_cell(one) for one in wider)
+    return not any(
+        one.start >= 0 and one.stop <= len(seen.words) and seen.is_in_one_cell(one) for one in wider
+    )
 
 
 def _judge(seen: Comparison, repeat: Repeat) -> Fault | None:
+    """With no layer to ask, or no words in it, a repeat is judged by its length."""
     words = seen.words.within(repeat.start, repeat.end)
     copies = seen.words.within(repeat.second, repeat.end)
-    if seen.ours.paired.count(1, words.start, words.stop) > 0.75 * len(words):
-        return None
-    phrase = sum(
-        len(key) > 1 or is_telling(key)
-        for key in seen.words.keys[words.start : copies.start]
-        if not is_number(key)
-    )
+    first_copy = seen.words.keys[words.start : copies.start]
+    phrase = sum(not is_number(key) and (len(key) > 1 or is_telling(key)) for key in first_copy)
     in_table = bool(copies) and seen.table_at(copies.start) is not None
-    length = repeat.end - repeat.start
-    if (
-        phrase
-        and not in_table
-        and repeat.copies >= MIN_COPIES * (1 if repeat.is_exact else 2)
-        and length >= MIN_LOOP
-    ):
-        is_loop = repeat.is_exact or phrase >= 3
-    else:
-        is_loop = length >= MIN_BARE_LOOP and repeat.copies >= MIN_BARE_COPIES / (1 + 2 * bool(phrase))
-        is_loop = is_loop and (repeat.is_exact or repeat.end >= len(seen.text) - MIN_LOOP)
-    is_doubled = (
-        repeat.is_exact and phrase >= MIN_DOUBLED_WORDS_ON_SCANS and not in_table and not seen.page.is_exact
+    least = (
+        BARE_LOOP
+        if not phrase
+        else ROW_LOOP
+        if in_table
+        else PHRASE_LOOP
+        if repeat.is_exact
+        else NUMBERED_LOOP
     )
-    if not (is_loop or is_doubled) or _ink_has_room(seen, copies):
+    is_loop = repeat.copies >= least[0] and repeat.end - repeat.start >= least[1]
+    is_doubled = least is PHRASE_LOOP and phrase >= MIN_DOUBLED_WORDS_ON_SCANS and not seen.page.is_exact
+    if not (is_loop or is_doubled) or _is_printed(seen, repeat, words) or seen.drawn.needs(copies):
         return None
-    what = quote_text(seen.text[repeat.start : repeat.second]).replace("“”", "empty cells")
+    what = quote_text(seen.text[repeat.start : repeat.second]).replace("“”", "empty space")
     message = f"The text loops on {what}, {repeat.copies} times." if is_loop else f"{what} is written twice."
-    kept = max(repeat.second, _end_of_paired(seen, words))
-    return Fault("loop" if is_loop else "duplicate", message, (kept, repeat.end), max(1, len(copies)), fix="")
+    first_unpaired = seen.ours.paired.find(0, words.start, words.stop)
+    kept = max(repeat.second, seen.words.ends[first_unpaired - 1] if first_unpaired > words.start else 0)
+    return Fault("loop" if is_loop else "duplicate", message, (kept, repeat.end), len(copies), fix="")
 
 
-def _end_of_paired(seen: Comparison, words: range) -> int:
-    last = seen.ours.paired.find(0, words.start, words.stop)
-    return seen.words.ends[last - 1] if last > words.start else 0
-
-
-def _ink_has_room(seen: Comparison, copies: range) -> bool:
-    """On a scan, a repeat is real if the lines hold clearly more than the text would without it."""
-    if not seen.page.unread or ink.missing_samples(seen):
-        return False
-    written, expected = ink.written_letters(seen), ink.expected_letters(seen.page)
-    without = written - sum(len(seen.words.keys[word]) for word in copies)
-    return without < ink.WHOLE_VOLUME * expected and written * ink.WHOLE_VOLUME <= expected
+def _is_printed(seen: Comparison, repeat: Repeat, words: range) -> bool:
+    if not words:
+        return seen.page.words.longest_gap >= MIN_PRINTED * (repeat.end - repeat.start)
+    return sum(word not in seen.alignment.added for word in words) > MIN_PRINTED * len(words)

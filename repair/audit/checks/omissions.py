@@ -57,8 +57,11 @@ def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
         and _is_lost(seen, list(piece))
         and not _is_aside(seen, piece)
     ]
-    # Short blocks add up, as the entries of an index do, unless they lie around a figure.
-    adds_up = seen.page.is_exact and not {"figure", "caption", "math"}.intersection(roles.values())
+    # Short blocks add up, as the entries of an index do, unless they may be scattered around a figure.
+    has_figures = seen.page.has_pictures or any(
+        block.role in ("figure", "math") for block in seen.page.evidence.blocks
+    )
+    adds_up = seen.page.is_exact and (not has_figures or len(run) > len(seen.page.words) / 2)
     is_long = sum(map(len, missing + short if adds_up else missing)) >= LONG_GAP
     return sorted(missing + short, key=lambda piece: piece.start) if is_long else missing
 
@@ -71,6 +74,7 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
             seen.page.is_exact
             and piece == whole
             and len(piece) >= MIN_SYMBOLS
+            and not seen.page.may_be_a_label(block)
             and _is_lost(seen, list(piece), MIN_LOST_OF_FORMULA)
             and not seen.theirs.facing(run, seen.ours)
         )

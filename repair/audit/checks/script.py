@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from repair.audit.checks.ink import may_be_drawn
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.scripts import count_scripts, script_of
 
@@ -27,6 +26,6 @@ def check(seen: Comparison) -> Iterator[Fault]:
         for script, group in groupby(lettered, lambda word: script_of(keys[word][0])):
             words = list(group)
             letters = sum(len(keys[word]) for word in words if script != "Greek" or len(keys[word]) > 3)
-            if script not in printed and letters >= least and not may_be_drawn(seen, run):
+            if script not in printed and letters >= least and not seen.drawn.may_hold(run):
                 message = f"{{}} is in {script} script, which the page does not use."
                 yield seen.cut("wrong_script", message, range(words[0], words[-1] + 1))

@@ -93,6 +93,20 @@ HARMLESS = {
         )
         + "</table>",
     ),
+    "a spanning cell written in each column": (
+        page(
+            PROSE,
+            ("table", "| Soundings taken at the spring tide | | | |\n|---|---|---|---|\n| 1 | 2 | 3 | 4 |"),
+        ),
+        f"{PROSE}\n\n"
+        + "| Soundings taken at the spring tide " * 4
+        + "|\n|---|---|---|---|\n| 1 | 2 | 3 | 4 |",
+    ),
+    "a caption as an image's text": (
+        page(FIRST, ("caption", "Figure 2: The old gauge")),
+        f"{FIRST}\n\n![Figure 2: The old gauge](a.png)",
+    ),
+    "a description of an image": (page(FIRST), f"{FIRST}\n\n![{INVENTED}](a.png)"),
     "prices": (page(f"{FIRST} It cost $5 a day."), f"{FIRST} It cost $5 a day."),
     "a marker that is printed": (page(FIRST, "[MISSING_PAGE_FAIL:3]"), f"{FIRST}\n\n[MISSING_PAGE_FAIL:3]"),
     "talk that is printed": (
@@ -179,17 +193,35 @@ def test_status(evidence, text, engine, status):
         (FIRST + SECOND[:60], "omission"),
         (INVENTED, "invention"),
         (PROSE + f" {REFRAIN}" * 20, "loop"),
-        (PROSE + " Volunteers count them from the old bridge every spring.", None),
+        (PROSE + " Volunteers count them from the old bridge every spring.", "duplicate"),
         ("The image shows a page about an estuary.", "summary"),
     ],
 )
 def test_faults_on_a_scan(text, kind):
-    assert (kind or "duplicate") in kinds(scan(PROSE), text)
+    assert kind in kinds(scan(PROSE), text)
 
 
 def test_a_refrain_that_the_scan_has_room_for_is_no_loop():
     song = "\n".join([FIRST, *[REFRAIN] * 8])
     assert kinds(scan(song), song) == set()
+
+
+def test_a_long_table_of_figures_with_no_evidence_is_no_loop():
+    rows = (f"| {number * 37 % 101}.{number * 7 % 10} | {number * 53 % 97}.5 |" for number in range(80))
+    assert kinds(page(layer="absent"), "| Depth | Range |\n|---|---|\n" + "\n".join(rows)) == set()
+
+
+def test_a_chinese_scan_is_weighed_by_the_width_of_its_characters():
+    lines = [(72, 260 + 20 * number, 72 + 16 * 21, 280 + 20 * number) for number in range(3)]
+    text = "港务局在整个冬季里于七个地点测量了潮位变化。"
+    text += "上游来的泥沙使主航道一年比一年更加狭窄了。工厂关闭以后苍鹭和水獭又回到了这条河流。"
+    assert kinds(page(layer="absent", unread=lines), text) == set()
+    assert kinds(page(layer="absent", unread=lines), text[:15]) == {"omission"}
+
+
+def test_an_index_cut_short_is_truncated():
+    entries = [f"{word} ... {number}" for number, word in enumerate(sorted(set(PROSE.lower().split())))]
+    assert kinds(page(*entries[:30]), "\n".join(entries[:10])) == {"truncation"}
 
 
 def test_an_answer_that_was_cut_off_is_a_finding_even_if_its_text_is_whole():
