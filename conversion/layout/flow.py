@@ -9,6 +9,7 @@ from conversion.layout.parts import Part
 from conversion.layout.patterns import SECTION, SENTENCE_END
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
+SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
@@ -29,12 +30,12 @@ def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bo
     telling = {index for index, group in enumerate(groups) if _tells_order(group, body_size)}
     by_drawing = _as_drawn(by_place, telling, groups, drawn)
     orders = [[groups[index] for index in order if index in telling] for order in (by_place, by_drawing)]
-    doubtful = False
+    doubtful = len(slight) > SCATTERED
     if orders[0] != orders[1] and not orders[0][0][0].lines[0].measured:
         faults, faults_as_drawn = map(_faults, orders)
         if faults_as_drawn < faults:
             by_place = by_drawing
-        doubtful = min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
+        doubtful |= min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
     return [part for index in by_place for part in groups[index]], doubtful
 
 

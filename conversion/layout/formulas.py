@@ -47,7 +47,7 @@ def has_inline_math(parts: list[Part]) -> bool:
 
 
 def mark_scattered_formulas(parts: list[Part], rules: list[Box]) -> None:
-    """Formulas that fell into pieces too small to tell: beside an equation's number, or at a fraction's bar."""
+    """Pieces too small to tell by themselves: beside an equation's number, or at a fraction's bar."""
     pieces = [part for part in parts if part.role in ("body", "list", "heading") and len(part.lines) <= 3]
     if len(pieces) > MAX_PIECES:
         return

@@ -9,7 +9,7 @@ from conversion.layout.lines import join_runs
 from conversion.layout.listings import as_listing
 from conversion.layout.markdown import Joiner, escape, escape_paragraph
 from conversion.layout.paragraphs import cut_paragraphs, stack_lines
-from conversion.layout.parts import Part, TextLine, part_of, usual_size
+from conversion.layout.parts import Part, TextLine, part_of, usual_size, without
 from conversion.layout.patterns import BULLET, LEADER, SECTION
 from conversion.layout.roles import TITLE_SIZE, mark_labels, mark_roles
 from conversion.layout.rules import whole_rules
@@ -24,15 +24,15 @@ def arrange(
     """`turned` is text at other angles. Tables take what lies in their cells, and the rest is left out."""
     level, upright = whole_rules(sheet.rules)
     numbers = line_numbers(runs)
-    lines = join_runs(_without(numbers, runs), upright, mirrored)
+    lines = join_runs(without(numbers, runs), upright, mirrored)
     body_size = usual_size(lines)
     joiner = Joiner(line.text for line in lines)
 
     tables = ruled_tables(lines + turned, level, upright, joiner)
-    stacks = stack_lines(_without(_lines_in(tables), lines))
-    if aligned := aligned_tables(stacks, _without(_lines_in(tables), turned), level, joiner):
+    stacks = stack_lines(without(_lines_in(tables), lines))
+    if aligned := aligned_tables(stacks, without(_lines_in(tables), turned), level, joiner):
         tables += aligned
-        stacks = stack_lines(_without(_lines_in(tables), lines))
+        stacks = stack_lines(without(_lines_in(tables), lines))
     groups = [[listing] if (listing := as_listing(stack)) else cut_paragraphs(stack) for stack in stacks] + [
         [table] for table in tables
     ]
@@ -52,8 +52,10 @@ def arrange(
         "display_math": any(part.role == "math" for part in parts),
         "inline_math": has_inline_math(parts),
         "hard_table": any(table.hard for table in tables),
-        "doubtful_order": doubtful,
+        "doubtful_order": doubtful or has_doubtful_margin(page),
     }
+    if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:
+        ordered[-1].role = "body"  # Large writing at the end of a scan is a signature.
     # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
     ordered.sort(key=lambda part: part.role == "footnote")
     parts = headers + join_broken(ordered) + furniture[len(headers) :]
@@ -65,11 +67,6 @@ def arrange(
 
 def _lines_in(tables: list[Part]) -> list[TextLine]:
     return [line for table in tables for line in table.lines]
-
-
-def _without(taken: list[TextLine], lines: list[TextLine]) -> list[TextLine]:
-    gone = set(taken)
-    return [line for line in lines if line not in gone]
 
 
 def _markdown(part: Part, joiner: Joiner, body_size: float) -> str:

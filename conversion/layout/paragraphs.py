@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from conversion.layout.parts import Part, TextLine, part_of
-from conversion.layout.patterns import BULLET, CAPTION, ITEM, LEADER, NOTE_SIGNS, SENTENCE_END
+from conversion.layout.patterns import BULLET, CAPTION, DASHED_NUMBER, ITEM, LEADER, NOTE_SIGNS, SENTENCE_END
 
 SKYLINE_CELLS = 200
 # In ems.
@@ -96,6 +96,8 @@ def cut_paragraphs(stack: list[TextLine]) -> list[Part]:
 def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     """Whether the line is marked as the next item of a list, of a table of contents or of the notes."""
     text, first, last = line.text, earlier[0].text, earlier[-1].text
+    if len(earlier) == 1 and DASHED_NUMBER.fullmatch(first):
+        return True
     if BULLET.match(text):
         return text[0] not in "-–*" or bool(BULLET.match(first) or last[-1] == ":")
     if ITEM.match(text):

@@ -78,3 +78,8 @@ def rows_of(lines: list[TextLine]) -> list[list[TextLine]]:
         else:
             rows.append([line])
     return [sorted(row, key=lambda line: line.left) for row in rows]
+
+
+def without(taken: list[TextLine], lines: list[TextLine]) -> list[TextLine]:
+    gone = set(taken)
+    return [line for line in lines if line not in gone]

@@ -64,16 +64,12 @@ def read_glyphs(
 ) -> tuple[Glyphs, list[Font]] | None:
     text = bulk.handle_of(text_page.raw)
     codes = _codes(text_page)
-    space = (codes == 0x20) | (codes == 0xA0) | (codes == 0x9) | ((codes >= 0x2000) & (codes <= 0x200A))
-    line_break = np.zeros(len(codes), bool)
-    returns = np.flatnonzero((codes[:-1] == 0xD) & (codes[1:] == 0xA))
-    line_break[returns] = line_break[returns + 1] = True
-    index = np.flatnonzero(~(space | line_break))
+    index, spaced = _drawn(codes)
     boxes = transform(bulk.floats("FPDFText_GetLooseCharBox", text, index.tolist(), 4), matrix)
     left, top, right, bottom = boxes.T
     shown = (right > 0) & (bottom > 0) & (left < width) & (top < height)
     if not shown.all():
-        index, boxes = index[shown], boxes[shown]
+        index, spaced, boxes = index[shown], spaced[shown], boxes[shown]
         left, top, right, bottom = boxes.T
     if not len(index):
         return None
@@ -101,9 +97,11 @@ def read_glyphs(
     slope = sideways / np.maximum(forward, 1e-9)
     base = origin_across[owner] + (start - origin_along[owner]) * slope[owner]
     size = _true_sizes(size[owner], end - start, font[owner])
+    # Layout's work follows a glyph's extent, so a damaged matrix must not make one larger than the page.
+    limit = max(width, height)
+    size, base = np.minimum(size, limit), base.clip(-limit, limit)
     invisible = (modes == pdfium_raw.FPDF_TEXTRENDERMODE_INVISIBLE)[owner]
     tilted = (abs(sideways) > TILT * scale)[owner]
-    spaced = space[index - 1]
     shape = start, end, base, size, quarter[owner]
     glyphs = Glyphs(
         index, codes[index], *shape, font[owner], owner, invisible, tilted, np.zeros_like(tilted), spaced
@@ -126,6 +124,16 @@ def _codes(text_page: pdfium.PdfTextPage) -> Ints:
     codes[suspects[hyphens]] = ord("-")
     codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
     return codes
+
+
+def _drawn(codes: Ints) -> tuple[Ints, Flags]:
+    """The indexes of all but spaces and pdfium's own line breaks, and whether a space comes before each."""
+    space = (codes == 0x20) | (codes == 0xA0) | (codes == 0x9) | ((codes >= 0x2000) & (codes <= 0x200A))
+    line_break = np.zeros(len(codes), bool)
+    returns = np.flatnonzero((codes[:-1] == 0xD) & (codes[1:] == 0xA))
+    line_break[returns] = line_break[returns + 1] = True
+    index = np.flatnonzero(~(space | line_break))
+    return index, space[index - 1]
 
 
 def _owners(text: Handle, index: Ints) -> Ints:

@@ -44,6 +44,8 @@ class Graphics:
         return merge_nearby(set(self._on_page(cells)), ART_REACH)
 
     def _on_page(self, boxes: Floats) -> list[Box]:
+        if not len(boxes):
+            return []
         shown = (boxes[:, 2:] > 0).all(axis=1) & (boxes[:, :2] < self._limits[:2]).all(axis=1)
         return list(map(tuple, boxes[shown].clip(0, self._limits).round(2).tolist()))
 

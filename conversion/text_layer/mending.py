@@ -18,6 +18,7 @@ ACCENT_REACH = 80  # Some producers draw a line's accents after the whole line.
 SPACE = 0.12  # Ems. No space between words is narrower.
 LATECOMER_GLYPHS = 4
 MAX_PAIRS = 300_000  # A page with more short runs is a table or a map.
+ALEFS = [ord(alef) for alef in "اأإآ"]
 OVERPRINT = 0.3  # Of the glyph's width. Fake bold and shadows shift less; a real double letter, all of it.
 _IS_ACCENT = np.zeros(max(COMBINING) + 2, bool)
 _IS_ACCENT[list(COMBINING)] = True
@@ -88,9 +89,16 @@ def sort_visually(glyphs: Glyphs) -> Glyphs:
     line = np.concatenate([[0], np.cumsum(abs(np.diff(glyphs.base)) > 0.6 * glyphs.size[1:])])
     mixed = (np.bincount(line, leftward) > 0)[line]
     centre = np.where(mixed, glyphs.start + glyphs.end, 0)
-    glyphs = glyphs.take(np.lexsort((centre, line)))
+    # The letters of a ligature share a box. Lam-alef comes in either order, but its alef is on the left.
+    same = np.diff(centre) == 0
+    sharing = np.bincount(group := np.append(0, np.cumsum(~same)))[group]
+    alef = np.isin(glyphs.code, ALEFS) & mixed & (sharing == 2)
+    order = np.lexsort((~alef, centre, line))
+    spaced, glyphs = glyphs.spaced, glyphs.take(order)
     gap = glyphs.start[1:] - glyphs.end[:-1]
-    glyphs.spaced[1:] = np.where(mixed[1:], gap > SPACE * glyphs.size[1:], glyphs.spaced[1:])
+    were_neighbours = abs(np.diff(order)) == 1
+    stated = spaced[np.maximum(order[1:], order[:-1])] & were_neighbours
+    glyphs.spaced[1:] = np.where(mixed[1:], stated | (gap > SPACE * glyphs.size[1:]), glyphs.spaced[1:])
     return glyphs
 
 

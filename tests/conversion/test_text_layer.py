@@ -185,6 +185,8 @@ def test_right_to_left_text_comes_in_logical_order():
     hebrew = {"a": "ש", "b": "ל", "c": "ו", "d": "ם"}
     assert mapped_page("dcba 12.5 PDF dcba", hebrew) == ["שלום PDF 12.5 שלום"]
     assert mapped_page("cba", {"a": "س", "b": "لا", "c": "م"}) == ["سلام"]
+    assert mapped_page("cba", {"a": "س", "b": "ال", "c": "م"}) == ["سلام"]
+    assert logical_order("(בא) דג") == logical_order(")בא( דג") == "גד (אב)"
     assert logical_order("בא New York דג") == "גד New York אב"
 
 
@@ -219,6 +221,14 @@ def test_graphics_are_told_apart():
     }
     assert sheet.images == [(400, 650, 500, 700)]
     assert sheet.drawings == [pytest.approx((150, 450, 250, 550), abs=4)]
+
+
+def test_a_glyph_is_never_larger_than_its_page():
+    def draw(canvas):
+        canvas.setFont("Helvetica", 2_000_000)
+        canvas.drawString(0, 0, "W")
+
+    assert [run.size for run in sheet_of(draw).runs] == [800]
 
 
 def test_a_map_of_many_strokes_is_sampled():

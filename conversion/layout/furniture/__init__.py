@@ -55,7 +55,7 @@ def _mark_from_edge(rows: list[list[Part]], page: Page, at_top: bool) -> None:
         if band.depth > _reach(band, pending[0], page):
             return
         if any(is_content(part, band, page) for part in row):
-            numbers = [part for part in pending if part not in band.worded]
+            numbers = [part for part in pending if part not in band.worded and part.text[0] != "("]
             _take(numbers if outermost and len(pending) <= SHORT_LINES else [], band, page)
             return
         is_second_line = bool(neighbours) and (band.gap > 1.5 * CLEAR_GAP or band.ruled)
@@ -98,9 +98,9 @@ def _is_plainly_furniture(part: Part, page: Page) -> bool:
     """These need no clear band, so a sidebar, a title or a footnote that stands level does not hide them."""
     text, (left, top, right, bottom) = part.text, part.box
     depth = min(bottom, page.height - top) / page.height
-    if min(right, page.width - left) < TRIM * page.width and text.isdecimal() and len(text) <= 4:
-        if not any(other.box[0] < right and other.box[2] > left for other in page.parts if other is not part):
-            return True
+    at_side = text.isdecimal() and len(text) <= 4 and min(right, page.width - left) < MARGIN * page.width
+    if at_side and sum(other.box[0] < right and other.box[2] > left for other in page.parts) == 1:
+        return True
     if depth > REACH:
         return False
     if PAGE_NUMBER.fullmatch(text):

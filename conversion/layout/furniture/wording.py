@@ -2,20 +2,18 @@
 
 import re
 
-RIGHTS = re.compile(
-    r"©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by)", re.IGNORECASE
-)
+RIGHTS = re.compile(r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by))")
 PAGE_WORD = r"(?:p[aá]g(?:e|ina|\.)?|p\.|seite|stron?a|sid[ae]|sayfa|halaman|sheet|стр\.?|страница|第)"
+ORNAMENT = r"[^\w$€£¥%=+<>]{0,3}"  # Dashes, brackets and dots, but no sign that makes a number an amount.
 PAGE_NUMBER = re.compile(
-    rf"(?i:\W{{0,3}}(?:{PAGE_WORD}\W{{0,3}})?(?:[a-z]{{1,2}}[-–.]?)?\d{{1,4}}"
-    r"(?:\s*(?:of|/|de|von|sur|di|van|z|из|[-–])\s*\d{1,4})?\W{0,3}(?:p ?a ?g ?e|页)?)"
-    r"|\W{0,2}(?:[ivxl]{1,6}|[IVX]{2,6})\W{0,2}"
+    rf"(?i:{ORNAMENT}(?:{PAGE_WORD}{ORNAMENT})?(?:[a-z]{{1,2}}[-–.]?)?\d{{1,4}}"
+    rf"(?:\s*(?:of|/|de|von|sur|di|van|z|из|[-–])\s*\d{{1,4}})?{ORNAMENT}(?:p ?a ?g ?e|页)?)"
+    rf"|{ORNAMENT}(?:[ivxl]{{1,6}}|[IVX]{{2,6}}){ORNAMENT}"
 )
 IMPRINT = re.compile(
-    rf"(?i:{RIGHTS.pattern}|https?://|www\.|\bvol(?:ume|\.)? ?\d|\b{PAGE_WORD} ?\d|\bet al\b"
-    r"|\brev(?:ision|\.)|confidential|\b(?:tel|fax|phone)\b|\bjournal\b|\bproceedings\b|licen[sc]e|preprint"
-    r"|\w@\w|\b(?:version|issue|pp\.|n[oº°r]\.?) ?\d|\b\d\d?[./]\d\d?[./](?:20)?\d\d\b|\b(?:inc|ltd|llc|gmbh)\b)"
-    r"|\b(?:19|20)\d\d\b.{0,12}\d[-–]\d"
+    rf"{RIGHTS.pattern}|https?://|www\.|\w@\w|\b(?:19|20)\d\d\b.{{0,12}}\d[-–]\d"
+    rf"|(?i:\b(?:(?:vol(?:ume|\.)?|version|issue|pp\.|{PAGE_WORD}) ?\d|rev(?:ision|\.)|licen[sc]e"
+    r"|(?:et al|confidential|tel|fax|phone|journal|proceedings|preprint|inc|ltd|llc|gmbh)\b))"
 )
 """What publishers and letterheads print."""
 NUMBERED = re.compile(
@@ -23,7 +21,9 @@ NUMBERED = re.compile(
 )
 """A year, or a number at either end that may be the page's."""
 TEXT_SIGN = re.compile(
-    r"^(?:(?i:sources?|notes?|fonte|fuente|quelle|nota)\s?:|【?(?:出典|资料来源|注)|\[\d+\] |\(?\d{1,2}\) |\d{1,3}\. .{60})| :?= |[^\W\d]-$"
+    r"^(?i:sources?|notes?|fonte|fuente|quelle|nota)\s?:|^【?(?:出典|资料来源|注)"
+    r"|^(?:\[\d+\] |\(?\d{1,2}\) |\d{1,3}\. .{60})| :?= |[^\W\d]-$"
+    r"|(?i:\b(?:invoice|receipt|rechnung|fa[ct]tur[ae])\b)"
 )
-"""A figure's source, an item's label, an equation or a broken word."""
+"""A figure's source, an item's label, an equation, a broken word, or the number by which a bill is known."""
 WORDED = re.compile(r"\d|[^\W_]{2}|^[ivx]$")  # Anything else alone in a margin is a speck or an ornament.

@@ -10,7 +10,7 @@ from conversion.layout.formulas import is_formula
 from conversion.layout.listings import as_listing
 from conversion.layout.markdown import Joiner
 from conversion.layout.paragraphs import PROSE_LETTERS, is_prose
-from conversion.layout.parts import Part, TextLine, part_of, rows_of, usual_size
+from conversion.layout.parts import Part, TextLine, part_of, rows_of, usual_size, without
 from conversion.layout.patterns import CAPTION, NUMBER
 from conversion.layout.tables.columns import find_columns, reach, table_by_alignment
 
@@ -45,9 +45,8 @@ def aligned_tables(
             inside += _heading_lines(box, lines, prose)
             frame = enclose([box, *(line.box for line in inside)])
             floors = [rule for rule in level if holds_centre(frame, rule, 2)]
-            taken = set(inside)
-            lines = [line for line in lines if line not in taken]
             inside += [line for line in turned if holds_centre(frame, line.box)]
+            lines, turned = without(inside, lines), without(inside, turned)
             tables.append(table_by_alignment(inside, floors, joiner))
     return tables
 
@@ -148,14 +147,10 @@ def _is_table(lines: list[TextLine], ruled: bool, prose: set[TextLine]) -> bool:
     drawn_across = sum(upper[-1].drawn < lower[0].drawn for upper, lower in pairwise(full_rows))
     in_turn = drawn_across >= IN_TURN * (len(full_rows) - 1) and not lines[0].measured
     wordy = sum(line in prose for line in lines) > len(lines) / 2
+    filled = len(lines) / (len(rows) * len(columns))
     if ruled:
-        return bool(numeric or in_turn or not wordy)
+        return filled > MIN_FILLED / 1.5 and bool(numeric or in_turn or not wordy)
     mathematical = sum(line.math for line in lines) > sum(len(line.text) for line in lines) / 5
-    if (
-        wordy
-        or mathematical
-        or is_formula(part_of(lines))
-        or len(lines) < MIN_FILLED * len(rows) * len(columns)
-    ):
+    if wordy or mathematical or is_formula(part_of(lines)) or filled < MIN_FILLED:
         return False
     return numeric >= 2 or (in_turn and (numeric > 0 or len(columns) > 2))

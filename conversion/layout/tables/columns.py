@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
+from conversion.boxes import enclose
 from conversion.evidence import Box
 from conversion.layout.lines import WORD_SPACE, merge_runs
 from conversion.layout.markdown import Joiner
@@ -125,7 +126,7 @@ def _cells(row: list[TextLine], number: int, columns: list[Column], floors: list
     for line in row:
         first, last = reach(line.left, line.right, columns)
         # A short rule under one heading shows which columns it spans.
-        for left, y, right, _ in floors:
+        for left, y, right, _ in _underlines(line, floors) if len(row) == 1 else floors:
             if (
                 0 < y - line.middle < 1.5 * line.size
                 and left > columns[0][1]
@@ -140,6 +141,12 @@ def _cells(row: list[TextLine], number: int, columns: list[Column], floors: list
             cells[-1].columns = min(cells[-1].columns, first - cells[-1].column)
         cells.append(Cell(number, first, [line], 1, max(last - first, 1)))
     return cells
+
+
+def _underlines(line: TextLine, floors: list[Box]) -> list[Box]:
+    """The rule under a heading that has its row to itself, whole even if it is drawn column by column."""
+    pieces = [rule for rule in floors if 0 < rule[1] - line.middle < 1.5 * line.size]
+    return [enclose([rule for rule in pieces if rule[1] == pieces[0][1]])] if pieces else []
 
 
 def _fits_under(cells: list[Cell], upper: list[Cell]) -> bool:
@@ -161,6 +168,8 @@ def _wraps(cells: list[Cell], upper: list[Cell], gap: float) -> bool:
     texts = [cell.lines[0].text for cell in cells]
     if gap < 0 and not {cell.column for cell in cells} & {cell.column for cell in upper}:
         return True  # Cells that are centred on a label of two lines.
+    if len(upper) == 1 and upper[0].column == cells[0].column == 0 and texts[0][0].islower():
+        return gap < WRAP_GAP  # A long label, with its numbers beside its last line.
     if gap > WRAP_GAP or any(NUMBER.fullmatch(text) and text[0] != "(" for text in texts):
         return False
     if len(cells) >= len(upper):

@@ -10,13 +10,15 @@ import numpy as np
 from conversion.boxes import enclose, holds_centre
 from conversion.evidence import Box
 from conversion.layout.markdown import Joiner
-from conversion.layout.parts import LEVEL, Part, TextLine, rows_of
+from conversion.layout.parts import LEVEL, Part, TextLine, rows_of, without
 from conversion.layout.patterns import NUMBER
 from conversion.layout.rules import JOIN
 from conversion.layout.tables.columns import table_by_alignment
 from conversion.layout.tables.grid import Cell, table_of
 
 MIN_FILLED = 0.2  # A chart's grid is nearly empty.
+MIN_REGULAR = 0.12  # Cells for each crossing of borders. A schematic's wires close far fewer.
+FRAME_SHARE = 0.6  # Where one of many cells fills the area, the rest are a drawing's frame and title block.
 MAX_CELL_LINES = 25  # A box with more is a frame around a column of the page.
 CROWDED = 0.4  # Cells a row that hold lines side by side. With more, not every column has a rule.
 MAX_CELLS = 20_000
@@ -35,8 +37,7 @@ def ruled_tables(lines: list[TextLine], level: list[Box], upright: list[Box], jo
             tables.append(
                 table_of(inside, cells, joiner) if is_boxed else table_by_alignment(inside, floors, joiner)
             )
-            taken = set(inside)
-            lines = [line for line in lines if line not in taken]
+            lines = without(inside, lines)
     return tables
 
 
@@ -99,11 +100,18 @@ def _fill(lines: list[TextLine], frame: Box, floors: list[Box], walls: list[Box]
     for line in lines:
         row = bisect_right(ys, line.middle, 1, height) - 1
         cell_at[row, bisect_right(xs, (line.left + line.right) / 2, 1, width) - 1].lines.append(line)
+    if len(cells) < MIN_REGULAR * width * height or _largest_share(cells, xs, ys) > FRAME_SHARE:
+        return []
     filled = [cell for cell in cells if cell.lines]
     if len(filled) < max(4, MIN_FILLED * len(cells)) or len({cell.column for cell in filled}) < 2:
         return []
     cells = _split_unruled_rows(filled, height)
     return cells if max(len(cell.lines) for cell in cells) <= MAX_CELL_LINES else []
+
+
+def _largest_share(cells: list[Cell], xs: list[float], ys: list[float]) -> float:
+    largest = max((xs[c.column + c.columns] - xs[c.column]) * (ys[c.row + c.rows] - ys[c.row]) for c in cells)
+    return largest / ((xs[-1] - xs[0]) * (ys[-1] - ys[0])) if len(cells) > 12 else 0
 
 
 def _split_unruled_rows(cells: list[Cell], height: int) -> list[Cell]:

@@ -1,7 +1,7 @@
 import pytest
 
 from conversion.runs import Run
-from tests.conversion.layout.sheets import column, lines, roles, run
+from tests.conversion.layout.sheets import column, laid_out, lines, roles, run
 from tests.support.pdfs import page_text
 
 BODY = column(page_text(2) + page_text(3), 60, 110, 90)
@@ -39,6 +39,7 @@ def test_furniture_is_found(runs):
         [run("3) a boat that is no barge", 60, 40)],
         [run("x = 2 + y", 200, 50, math=2)],
         [run("¹ See Knots, ISBN 978-1", 60, 755, 8)],
+        [run("Invoice No. 1042", 450, 40)],
         [run("and so the matter was dropped.", 60, 65)],
         [run("¹ See https://example.org/dues", 60, 755, 8)],
         [run("4 The board met twice in 2019.", 60, 755, 8)],
@@ -54,6 +55,13 @@ def test_titles_notes_and_stray_lines_are_kept(runs):
 def test_a_short_line_under_the_running_head_is_kept():
     head = [run("24", 60, 22), run("TIDES", 480, 22)]
     assert furniture([*BODY, *head, run("Example 10", 60, 55, bold=True)]) == ["24", "TIDES"]
+
+
+def test_a_line_that_may_be_a_header_is_kept_and_makes_the_page_doubtful():
+    blocks, hazards = laid_out([*BODY, run("Report for 2019", 60, 35, 15)])
+    assert (blocks[0].markdown, hazards) == ("# Report for 2019", [])
+    blocks, hazards = laid_out([*BODY, run("Moorings and Dues", 60, 66, 13)])
+    assert (blocks[0].markdown, hazards) == ("## Moorings and Dues", ["doubtful_order"])
 
 
 def test_a_page_with_one_line_keeps_it():
