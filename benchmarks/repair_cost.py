@@ -2,7 +2,7 @@
 
 python -m benchmarks.repair_cost FOLDER
 Real pages with a good text layer, from the PDFs in FOLDER/pdfs, are bound into documents of 50. Each is
-written as Nougat would write it, with a marker in the place of two pages chosen at random.
+repaired 25 times, with markers in the place of another two pages each time, so that every page is lost once.
 """
 
 import argparse
@@ -12,8 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from random import Random
-from statistics import mean
+from statistics import mean, median
 
 import pypdfium2 as pdfium
 
@@ -29,8 +28,7 @@ from resources.progress import Progress
 from resources.settings import Settings
 from resources.workers import WorkerPool
 
-PAGES, LOST = 50, 2
-DOCUMENTS, TRIALS = 2, 8
+PAGES, DOCUMENTS = 50, 2
 SETTINGS = Settings(workers=1)
 
 
@@ -60,8 +58,7 @@ def mineru_seconds(file: str, tier: str) -> float:
     return time.perf_counter() - started
 
 
-def mend(pdf: Path, texts: Sequence[str], chance: Random, engines: Engines) -> Totals:
-    lost = chance.sample(range(1, PAGES + 1), LOST)
+def mend(pdf: Path, texts: Sequence[str], lost: Sequence[int], engines: Engines) -> Totals:
     written = (failure_marker(page) if page in lost else text for page, text in enumerate(texts, 1))
     pdf.with_suffix(".mmd").write_text("\n\n".join(written), encoding="utf-8")
     corpus = CorpusPass(pdf.with_suffix(".mmd"), None)
@@ -85,18 +82,23 @@ def main() -> None:
             for number in range(1, DOCUMENTS + 1):
                 refs, texts = zip(*itertools.islice(pages, PAGES), strict=True)
                 bind(refs, pdf := Path(scratch, f"{number}.pdf"))
-                # The first run of each side loads its code and is not counted.
-                _, whole = (
-                    alone.submit(mineru_seconds, str(pdf), plan.tier, timeout=3600).result() for _ in range(2)
-                )
-                _, *trials = (mend(pdf, texts, Random(seed), engines) for seed in range(TRIALS + 1))
-                seconds = [sum(totals.seconds.values()) for totals in trials]
-                calls = mean(totals.calls[f"mineru:{plan.tier}"] for totals in trials)
-                print(
-                    f"document {number}: MinerU {plan.tier} on all {PAGES} pages {whole:.2f} s; "
-                    f"mending {mean(totals.mended for totals in trials):g} pages with {calls:g} MinerU calls "
-                    f"{mean(seconds):.2f} s, or {mean(seconds) / whole:.1%} (worst {max(seconds) / whole:.1%})"
-                )
+                parse = functools.partial(alone.submit, mineru_seconds, str(pdf), plan.tier, timeout=3600)
+                pairs = [(page, page + PAGES // 2) for page in range(1, PAGES // 2 + 1)]
+                if number == 1:  # Each side loads its code and starts its helpers, which is not counted.
+                    parse().result()
+                    mend(pdf, texts, range(1, PAGES + 1, 3), engines)
+                whole = parse().result()
+                report(whole, [mend(pdf, texts, lost, engines) for lost in pairs], f"mineru:{plan.tier}")
+
+
+def report(whole: float, trials: Sequence[Totals], engine: str) -> None:
+    shares = [sum(totals.seconds.values()) / whole for totals in trials]
+    print(
+        f"{engine} on all {PAGES} pages: {whole:.1f} s. "
+        f"Mending {mean(each.mended for each in trials):g} pages "
+        f"with {mean(each.calls[engine] for each in trials):g} calls to it: mean {mean(shares):.1%} of that, "
+        f"median {median(shares):.1%}, worst {max(shares):.1%}"
+    )
 
 
 if __name__ == "__main__":

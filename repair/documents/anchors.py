@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
-from repair.documents.printed import Phrase, PrintedPage, phrases
+from repair.documents.printed import Phrase, PrintedPage
 
 MAX_PLACES = 8
 """Places in the PDF that are tried for a phrase. The bound keeps repetitive documents linear."""
@@ -15,7 +15,7 @@ MIN_ANCHORS = 5
 
 def find_anchors(ours: Sequence[Phrase], pages: Sequence[PrintedPage]) -> dict[int, list[int]]:
     """For the index of each page that is in the text, the words at which its phrases start."""
-    printed = [phrases(page.keys) for page in pages]
+    printed = [page.sequence for page in pages]
     ends = list(accumulate(map(len, printed)))
     chain = _longest_chain(ours, [phrase for page in printed for phrase in page])
     anchors = {

@@ -1,6 +1,7 @@
 """The best place to cut a text between two pages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -8,7 +9,7 @@ from conversion.code_spans import code_spans
 from repair.audit.markup import Extent, enclosing, find_math
 from repair.audit.words import Words, is_telling
 from repair.documents.anchors import find_anchors
-from repair.documents.printed import PrintedPage, phrases
+from repair.documents.printed import Phrase, PrintedPage, phrases
 from repair.documents.records import Edit, apply_edits
 
 # What a word says for the page that is cut off, in units of a word that stands in one of its phrases.
@@ -26,6 +27,8 @@ MIN_STRAY_WORDS = 6
 """A shorter passage from the next page is as likely a phrase that both use."""
 MAX_STRAY_GAP = 3
 """Words of a stray passage that may fail to match, such as a formula or a footnote's number."""
+LOOP_COPIES = 8
+"""A phrase that comes this often is in a loop, whose many words would outvote all others."""
 LONGEST_WORD = 40
 
 _ENVIRONMENT = re.compile(
@@ -95,8 +98,8 @@ class Cutter:
                 continue
             for split in range(1, min(len(key), LONGEST_WORD)):
                 left, right = key[:split].rstrip("."), key[split:]  # Two numbers can meet at a full stop.
-                ends = (keys[word - 2], keys[word - 1], left) in before.phrases
-                starts = (right, keys[word + 1], keys[word + 2]) in after.phrases
+                ends = before.phrases.issuperset(phrases([*keys[word - 2 : word], left]))
+                starts = after.phrases.issuperset(phrases([right, *keys[word + 1 : word + 3]]))
                 if (ends and right in after.vocabulary) or (starts and left in before.vocabulary):
                     return self.words.starts[word] + split
         return None
@@ -123,14 +126,20 @@ class Cutter:
     ) -> list[float]:
         ours, theirs = self._support([page], among), self._support(rivals, among)
         keys = self.words.keys[among.start : among.stop]
-        return [
+        votes = [
             own - other if own or other else strange * is_telling(key)
             for key, own, other in zip(keys, ours, theirs, strict=True)
         ]
+        copies = Counter(self.phrases[among.start : among.stop])
+        for first, phrase in enumerate(self.phrases[among.start : among.stop], among.start):
+            if copies[phrase] >= LOOP_COPIES:
+                for word in range(first, min(first + 3, among.stop)):
+                    votes[word - among.start] *= word in self._anchored
+        return votes
 
     def _support(self, pages: Sequence[PrintedPage], among: range) -> list[float]:
         vocabulary = set[str]().union(*(page.vocabulary for page in pages))
-        known = set[object]().union(*(page.phrases for page in pages))
+        known = set[Phrase]().union(*(page.phrases for page in pages))
         support = [LONE_WORD * (key in vocabulary) for key in self.words.keys[among.start : among.stop]]
         for word in range(max(0, among.start - 2), min(among.stop, len(self.phrases))):
             if self.phrases[word] in known:

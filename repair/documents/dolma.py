@@ -16,13 +16,13 @@ _BOM = b"\xef\xbb\xbf"
 
 
 class _Metadata(msgspec.Struct):
-    source: str | None = msgspec.field(name="Source-File", default=None)
-    page_count: int | None = msgspec.field(name="pdf-total-pages", default=None)
+    source: str = msgspec.field(name="Source-File")
+    page_count: object = msgspec.field(name="pdf-total-pages", default=None)
 
 
 class _Shape(msgspec.Struct):
-    text: str
-    metadata: _Metadata | None = None
+    text: str | None
+    metadata: _Metadata
     attributes: dict[str, Any] | None = None
 
 
@@ -31,16 +31,21 @@ class DolmaRecord:
         self._line = line
         try:
             self._record = json.loads(line.decode("utf-8-sig"))
-            shape = msgspec.convert(self._record, _Shape, strict=False)
+            shape = msgspec.convert(self._record, _Shape)
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise UnreadableError(f"it is not a Dolma record in UTF-8: {error}") from error
-        metadata = shape.metadata or _Metadata()
-        pages = _page_spans((shape.attributes or {}).get(PAGE_SPANS), len(shape.text))
-        self.document = Document(shape.text, metadata.source, None, metadata.page_count, pages, True)
+        text, count = shape.text or "", shape.metadata.page_count
+        self.document = Document(
+            text,
+            shape.metadata.source,
+            page_count=count if isinstance(count, int) and count > 0 else None,
+            pages=_page_spans((shape.attributes or {}).get(PAGE_SPANS), len(text)),
+            for_training=True,
+        )
 
     def rewrite(self, revision: Revision) -> bytes:
         record = self._record | {"text": revision.text}
-        metadata = record["metadata"] = dict(record.get("metadata") or {})
+        metadata = record["metadata"] = dict(record["metadata"])
         metadata[STAMP] = revision.time
         metadata[MENDED] = msgspec.to_builtins(merged_mends(metadata.get(MENDED), revision.mends))
         if FAILED in metadata:

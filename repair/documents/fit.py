@@ -41,7 +41,7 @@ class Fit(NamedTuple):
 def fit(text: str, pages: Sequence[PrintedPage]) -> Fit:
     text = strip_markers(blank_out(text, annotations(text)).replace("\0", ""))
     keys = Words(text).keys
-    ours, theirs = set(phrases(keys)), {phrase for page in pages for phrase in page.phrases}
+    ours, theirs = set(phrases(keys)), {phrase for page in pages for phrase in page.sequence}
     shared = len(ours & theirs)
     share = shared / max(1, len(ours | theirs))
     if shared and shared >= MIN_SHARED_PHRASES * min(len(ours), len(theirs)):

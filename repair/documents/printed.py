@@ -1,20 +1,21 @@
 """What a PDF's pages print, in the form that finding them in a text needs."""
 
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 
 from conversion.evidence import Evidence
 from repair.audit.words import Words
 
-Phrase = tuple[str, str, str]
-"""Three words in a row. Two agree by chance on any page."""
+Phrase = int
+"""The hash of three words in a row, valid in this process. Two words agree by chance on any page."""
 
 WORD_WIDTH = 3.0
 """A word and its space are about this many times as wide as the line is high."""
 
 
 def phrases(keys: Sequence[str]) -> list[Phrase]:
-    return list(zip(keys, keys[1:], keys[2:], strict=False))
+    return list(map(hash, zip(keys, keys[1:], keys[2:], strict=False)))
 
 
 class PrintedPage:
@@ -46,12 +47,16 @@ class PrintedPage:
 
     @cached_property
     def keys(self) -> list[str]:
-        return Words(self.text).keys
+        return list(map(sys.intern, Words(self.text).keys))
 
     @cached_property
     def vocabulary(self) -> set[str]:
         return set(self.keys)
 
     @cached_property
+    def sequence(self) -> list[Phrase]:
+        return phrases(self.keys)
+
+    @cached_property
     def phrases(self) -> set[Phrase]:
-        return set(phrases(self.keys))
+        return set(self.sequence)

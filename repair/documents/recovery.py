@@ -103,7 +103,7 @@ class _Recovery:
         whole = whole[: len(absent)]
         claims: dict[int, Marker] = {}
         for turn, marker in enumerate(whole):
-            free = range(max(claims, default=absent.start - 1) + 1, absent.stop - (len(whole) - turn - 1))
+            free = range(next(reversed(claims), absent.start - 1) + 1, absent.stop - (len(whole) - turn - 1))
             named = [index for index in free if self.pages[index].number == marker.number]
             likely = [index for index in free if self.pages[index].blank == ("EMPTY" in marker.label)]
             if named or is_empty or len(free) == 1 or len(likely) == 1:
@@ -136,7 +136,7 @@ class _Recovery:
             self.starts[index] = offset
             if takers and index == takers[-1]:
                 offset = high
-            elif index in takers and words:
+            elif index in self.guessed and words:
                 length = round(len(words) * self.pages[index].size / left)
                 reach = round(length * PAUSE_REACH)
                 near = words[max(0, length - reach) : length + reach + 1]

@@ -77,6 +77,11 @@ def test_formulas_and_loops_stay_with_their_page_beside_a_lost_one():
     assert recovered(written, PAGES) == written
 
 
+def test_a_loop_stays_with_its_page_though_the_next_has_its_words():
+    written = [A + " Reviewed by committee" * 200, f"{B}\n\n{LETTER}"]
+    assert recovered(written, [A, written[1]]) == written
+
+
 def test_identical_pages_and_a_shared_header_each_keep_their_own():
     assert recovered([A] * 12, [A] * 12) == [A] * 12
     headed = [f"{LETTER}\n\n{page}" for page in PAGES]

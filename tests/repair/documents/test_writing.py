@@ -17,6 +17,7 @@ from repair.records import Audit, Finding, Settled
 
 TIME = "2027-01-02T03:04:05Z"
 STAMP = f'repaired-pages-mineru: "{TIME}"\nmended-pages:\n  - {{page: 2, engines: [ocr], faults: [loop]}}\n'
+NAMED = {"Source-File": "x.pdf", "pdf-total-pages": "n/a"}
 CELL = "```{python}\nprint(1)\n```"
 
 
@@ -90,7 +91,9 @@ def test_dolma_offsets_and_lists_follow_the_text():
         "is_table": [True, False],
         "toxic": [[2, 3, 0.5]],
     }
-    record = DolmaRecord(json.dumps({"id": 7, "text": "é\nc", "attributes": attributes}).encode() + b"\r\n")
+    record = DolmaRecord(
+        json.dumps({"text": "é\nc", "metadata": NAMED, "attributes": attributes}).encode() + b"\r\n"
+    )
     line = record.rewrite(revision("é\nb\nc", {1: (0, 2), 2: (2, 4), 3: (4, 5)}, [Edit(2, 2, "b\n")]))
     assert line.isascii()
     assert line.endswith(b"}\r\n")
@@ -102,11 +105,17 @@ def test_dolma_offsets_and_lists_follow_the_text():
 
 
 def test_stale_dolma_offsets_are_not_believed():
-    line = json.dumps({"text": "edited since", "attributes": {"pdf_page_numbers": [[0, 2, 1], [2, 4, 2]]}})
+    line = json.dumps(
+        {
+            "text": "edited since",
+            "metadata": NAMED,
+            "attributes": {"pdf_page_numbers": [[0, 2, 1], [2, 4, 2]]},
+        }
+    )
     assert DolmaRecord(line.encode()).document.pages is None
 
 
-@pytest.mark.parametrize("line", [b"{", b"[]", b'{"text": 3}', b'{"text": "\xff"}', b"[" * 100_000])
+@pytest.mark.parametrize("line", [b"{", b"[]", b'{"text": "a chunk"}', b'{"text": "\xff"}', b"[" * 100_000])
 def test_other_json_is_refused(line):
     with pytest.raises(UnreadableError, match="not a Dolma record"):
         DolmaRecord(line)
