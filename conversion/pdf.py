@@ -27,14 +27,24 @@ def _kept_open(file: str, password: str | None, _modified: int, _stretch: int) -
     return open_document(file, password)
 
 
+def _has_written_annotations(page: pdfium.PdfPage) -> bool:
+    for index in range(pdfium_raw.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium_raw.FPDFPage_GetAnnot(page, index)
+        kind = pdfium_raw.FPDFAnnot_GetSubtype(annotation)
+        pdfium_raw.FPDFPage_CloseAnnot(annotation)
+        if kind in (pdfium_raw.FPDF_ANNOT_WIDGET, pdfium_raw.FPDF_ANNOT_FREETEXT):
+            return True
+    return False
+
+
 @contextmanager
 def open_page(ref: PageRef) -> Iterator[pdfium.PdfPage]:
-    """The page with its form values flattened in, so that they are both drawn and in the text layer."""
+    """The page with its form values and typed notes flattened in, so that the text layer has them."""
     try:
         modified = Path(ref.file).stat().st_mtime_ns
         document = _kept_open(ref.file, ref.password, modified, ref.number // PAGES_BETWEEN_REOPENS)
         page = document[ref.number - 1]
-        if document.formenv and pdfium_raw.FPDFPage_GetAnnotCount(page):
+        if _has_written_annotations(page):
             flattened = pdfium_raw.FPDFPage_Flatten(page, pdfium_raw.FLAT_NORMALDISPLAY)
             if flattened == pdfium_raw.FLATTEN_SUCCESS:
                 page.close()

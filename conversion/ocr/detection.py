@@ -18,6 +18,7 @@ FEWEST_PIXELS = 300_000  # Keeps a printed letterhead legible above large handwr
 MOST_PIXELS = 6_000_000  # A broadsheet of small print.
 ROUGH_PIXELS = 3_000_000  # Enough to measure letters and to see rules.
 RULE_PIXELS, LETTER_SHARE = 3, 0.25  # A line's ink is higher than both: pixels, and a share of its thickness.
+SOLID, DOTTED = 0.7, 0.9  # Dots and dashes fill this much of their boxes, and make this much of a leader.
 LEVEL = 0.01  # A slope that short lines need not follow.
 TILE = 960  # Bounds the detector's memory. Like OVERLAP, a multiple of the network's stride.
 OVERLAP = 32
@@ -65,11 +66,13 @@ def _has_letters(picture: Picture, strip: Strip) -> bool:
         return False
     if angle(strip) or not is_long(strip):
         return True
-    contrast = np.ptp(picture.window(box), axis=1)
-    return bool(
-        (contrast > contrast.max() / 3).sum()
-        > max(RULE_PIXELS, LETTER_SHARE * strip.thickness * picture.scale)
-    )
+    window = picture.window(box).astype(np.int16)
+    is_ink = abs(window - np.median(window)) > np.ptp(window) / 4
+    lettered_rows = np.count_nonzero(np.diff(is_ink, axis=1).sum(axis=1) > 2)  # A rule has just its two ends.
+    if lettered_rows <= max(RULE_PIXELS, LETTER_SHARE * strip.thickness * picture.scale):
+        return False
+    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(is_ink.view(np.uint8))[2][1:].T
+    return bool(np.mean(areas >= SOLID * widths * heights) < DOTTED)
 
 
 def _letter_size(ink: Grey) -> float:

@@ -18,6 +18,7 @@ SURE = 0.97  # Mean probability of a character. Print reads at 0.99; handwriting
 FAIR = 0.8  # Most handwriting reaches this; letters of an unknown script seldom do, either way up.
 SHORTEST_SAMPLE = 4
 UPRIGHT_BIAS = 1.3  # Pages are seldom upside down, and hard handwriting reads badly either way.
+PALE = 0.85  # Of the paper's brightness. Show-through too blurred to read in a mirror is paler.
 INVERTED_PROBES = 3
 CLEAR_LEAD = 10  # Characters.
 
@@ -114,8 +115,11 @@ def shows_writing(picture: Picture) -> bool:
     probes = survey(picture).probes
     if any(_is_sure(one) and _is_word(one) for one in probes):
         return True
-    forward = merit([one.reading for one in probes]) - len(probes)
     lines = [straighten(picture, one.strip) for one in probes]
-    return forward > 0 and all(
-        forward > merit([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1)
-    )
+    mirrored = max(merit([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1))
+    lead = merit([one.reading for one in probes]) - mirrored
+    if abs(lead) > len(probes):
+        return lead > 0
+    # Neither way reads: it is too blurred, or in another script.
+    tones = [np.percentile(line, [5, 90]) for line in lines]
+    return any(ink < PALE * paper for ink, paper in tones)

@@ -24,17 +24,17 @@ MOST_ERRORS = 0.35  # Beyond this, two texts have no more in common than chance 
 
 def agrees(runs: Sequence[Run], probes: Sequence[Probe], tolerance: float) -> bool:
     """`tolerance` is the share of letters that may differ, beyond those that OCR itself doubts."""
-    pairs = [(_text_at(runs, box_of(one.strip)), one.reading.text) for one in probes]
-    claimed = " ".join(layer for layer, _ in pairs)
+    layers = [_text_at(runs, box_of(one.strip)) for one in probes]
+    claimed, errors = " ".join(layers), _error_rate(layers, probes)
     sure = confidence([one.reading for one in probes])
     if is_beyond_ocr(claimed):
         # OCR cannot confirm such text. It can only refute it, by reading something else with ease.
-        read = " ".join(seen for _, seen in pairs)
+        read = " ".join(one.reading.text for one in probes)
         with_ease = sure >= SURE and all(is_read(one.strip, one.reading.text) for one in probes)
-        refuted = with_ease and not unsupported_language(read) and _error_rate(pairs) > MOST_ERRORS
+        refuted = with_ease and not unsupported_language(read) and errors > MOST_ERRORS
         return not refuted and not is_salad(claimed)
     doubt = min(max(PRINT_CONFIDENCE - sure, 0.0), MOST_DOUBT)
-    return _error_rate(pairs) <= tolerance + ERRORS_PER_DOUBT * doubt
+    return errors <= tolerance + ERRORS_PER_DOUBT * doubt
 
 
 def _text_at(runs: Sequence[Run], box: Box) -> str:
@@ -46,11 +46,13 @@ def _text_at(runs: Sequence[Run], box: Box) -> str:
     return " ".join(run.text for run in near)
 
 
-def _error_rate(pairs: Sequence[tuple[str, str]]) -> float:
+def _error_rate(layers: Sequence[str], probes: Sequence[Probe]) -> float:
     errors = letters = 0
-    for layer, seen in pairs:
-        layer, seen = _fold(layer), _fold(seen)
-        if len(layer) > len(seen) > 0 and (found := fuzz.partial_ratio_alignment(seen, layer)):
+    for claimed, (strip, reading) in zip(layers, probes, strict=True):
+        layer, seen = _fold(claimed), _fold(reading.text)
+        # The layer's text takes in the lines around. A few stray letters would be found in any text.
+        is_part = len(layer) > len(seen) > 0 and is_read(strip, reading.text)
+        if is_part and (found := fuzz.partial_ratio_alignment(seen, layer)):
             layer = layer[found.dest_start : found.dest_end]
         errors += Levenshtein.distance(layer, seen)
         letters += max(len(layer), len(seen))

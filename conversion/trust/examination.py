@@ -1,7 +1,6 @@
 """Sorts what a page shows into usable text and unread lines."""
 
 import functools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -27,7 +26,6 @@ STRAY_SHARE = 0.2  # Less unseen text than this, beside the drawn text, is a fig
 HIDDEN_TOLERANCE = 0.012  # An earlier OCR that errs more often is worse than ours.
 SPARSE = 400  # Characters. A scan's stamps and captions have fewer, and so has a slide.
 PHRASE = 8  # A strip this many times longer than thick is more than a label.
-DOTS = re.compile(r"[\W_]+")
 COVERED = 0.6  # Of a line's length.
 RECOVERED = 0.9  # Of the length of all lines.
 
@@ -149,9 +147,7 @@ class Examination:
 
 def _lines_in(picture: Picture, region: Box) -> list[Strip]:
     left, top = (max(0.0, side - ink.REACH) for side in region[:2])
-    found, probes, _ = survey(Picture(picture.window(region, ink.REACH), picture.scale))
-    if all(DOTS.fullmatch(one.reading.text) for one in probes):
-        return []  # A dotted rule.
+    found = survey(Picture(picture.window(region, ink.REACH), picture.scale)).strips
     return [geometry.move(strip, lambda x, y: (x + left, y + top)) for strip in found]
 
 

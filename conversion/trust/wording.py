@@ -21,6 +21,7 @@ ACCENTED_SHARE = 0.5  # Vietnamese reaches a third. Cyrillic or Greek in a Latin
 SIGN = r"[!\"#$%&*+;<=>?@\\^`{|}~]"
 ODD_WORD = re.compile(rf"({SIGN})\S*?(?!\1){SIGN}")
 ODD_SHARE = 0.4
+SAMPLED_WORDS = 40
 SALAD_SHARE = 0.3  # Of words. No language changes its alphabet inside so many.
 # Scripts that share words with any other: units, particles and names are set without spaces beside them.
 SOCIABLE = re.compile("LATIN|CJK|HIRA|KATA|HANGUL|IDEO|FULLW|HALFW|MATH|MODIF|SUPER|MICRO|MASC|FEMIN")
@@ -52,11 +53,10 @@ def is_salad(text: str) -> bool:
     """Glyph numbers taken for Unicode wander through unrelated alphabets within a word."""
     if not ALPHABETIC.search(text):
         return False
-    words = text.split()[:40]
+    words = text.split()[:SAMPLED_WORDS]
     scripts = ({unicodedata.name(sign, "?").split()[0] for sign in word if sign.isalpha()} for word in words)
-    return sum(sum(not SOCIABLE.match(name) for name in found) > 1 for found in scripts) > SALAD_SHARE * len(
-        words
-    )
+    mixed = sum(sum(not SOCIABLE.match(name) for name in found) > 1 for found in scripts)
+    return mixed > SALAD_SHARE * len(words)
 
 
 def is_odd(text: str) -> bool:

@@ -5,7 +5,15 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter, ImageOps
 from pypdf import PdfWriter
-from pypdf.generic import ArrayObject, BooleanObject, DictionaryObject, NameObject
+from pypdf.annotations import FreeText
+from pypdf.generic import (
+    ArrayObject,
+    BooleanObject,
+    DictionaryObject,
+    NameObject,
+    RectangleObject,
+    StreamObject,
+)
 
 from tests.support.drawn_pages import (
     evidence_of,
@@ -78,6 +86,19 @@ def test_the_key_sees_fonts_drawings_form_values_and_rotation(tmp_path):
     assert len({evidence.key for evidence in found}) == len(pages)
     assert "18" in layer_text(found[3])
     assert found[5].rotation == 180
+
+
+def test_a_typed_note_is_in_the_text_layer(tmp_path):
+    look = StreamObject()
+    look.set_data(b"BT /F1 12 Tf 2 5 Td (Paid in full) Tj ET")
+    writer = PdfWriter(clone_from=write(tmp_path / "a.pdf", text(prose())))
+    look[NameObject("/BBox")] = RectangleObject((0, 0, 100, 20))
+    look[NameObject("/Resources")] = writer.pages[0]["/Resources"]
+    note = FreeText(text="Paid in full", rect=(72, 300, 172, 320))
+    note[NameObject("/AP")] = DictionaryObject({NameObject("/N"): writer._add_object(look)})
+    writer.add_annotation(0, note)
+    writer.write(tmp_path / "noted.pdf")
+    assert layer_text(evidence_of(tmp_path / "noted.pdf")) == [*prose(), "Paid in full"]
 
 
 def old_paper(*painters):

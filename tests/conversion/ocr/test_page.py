@@ -79,7 +79,9 @@ def test_a_photo_gives_no_text(tmp_path):
 
 def test_lines_to_write_on_are_not_unread_text(tmp_path):
     scan = photograph(
-        text(["Phone"], 640), lambda canvas: canvas.lines([(72, 400, 250, 400), (360, 400, 540, 400)])
+        text(["Phone"], 640),
+        text(["." * 60], 500, size=14),
+        lambda canvas: canvas.lines([(72, 400, 250, 400), (360, 400, 540, 400)]),
     )
     evidence, answer = recognise(write(tmp_path / "a.pdf", image(scan)))
     assert (len(evidence.unread), answer.text, answer.outcome) == (1, "Phone", "ok")
