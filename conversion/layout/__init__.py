@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from conversion.boxes import turn
+from conversion.boxes import area, holds_centre, turn
 from conversion.evidence import Block, Box, Hazard, Line, Role
 from conversion.layout.lines import LEFTWARD
 from conversion.layout.markdown import escape_paragraph
@@ -12,6 +12,7 @@ from conversion.runs import Run, Sheet
 
 SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
 WATERMARK_SIZE = 28  # Points. Slanted text this large is a watermark, and never a table's heading.
+LABEL_REACH = 30  # Points from a chart to the label of its axis.
 LABEL_LETTERS = 60  # Shorter sideways text is the label of an axis.
 
 
@@ -71,7 +72,7 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         line.top, line.right = line.bottom - line.size, min(line.right, line.left + 2 * line.size)
     graphics = ([there(box) for box in boxes] for boxes in (sheet.rules, sheet.images, sheet.drawings))
     parts, hazards = arrange(lines, turned, Sheet(width, height, [], *graphics), mirrored)
-    for line in (line for part in parts if part.role == "table" for line in part.lines):
+    for line in (line for part in parts if turned for line in part.lines):
         if run := waiting.pop(line.drawn, None):
             line.left, line.top, line.right, line.bottom = there(run.box)
     blocks = [
@@ -84,12 +85,15 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
 
 
 def _mark_sideways(blocks: list[Block], sheet: Sheet) -> None:
+    charts = [
+        box for box in sheet.images + sheet.drawings if 50**2 < area(box) < sheet.width * sheet.height / 2
+    ]
     for block in blocks:
         left, _, right, _ = block.box
         text = " ".join(line.text for line in block.lines)
-        if len(block.lines) <= 3 and (
-            right < SIDE_MARGIN * sheet.width or left > (1 - SIDE_MARGIN) * sheet.width
-        ):
+        at_side = len(block.lines) <= 3 and min(right, sheet.width - left) < SIDE_MARGIN * sheet.width
+        is_short = len(text) < LABEL_LETTERS
+        if at_side and not (is_short and any(holds_centre(box, block.box, LABEL_REACH) for box in charts)):
             block.role, block.markdown = "furniture", escape_paragraph(text)
-        elif len(text) < LABEL_LETTERS or block.role == "furniture":
+        elif is_short or block.role == "furniture":
             block.role, block.markdown = "figure", escape_paragraph(text)

@@ -114,8 +114,16 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             filled = len(other.lines) > 1 and last.right > other.lines[-2].right - last.size
             flush = len(part.lines) > 1 and first.left < part.lines[1].left + first.size / 2
             return other if filled and flush and first.top < last.top and first.bold == last.bold else None
+        # What stands right above it in its column is no inset, unless it is a caption or a table.
+        is_above = (
+            not skipped
+            and 0 < first.top - last.top < 3 * first.size
+            and abs(first.left - last.left) < 2 * first.size
+        )
         if other.role in ("heading", "title", "math") and not first.text[0].islower():
             return None
-        if other.role == "math" and not skipped:
+        if (other.role == "math" and not skipped) or (
+            is_above and other.role in ("heading", "body", "list") and not first.measured
+        ):
             return None
     return None

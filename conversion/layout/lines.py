@@ -43,7 +43,7 @@ def join_runs(runs: list[TextLine], walls: list[Box], mirrored: bool) -> list[Te
         else:
             groups.append([run])
             open_groups[int((run.top + run.bottom) / 2 / BAND)].append(groups[-1])
-    lines = [group[0] if len(group) == 1 else merge_runs(group, mirrored) for group in groups]
+    lines = [merge_runs(group, mirrored) for group in groups]
     _steady_sizes([line for line in lines if line.measured and len(line.text) >= STEADY_LETTERS])
     return _attach_drop_caps(lines)
 
@@ -134,7 +134,9 @@ def _walled(last: TextLine, run: TextLine, walls: list[Box]) -> bool:
     )
 
 
-def merge_runs(group: list[TextLine], mirrored: bool = False) -> TextLine:
+def merge_runs(group: list[TextLine], mirrored: bool) -> TextLine:
+    if len(group) == 1:
+        return group[0]
     main = max(group, key=lambda run: len(run.text) * run.size**3)
     if main.measured:
         size = usual_size(group)
@@ -184,7 +186,7 @@ def _attach_drop_caps(lines: list[TextLine]) -> list[TextLine]:
         ]
         first = min(beside, key=lambda line: line.top, default=None)
         if first and len(first.text) > 8 and first.text[0].isalpha():
-            first.text = initial.text + first.text
+            first.text, first.runs = initial.text + first.text, None
             for line in beside:
                 line.left = initial.left
             lines.remove(initial)

@@ -6,7 +6,8 @@ from itertools import chain
 from conversion.evidence import Box
 
 SLACK = 1.5  # Points by which neighbours may overlap and still be told apart.
-MAX_DEPTH = 40
+INDENT = 25.0  # Text that starts further into the last column is a date or a label, not that column's top.
+MAX_DEPTH = 40  # Real pages nest a few levels deep; the limit keeps the work on others bounded.
 
 Span = tuple[float, float]
 
@@ -79,10 +80,8 @@ def _sections(bands: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:
 
 
 def _shares_gutter(covered: list[Span], own: list[Span], joint: list[Span]) -> bool:
-    if not covered:
-        return False
-    # A band that is only the top of a later column, such as one that begins beside a picture.
-    return len(covered) > 1 or (len(own) > 1 and covered[0][0] < joint[-1][0] + 3 * SLACK + 20)
+    """Columns go on downward, and may begin with one of them alone, as beside a picture."""
+    return len(covered) > 1 or (len(covered) == 1 < len(own) and covered[0][0] < joint[-1][0] + INDENT)
 
 
 def _cover(spans: list[Span]) -> list[Span]:

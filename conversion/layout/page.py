@@ -33,14 +33,14 @@ def arrange(
     if aligned := aligned_tables(stacks, without(_lines_in(tables), turned), level, joiner):
         tables += aligned
         stacks = stack_lines(without(_lines_in(tables), lines))
-    groups = [[listing] if (listing := as_listing(stack)) else cut_paragraphs(stack) for stack in stacks] + [
-        [table] for table in tables
-    ]
+    groups = [[listing] if (listing := as_listing(stack)) else cut_paragraphs(stack) for stack in stacks]
+    groups += [[table] for table in tables]
 
     parts = [part for group in groups for part in group]
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
     page = Page(parts, level, sheet.width, sheet.height, body_size)
     mark_furniture(page)
+    unclear_margin = has_doubtful_margin(page)
     mark_roles(parts, level, sheet.height, body_size)
     mark_scattered_formulas(parts, level)
 
@@ -52,7 +52,7 @@ def arrange(
         "display_math": any(part.role == "math" for part in parts),
         "inline_math": has_inline_math(parts),
         "hard_table": any(table.hard for table in tables),
-        "doubtful_order": doubtful or has_doubtful_margin(page),
+        "doubtful_order": doubtful or unclear_margin,
     }
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:
         ordered[-1].role = "body"  # Large writing at the end of a scan is a signature.
@@ -77,11 +77,8 @@ def _markdown(part: Part, joiner: Joiner, body_size: float) -> str:
         return f"# {escape(text)}"
     if part.role == "heading":
         numbered = SECTION.match(text)
-        depth = (
-            numbered[1].count(".")
-            if numbered
-            else part.size < (1 + TITLE_SIZE) / 2 * body_size and not text.isupper()
-        )
+        is_minor = part.size < (1 + TITLE_SIZE) / 2 * body_size and not text.isupper()
+        depth = numbered[1].count(".") if numbered else int(is_minor)
         return f"{'#' * min(2 + depth, 6)} {escape(text)}"
     if part.role == "list" and (bullet := BULLET.match(text)):
         return f"- {escape_paragraph(text[bullet.end() :])}".rstrip()

@@ -35,9 +35,7 @@ def has_doubtful_margin(page: Page) -> bool:
     """Whether a short text was kept that stands apart in a margin with no furniture outside it."""
     rows = page.rows()
     for at_top, (outer, inner, *_) in ((True, rows), (False, rows[::-1])) if len(rows) > 1 else ():
-        if all(
-            part.role in ("body", "heading", "figure") and len(part.lines) <= SHORT_LINES for part in outer
-        ):
+        if all(part.role in ("body", "figure") and len(part.lines) <= SHORT_LINES for part in outer):
             band = page.measure(outer, inner, at_top, True)
             if band.depth < MARGIN and band.gap > CLEAR_GAP:
                 return True

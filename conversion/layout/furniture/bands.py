@@ -91,6 +91,9 @@ class Page:
         """What stands in the margin above a larger title is the masthead."""
         return any(title.size > LARGER * part.size and title.box[1] > part.box[3] for title in self._titles)
 
+    def has_footer(self) -> bool:
+        return any(part.role == "furniture" for part in self.parts)
+
     def matches_footer(self, part: Part) -> bool:
         """Headers and footers are set alike, in a type that little else on the page has."""
         return not self.is_running_type(part) and any(

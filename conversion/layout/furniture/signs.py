@@ -17,7 +17,14 @@ from conversion.layout.furniture.bands import (
     Band,
     Page,
 )
-from conversion.layout.furniture.wording import IMPRINT, NUMBERED, PAGE_NUMBER, RIGHTS, TEXT_SIGN
+from conversion.layout.furniture.wording import (
+    IMPRINT,
+    NUMBERED,
+    PAGE_NUMBER,
+    PAGE_REFERENCE,
+    RIGHTS,
+    TEXT_SIGN,
+)
 from conversion.layout.parts import Part
 from conversion.layout.patterns import BULLET, CAPTION, NOTE_MARK, SECTION, SENTENCE_END
 
@@ -35,7 +42,7 @@ def is_content(part: Part, band: Band, page: Page) -> bool:
         return True
     in_figure = part.role == "figure" and band.worded and band.depth > (MARGIN if band.at_top else FOOT)
     if part.role == "table" or in_figure:
-        return not IMPRINT.search(text)
+        return not (RIGHTS.search(text) or PAGE_REFERENCE.search(text))
     if PAGE_NUMBER.fullmatch(text):
         return False
     if TEXT_SIGN.search(text) or CAPTION.match(text) or BULLET.match(text) or is_formula(part):
@@ -77,6 +84,8 @@ def is_furniture(band: Band, page: Page) -> bool:
         + _word_signs(band, page)
         + 2 * (band.runs_on and band.gap > TIGHT_GAP)
     )
+    if band.at_top and signs <= 0 and not page.has_footer():
+        return False  # With no page number anywhere, this is a first or only page, and that is its title.
     attached = band.gap < (WIDE_GAP if wrapped else TIGHT_GAP) and not band.ruled
     return place + signs >= ENOUGH and signs >= (2 if attached else -1 if band.depth < MARGIN else 1)
 

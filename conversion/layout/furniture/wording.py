@@ -10,6 +10,7 @@ PAGE_NUMBER = re.compile(
     rf"(?:\s*(?:of|/|de|von|sur|di|van|z|из|[-–])\s*\d{{1,4}})?{ORNAMENT}(?:p ?a ?g ?e|页)?)"
     rf"|{ORNAMENT}(?:[ivxl]{{1,6}}|[IVX]{{2,6}}){ORNAMENT}"
 )
+PAGE_REFERENCE = re.compile(rf"(?i:\b{PAGE_WORD}:? ?\d)")
 IMPRINT = re.compile(
     rf"{RIGHTS.pattern}|https?://|www\.|\w@\w|\b(?:19|20)\d\d\b.{{0,12}}\d[-–]\d"
     rf"|(?i:\b(?:(?:vol(?:ume|\.)?|version|issue|pp\.|{PAGE_WORD}) ?\d|rev(?:ision|\.)|licen[sc]e"

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from conversion.boxes import enclose
 from conversion.evidence import Box
-from conversion.layout.lines import WORD_SPACE, merge_runs
+from conversion.layout.lines import LEFTWARD, WORD_SPACE, merge_runs
 from conversion.layout.markdown import Joiner
 from conversion.layout.parts import Part, TextLine, rows_of
 from conversion.layout.patterns import NUMBER
@@ -85,7 +85,7 @@ def _with_currency(row: list[TextLine]) -> list[TextLine]:
     joined = [row[0]]
     for line in row[1:]:
         if (joined[-1].text in CURRENCY and NUMBER.fullmatch(line.text)) or line.text in ("%", ")"):
-            joined[-1] = merge_runs([joined[-1], line])
+            joined[-1] = merge_runs([joined[-1], line], mirrored=False)
             joined[-1].runs = None
         else:
             joined.append(line)
@@ -102,11 +102,8 @@ def _parted(line: TextLine, columns: list[Column]) -> list[TextLine]:
         if wide and reach(last.left, last.right, columns)[1] <= reach(run.left, run.right, columns)[0]:
             groups.append([])
         groups[-1].append(run)
-    return (
-        [line]
-        if len(groups) == 1
-        else [group[0] if len(group) == 1 else merge_runs(group) for group in groups]
-    )
+    mirrored = bool(LEFTWARD.search(line.text))
+    return [line] if len(groups) == 1 else [merge_runs(group, mirrored) for group in groups]
 
 
 def _head_rows(rows: list[list[TextLine]], columns: list[Column], full_rules: list[float]) -> int:

@@ -40,6 +40,7 @@ def test_furniture_is_found(runs):
         [run("x = 2 + y", 200, 50, math=2)],
         [run("¹ See Knots, ISBN 978-1", 60, 755, 8)],
         [run("Invoice No. 1042", 450, 40)],
+        [run("Lentil Soup for Sailors", 60, 35)],
         [run("and so the matter was dropped.", 60, 65)],
         [run("¹ See https://example.org/dues", 60, 755, 8)],
         [run("4 The board met twice in 2019.", 60, 755, 8)],
@@ -58,10 +59,13 @@ def test_a_short_line_under_the_running_head_is_kept():
 
 
 def test_a_line_that_may_be_a_header_is_kept_and_makes_the_page_doubtful():
-    blocks, hazards = laid_out([*BODY, run("Report for 2019", 60, 35, 15)])
-    assert (blocks[0].markdown, hazards) == ("# Report for 2019", [])
     blocks, hazards = laid_out([*BODY, run("Moorings and Dues", 60, 66, 13)])
     assert (blocks[0].markdown, hazards) == ("## Moorings and Dues", ["doubtful_order"])
+
+
+def test_the_label_of_an_axis_at_the_side_is_kept():
+    label = Run("Depth (m)", (55, 600, 63, 640), 8, "Serif", angle=90)
+    assert furniture([*BODY, label], drawings=[(80, 560, 280, 700)]) == []
 
 
 def test_a_page_with_one_line_keeps_it():
