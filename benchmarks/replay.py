@@ -16,7 +16,6 @@ from conversion.engine import PageRef
 from conversion.pdf import open_page, render
 
 OLMOCR_2 = "allenai/olmOCR-2-7B-1025-FP8"
-THUMBNAIL_SIDE = 48
 
 
 class Page(NamedTuple):
@@ -58,9 +57,13 @@ def _recorded_answers(folder: Path, name: str) -> Iterator[tuple[tuple[str, int]
 
 
 class Recogniser:
-    """Finds the page most like an image, whoever rendered it and however it is turned."""
+    """Finds the page most like an image, whoever rendered it and however it is turned.
 
-    def __init__(self, pages: Sequence[Page]) -> None:
+    A larger `side` tells apart pages that look alike, and costs more.
+    """
+
+    def __init__(self, pages: Sequence[Page], side: int) -> None:
+        self._side = side
         self._pages, views = [], []
         for page in pages:
             with open_page(PageRef(str(page.pdf), page.number)) as opened:
@@ -68,19 +71,21 @@ class Recogniser:
                 for box in dict.fromkeys([opened.get_cropbox(), opened.get_mediabox()]):
                     if box != opened.get_cropbox():
                         opened.set_cropbox(*box)
-                    thumbnail = _thumbnail(render(opened, 8 * THUMBNAIL_SIDE, grey=True))
+                    thumbnail = _thumbnail(render(opened, 8 * side, grey=True), side)
                     views += [np.rot90(thumbnail, turns).ravel() for turns in range(4)]
                     self._pages += [page] * 4
         self._views = np.stack(views)
 
     def __call__(self, image: Image.Image) -> Page:
-        image.draft("L", (2 * THUMBNAIL_SIDE, 2 * THUMBNAIL_SIDE))
+        image.draft("L", (2 * self._side,) * 2)
         # einsum stays on one thread, where a matrix product would take the cores under measurement.
-        return self._pages[int(np.einsum("ij,j->i", self._views, _thumbnail(image).ravel()).argmax())]
+        return self._pages[
+            int(np.einsum("ij,j->i", self._views, _thumbnail(image, self._side).ravel()).argmax())
+        ]
 
 
-def _thumbnail(image: Image.Image) -> NDArray[np.float32]:
-    pixels = np.array(image.convert("L").resize((THUMBNAIL_SIDE,) * 2, Image.Resampling.BOX), np.float32)
+def _thumbnail(image: Image.Image, side: int) -> NDArray[np.float32]:
+    pixels = np.array(image.convert("L").resize((side, side), Image.Resampling.BOX), np.float32)
     pixels -= pixels.mean()
     return pixels / np.float32(np.linalg.norm(pixels) or 1)
 

@@ -76,7 +76,7 @@ def main() -> None:
     groups = list(sort_pages(list(load_pages(arguments.folder, "pages"))).items())
     peer_python("olmocr")
     for group, pages in groups[: 1 if arguments.born_digital else None]:
-        recognise = Recogniser(pages)
+        recognise = Recogniser(pages, side=48)
         print(f"{f'{len(pages)} {group} pages':32} sent/s  against olmOCR  delivered/s  CPU ms a page")
         for tool in MODELS:
             seconds = measure(tool, pages, recognise)

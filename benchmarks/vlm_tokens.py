@@ -26,13 +26,20 @@ SETS = ("sample", "documents", "pages")
 FAULT_SHARES = {"always loops": 0.005, "loops once": 0.06, "no front matter once": 0.025}
 CONFIRMED_SHARE = 0.9
 WHOLE_SHARE = 0.95
-SPARE_COPIES = 2
+LOOP_COPIES = 2
+LOOP_CHARACTERS = 80
 
 
 def plant(pages: Sequence[Page], seed: int) -> dict[Page, str]:
     faults = [fault for fault, share in FAULT_SHARES.items() for _ in range(round(share * len(pages)))]
     written = [page for page in pages if page.answer.strip()]
     return dict(zip(random.Random(seed).sample(written, len(faults)), faults, strict=True))
+
+
+def loop_in(page: Page) -> Loop:
+    """Half way through, the model goes round its last line or so."""
+    half = page.answer[: len(page.answer) // 2 + 1]
+    return Loop(half[-LOOP_CHARACTERS:], half)
 
 
 def spend(
@@ -49,8 +56,7 @@ def spend(
         fault = faults.get(page, "")
         if not fault or (fault.endswith("once") and calls[page] > 1):
             return page.answer
-        half = page.answer[: len(page.answer) // 2]
-        return Loop(half[-80:] or page.answer, half) if "loops" in fault else Raw(half)
+        return loop_in(page) if "loops" in fault else Raw(loop_in(page).start)
 
     with ScriptedServer(script, models=[OLMOCR_2]) as server:
         run(server.url)
@@ -71,21 +77,15 @@ def expected_words(page: Page) -> list[str]:
 
 
 def is_whole(page: Page, words: Sequence[str], text: str | None) -> bool:
-    """It was delivered, has nearly all the expected words, and is not swollen by a loop."""
-    if text is None:
-        return False
-    squeezed = squeeze(text)
-    has_words = sum(word in squeezed for word in words) >= WHOLE_SHARE * len(words)
-    sentences = Counter(re.findall(r"(?=(.{60}))", squeezed))
-    return has_words and all(
-        count <= SPARE_COPIES + squeeze(page.answer).count(sentence)
-        for sentence, count in sentences.most_common(1)
-    )
+    """It has nearly all the expected words, and holds no planted loop."""
+    squeezed, unit = squeeze(text or ""), squeeze(loop_in(page).unit)
+    looped = unit * LOOP_COPIES in squeezed and unit * LOOP_COPIES not in squeeze(page.answer)
+    return not looped and sum(word in squeezed for word in words) >= WHOLE_SHARE * len(words)
 
 
 def compare(pages: Sequence[Page], seed: int, folder: Path) -> None:
     pdfs = list(dict.fromkeys(page.pdf for page in pages))
-    recognise, faults = Recogniser(pages), plant(pages, seed)
+    recognise, faults = Recogniser(pages, side=96), plant(pages, seed)
     their_tokens, their_calls = spend(
         recognise, faults, lambda url: run_olmocr(pdfs, folder / "o", url, OLMOCR_2)
     )
