@@ -11,6 +11,7 @@ Status = Literal["verified", "unverified", "blank", "failed"]
 
 Kind = Literal[
     "engine_error",
+    "illegible",
     "marker",
     "empty",
     "omission",

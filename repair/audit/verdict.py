@@ -9,6 +9,7 @@ from repair.audit.checks import (
     balance,
     changes,
     chatter,
+    columns,
     ink,
     inventions,
     loops,
@@ -26,7 +27,7 @@ from repair.audit.words import Words, is_telling
 from repair.records import Audit, Finding, Kind, Status
 
 # Where two checks blame the same words, the earlier one names the fault.
-_CHECKS_OF_THE_TEXT = (markers, loops, chatter, script, tables, inventions, changes, balance)
+_CHECKS_OF_THE_TEXT = (markers, loops, chatter, script, tables, columns, inventions, changes, balance)
 
 _OUTCOMES: dict[Outcome, tuple[Kind, str]] = {
     "ok": ("truncation", "The text broke off, and nothing shows that the page ends there."),
@@ -126,6 +127,8 @@ class Verdict:
             return []
         kind, message = _OUTCOMES[self.answer.outcome]
         detail = self.answer.detail.strip().rstrip(".")
+        if self.engine == "ocr" and self.answer.outcome == "invalid":
+            kind, message = "illegible", "The page could not be read."
         end = len(self.answer.text)
         is_only_cut_off = self.answer.outcome in ("ok", "loop", "length") and self.answer.text.strip()
         size = 1 if is_only_cut_off else self._whole_page

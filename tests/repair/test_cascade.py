@@ -66,6 +66,11 @@ def test_a_page_that_no_engine_reads_stays_failed():
     assert (called, settled.audit.status, settled.repaired) == (["mineru:basic", "ocr"], "failed", False)
 
 
+def test_an_illegible_scan_keeps_what_ocr_made_of_it():
+    settled, _ = run_cascade(scan(PROSE), "", {"ocr": [Answer(FIRST, "invalid", "it is handwritten")]})
+    assert (settled.text, settled.audit.findings[0].kind) == (FIRST, "illegible")
+
+
 def test_the_reader_beats_flash_on_a_page_with_a_table():
     flat = WHOLE.replace("|", " ")
     settled, called = run_cascade(WHOLE_PAGE, "", {"mineru:flash": [flat]})

@@ -102,6 +102,11 @@ def pair_rows(seen: Comparison, pair: TablePair) -> list[tuple[Row | None, Row |
     return rows
 
 
+def is_worth_a_cell(key: str) -> bool:
+    """A single digit may be a footnote's mark."""
+    return is_telling(key) or (is_number(key) and len(key) > 1)
+
+
 def lost_cells(seen: Comparison, ours: Row | None, theirs: Row, lost: set[str]) -> list[range]:
     """The words of each cell of the layer's row that is neither in our row nor anywhere else."""
     layer = seen.page.words
@@ -111,7 +116,8 @@ def lost_cells(seen: Comparison, ours: Row | None, theirs: Row, lost: set[str]) 
         words = layer.within(cell.start, cell.end)
         keys = [key for key in layer.keys[words.start : words.stop] if is_number(key) or is_telling(key)]
         gone = [key for key in keys if spare[key] > 0 and key in lost]
-        if gone and (len(gone) == len(keys) or len(gone) >= MIN_ADDED_WORDS):
+        lost_a_number = any(is_number(key) and is_worth_a_cell(key) for key in gone)
+        if gone and (len(gone) == len(keys) or len(gone) >= MIN_ADDED_WORDS or lost_a_number):
             spare.subtract(gone)
             cells.append(words)
     return cells

@@ -219,6 +219,14 @@ def test_a_chinese_scan_is_weighed_by_the_width_of_its_characters():
     assert kinds(page(layer="absent", unread=lines), text[:15]) == {"omission"}
 
 
+def test_a_cell_lost_from_a_table_that_layout_read_by_columns():
+    names, depths = FIRST.split()[1:11], [f"{number}.5" for number in range(10, 20)]
+    rows = [f"| {name} | {depth} |" for name, depth in zip(names, depths, strict=True)]
+    table, evidence = "\n".join([rows[0], "|---|---|", *rows[1:]]), page(" ".join(names), " ".join(depths))
+    assert kinds(evidence, table) == set()
+    assert kinds(evidence, table.replace("14.5", "")) == {"table"}
+
+
 def test_an_index_cut_short_is_truncated():
     entries = [f"{word} ... {number}" for number, word in enumerate(sorted(set(PROSE.lower().split())))]
     assert kinds(page(*entries[:30]), "\n".join(entries[:10])) == {"truncation"}
