@@ -1,9 +1,10 @@
 """Takes a corpus of converted files through the pass, a batch of documents at a time."""
 
+import contextlib
 import itertools
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,7 +21,7 @@ from resources.documents.pairing import Case, pair
 from resources.documents.pdfs import Pdfs
 from resources.documents.rounds import review
 from resources.engines import Engines
-from resources.progress import Progress
+from resources.progress import Item, Progress
 
 BATCH_DOCUMENTS = 64
 BATCH_BYTES = 1 << 20
@@ -78,22 +79,21 @@ class CorpusPass:
                 self.totals.mended += mended
 
     def _reviewed(self, engines: Engines, progress: Progress, mend: bool) -> Iterator[Case]:
-        total = sum(map(_count_chunks, self._files))
-        cases = self._work(engines, mend)
-        for case in progress.track(cases, "Repairing" if mend else "Auditing", total, "documents"):
-            self.totals.documents += bool(case.reports)
-            self.totals.refused += case.refused
-            self.totals.statuses.update(report.status for report in case.reports if not case.refused)
-            yield case
-
-    def _work(self, engines: Engines, mend: bool) -> Iterator[Case]:
         cascade = Cascade(engines, self._count_call)
-        for batch in _batches(case for file in self._files for case in self._read(file)):
+        batches = _batches(
+            (case for file in self._files for case in self._read(file)), lambda case: len(case.content)
+        )
+        count = sum(1 for _ in _batches((size for file in self._files for size in _sizes(file)), int))
+        for batch in progress.track(batches, "All files", count if count > 1 else 0, "batches"):
             with tempfile.TemporaryDirectory(prefix="pagemend-") as scratch:
-                pdfs = Pdfs(engines, cascade, Path(scratch))
+                pdfs = Pdfs(engines, cascade, progress, Path(scratch))
                 pair(batch, pdfs)
                 review(batch, pdfs, mend)
-            yield from batch
+            for case in batch:
+                self.totals.documents += bool(case.reports)
+                self.totals.refused += case.refused
+                self.totals.statuses.update(report.status for report in case.reports if not case.refused)
+                yield case
 
     def _count_call(self, _page: Page, identity: Identity, call: Call) -> None:
         self.totals.calls[identity.name] += 1
@@ -129,22 +129,21 @@ class CorpusPass:
             case.refuse(kind, str(error))
 
 
-def _count_chunks(file: ConvertedFile) -> int:
-    try:
-        return sum(1 for _ in file.chunks()) if file.is_dolma else 1
-    except READ_ERRORS:
-        return 1
+def _sizes(file: ConvertedFile) -> Iterator[int]:
+    with contextlib.suppress(*READ_ERRORS):
+        yield from map(len, file.chunks()) if file.is_dolma else [file.path.stat().st_size]
 
 
-def _batches(cases: Iterable[Case]) -> Iterator[Sequence[Case]]:
+def _batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     batch, size = [], 0
-    for case in cases:
-        batch.append(case)
-        size += len(case.content)
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
         if len(batch) == BATCH_DOCUMENTS or size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
-    yield batch
+    if batch:
+        yield batch
 
 
 def _rewritten(case: Case) -> bytes:

@@ -18,6 +18,7 @@ from resources.cascade_runner import Call, Cascade, Page
 from resources.documents import tasks
 from resources.engines import Engines
 from resources.interleave import Steps, interleave
+from resources.progress import Progress
 from resources.settings import passwords
 from resources.workers import TaskError
 
@@ -47,16 +48,21 @@ Candidate = tuple[Pdf, int, str, bool]
 
 
 class Pdfs:
-    """Every method works on many pages side by side, and skips what it has done before."""
+    """Every method works on many pages side by side."""
 
-    def __init__(self, engines: Engines, cascade: Cascade, scratch: Path) -> None:
+    def __init__(self, engines: Engines, cascade: Cascade, progress: Progress, scratch: Path) -> None:
         self._engines, self._cascade, self._scratch = engines, cascade, scratch
+        self._progress = progress
         self.submit = functools.partial(engines.pool.submit, timeout=engines.settings.page_seconds)
         self.opened: dict[Path, Pdf] = {}
         self.judged: dict[Candidate, tuple[Audit, Settled | None]] = {}
 
-    def run(self, work: Iterable[Steps[None]]) -> None:
-        for _ in interleave(work, self._engines.window):
+    def run(self, work: Iterable[Steps[None]], doing: str = "") -> None:
+        """Work on pages shows its progress as `doing`."""
+        steps = list(work)
+        for _ in self._progress.track(
+            interleave(steps, self._engines.window), doing, len(steps) if doing else 0
+        ):
             pass
 
     def open(self, paths: Iterable[Path]) -> None:
@@ -64,21 +70,22 @@ class Pdfs:
         self.run(map(self._open, self.opened.values()))
 
     def gather(self, pages: Iterable[tuple[Pdf, int]]) -> None:
-        self.run(self._gather(pdf, number) for pdf, number in dict.fromkeys(pages))
+        self.run((self._gather(*page) for page in dict.fromkeys(pages)), "Reading")
         self.run(
             self._mark_running_text(pdf) for pdf in self.opened.values() if len(pdf.packed) == pdf.pages > 1
         )
 
     def recognise(self, pages: Iterable[tuple[Pdf, int]]) -> None:
         """Reads the scans among the pages, to find them in a text. A repair reuses the answers."""
-        self.run(self._recognise(*page) for page in dict.fromkeys(pages) if page[1] not in page[0].recognised)
+        unread = [(pdf, number) for pdf, number in dict.fromkeys(pages) if number not in pdf.recognised]
+        self.run((self._recognise(*page) for page in unread), "Finding pages")
 
     def judge(self, candidates: Iterable[Candidate], mend: bool) -> None:
         by_page = defaultdict(list)
         for candidate in dict.fromkeys(candidates):
             if candidate not in self.judged:
                 by_page[candidate[:2]].append(candidate)
-        self.run(self._judge(versions, mend) for versions in by_page.values())
+        self.run((self._judge(each, mend) for each in by_page.values()), "Mending" if mend else "Auditing")
 
     def _open(self, pdf: Pdf) -> Steps[None]:
         spare_name = str(self._scratch / f"{uuid.uuid4().hex}.pdf")
