@@ -4,6 +4,7 @@ import base64
 import fnmatch
 import hashlib
 import itertools
+import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -78,6 +79,8 @@ def _choose(trouble: Sequence[Trouble], options: Options) -> list[Trouble]:
     """Those asked for; then the newest, failed and repaired in turn so that neither crowds the other out."""
     newest = sorted(trouble, key=lambda page: (-page.file_id, page.page))
     asked = [page for page in newest if any(_matches(page.path, pattern) for pattern in options.paths)]
+    if options.paths and not asked:
+        logging.getLogger("pagemend").warning("No failed or repaired page has such a path.")
     failed = (page for page in newest if page.status == "failed")
     repaired = (page for page in newest if page.status != "failed")
     in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(failed, repaired)))

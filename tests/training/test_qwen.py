@@ -122,3 +122,12 @@ def test_a_stopped_run_goes_on_and_its_model_gets_the_anchored_profile(base, dat
     assert transformers.AutoModelForImageTextToText.from_pretrained(out).config.text_config.use_cache
     with pytest.raises(UsageError, match="already holds"):
         module.finetune(dataset, out, recipe)
+
+
+def test_a_set_of_one_document_trains_without_a_held_out_loss(base, dataset):
+    from training.finetune import finetune
+
+    shards = {"train": ["train"], "validation": []}
+    (dataset / DESCRIPTION).write_text(json.dumps({"digest": "", "shards": shards}))
+    assert finetune(dataset, dataset / "model", Recipe(str(base), steps=1, batch=1, image_size=224)) == {}
+    assert (dataset / "model/model.safetensors").exists()
