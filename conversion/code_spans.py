@@ -24,11 +24,11 @@ def code_spans(text: str) -> list[tuple[int, int]]:
     return [*spans, *_inline(text, position, len(text))]
 
 
-def mask_code(text: str, filler: str = "\0") -> str:
-    """The text with each character of code replaced, so that offsets into it still hold."""
+def mask_code(text: str) -> str:
+    """The text with a NUL for each character of code, so that offsets into it still hold."""
     pieces, position = [], 0
     for start, end in code_spans(text):
-        pieces += [text[position:start], filler * (end - start)]
+        pieces += [text[position:start], "\0" * (end - start)]
         position = end
     return "".join([*pieces, text[position:]])
 

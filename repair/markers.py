@@ -60,10 +60,10 @@ def find_markers(text: str, printed: str = "") -> list[Marker]:
     return _without_printed(text, markers, printed) if printed else markers
 
 
-def strip_markers(text: str, printed: str = "") -> str:
+def strip_markers(text: str) -> str:
     """The text without its markers. A paragraph break stays where one stood between two texts."""
     pieces, position = [], 0
-    for marker in find_markers(text, printed):
+    for marker in find_markers(text):
         pieces.append(text[position : marker.start])
         position = marker.end
     if not pieces:

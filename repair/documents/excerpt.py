@@ -54,8 +54,8 @@ class Excerpt:
         for start, end, new in _differences(self.text, text):
             low, high = self.locate((start, end))
             if " " in new or not self.text:  # More than a corrected word: it must not run into a neighbour.
-                new = self._parting(low, -1, new) * (start == 0) + new
-                new += self._parting(high, 1, new) * (end == len(self.text))
+                new = self._parting(low, -1) * (start == 0) + new
+                new += self._parting(high, 1) * (end == len(self.text))
             cuts = self._cuts(low, high) if text else self._cuts(low, self._part.end)
             edits += [Edit(low, low, new.replace("\n", self._newline)), *(Edit(*cut, "") for cut in cuts)]
         return edits
@@ -73,7 +73,7 @@ class Excerpt:
                 kept = len(self._document[start:end].rstrip(_LINE_ENDS))
                 yield start, start + kept if is_before_hidden else min(end, high)
 
-    def _parting(self, offset: int, direction: int, new: str) -> str:
+    def _parting(self, offset: int, direction: int) -> str:
         """The line ends that are lacking on one side of `offset`."""
         reach = 4 * self._gap
         side = (

@@ -1,5 +1,6 @@
 """Whether a text came from a PDF. A badly failed conversion must be told from another document."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,10 @@ MAX_SCRAP = 10
 """Words of a text, such as a lone title, that is too short for its phrases to tell."""
 MAX_OVERRUN = 3
 """A text this many times as long as the page has some of the page's words by chance."""
+MAX_SUMMARY = 0.5
+"""Share of a page's length. A longer text is no summary: it must be the page's own words, reordered."""
+MAX_SPARE_WORDS = 0.2
+"""Share of such a text's words that the page may lack, as with a table that was read by the column."""
 MAX_DISTINCT_IN_LOOP = 0.3
 """Share of a text's phrases that are new. Prose has over nine tenths."""
 _CHATTER = {"refusal", "summary", "leaked_prompt"}
@@ -57,7 +62,11 @@ def _has_the_words(keys: Sequence[str], pages: Sequence[PrintedPage]) -> bool:
         return True
     if len(pages) > 1 and len(keys) > MAX_SCRAP:  # A long document holds most of any text's words.
         return False
-    could_be_all = len(keys) <= MAX_OVERRUN * sum(page.size for page in pages)
+    size = sum(page.size for page in pages)
+    if all(page.is_known for page in pages) and len(keys) > MAX_SUMMARY * size:
+        spare = Counter(keys) - Counter(key for page in pages for key in page.keys)
+        return spare.total() <= MAX_SPARE_WORDS * len(keys)
+    could_be_all = len(keys) <= MAX_OVERRUN * size
     compared = min(len(ours), len(theirs)) if could_be_all else len(ours)
     return set(keys) <= vocabulary or len(ours & theirs) >= max(1, MIN_SHARED_WORDS * compared)
 

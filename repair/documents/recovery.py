@@ -19,7 +19,6 @@ SURELY_MISSING = 20
 PAUSE_REACH = 0.15
 """Share of a stretch by which a guessed boundary may move to fall between paragraphs."""
 
-
 _PRINTING = re.compile(r"\S")
 
 

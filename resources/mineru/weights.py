@@ -31,6 +31,8 @@ class Weights:
         self.folder = Path(os.path.expandvars(str(folder))).expanduser()
         self.names = [_SMALL_MODELS[on_gpu], *([_VLM[on_gpu]] if tier == "standard" else [])]
         self.command = f"mineru-models-download --tier {tier} --small-backend {'torch' if on_gpu else 'onnx'}"
+        if tier == "standard":
+            self.command += f" --vlm-engine {'vllm' if on_gpu else 'llama-cpp'}"
 
     def present(self) -> bool:
         """At a glance. MinerU checks each file when it loads them."""

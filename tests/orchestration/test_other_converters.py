@@ -3,8 +3,10 @@
 import gzip
 import json
 import re
+import textwrap
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from orchestration.repair_job import repair_documents_job
 from resources import machine
@@ -160,6 +162,22 @@ def test_dolma_is_mended_record_by_record_by_the_job(tmp_path):
     assert written == [lines[0], *lines[2:]]
     pages = [record["text"][start:end] for start, end, _ in record["attributes"]["pdf_page_numbers"]]
     assert pages == [f"{A}\n", f"{B}\n", C]
+
+
+def test_markers_that_are_printed_or_quoted_are_no_faults(pagemend, tmp_path):
+    lines = [
+        *textwrap.wrap(paragraphs(0)[0], 85),
+        "[MISSING_PAGE_FAIL:1]",
+        "It may write [MISSING_PAGE_POST] too.",
+    ]
+    canvas = Canvas(str(tmp_path / "x.pdf"))
+    for number, line in enumerate(lines):
+        canvas.drawString(40, 700 - 14 * number, line)
+    canvas.save()
+    text = "\n".join(lines).replace("[MISSING_PAGE_POST]", "`[MISSING_PAGE_POST]`")
+    file = write(tmp_path, {"x.md": text}) / "x.md"
+    assert pagemend("repair", file, "--in-place", *QUICK).status == 0
+    assert read(tmp_path).keys() == {"x.pdf", "x.md"}
 
 
 def test_a_server_is_asked_for_the_failed_page_alone(pagemend, tmp_path):

@@ -152,6 +152,7 @@ def test_boundaries_that_do_not_add_up_are_not_believed(text):
         "",
         "[MISSING_PAGE_FAIL:1]",
         "the table of " * 200,
+        " ".join(sorted(A.split())),
         "I'm sorry, but I can't assist with that.",
         "The image shows a page of printed prose.",
         "A list of things: " + ", ".join(sorted(set(A.lower().replace(".", "").split()))[:20]),
@@ -165,5 +166,6 @@ def test_another_documents_text_does_not_fit():
     assert fit(A[:300], printed(A)).proven
     assert fit(LETTER, printed(SCAN)).plausible
     assert not fit(LETTER, printed(A)).plausible
+    assert not fit(B, printed(A)).plausible
     assert not fit("Minutes of the committee", printed(A)).plausible
     assert not fit(f"{A}\n\n[MISSING_PAGE_FAIL:2]", printed(C, D)).plausible
