@@ -19,6 +19,7 @@ from resources.vlm import hold_servers, open_vlm
 from resources.workers import WorkerPool
 
 MODEL = "ibm-granite/granite-docling-258M"
+FEWER_TILES = '--mm-processor-kwargs={"size":{"longest_edge":1536}}'  # Still above the image's size.
 
 
 def words(text: str) -> Counter[str]:
@@ -31,7 +32,10 @@ def words_read(jobs: list[Job], image_format: str, pool: WorkerPool) -> list[int
         profile.write(f'base = "granite-docling"\nlongest_side = {side}\nimage_format = "{image_format}"\n')
         profile.flush()
         with open_vlm(
-            Settings(serve=True, model=MODEL, profile=profile.name, page_seconds=1800), pool
+            Settings(
+                serve=True, model=MODEL, vllm_args=(FEWER_TILES,), profile=profile.name, page_seconds=1800
+            ),
+            pool,
         ) as engine:
             answers = [future.result() for future in [engine.submit(job) for job in jobs]]
     return [(words(answer.text) & printed(job)).total() for job, answer in zip(jobs, answers, strict=True)]

@@ -32,7 +32,8 @@ START_SECONDS = 3600  # The first start downloads some 16 GB.
 LOOK_SECONDS = 0.25
 LOG_LINES_SHOWN = 12
 CPU_SEQUENCES = 4
-CPU_ARGUMENTS = ["--dtype", "bfloat16", "--max-num-seqs", str(CPU_SEQUENCES), "--enforce-eager"]
+# A CPU without bfloat16 instructions emulates them, several times as slowly.
+CPU_ARGUMENTS = ["--dtype", "float32", "--max-num-seqs", str(CPU_SEQUENCES), "--enforce-eager"]
 # A gigabyte of cache, and patience: on a busy machine one step can outlast vLLM's own limit of 300 s.
 CPU_ENVIRONMENT = {"VLLM_CPU_KVCACHE_SPACE": "1", "VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS": "1800"}
 # The answer mostly copies the anchor, so the tokens after a match in the prompt are a good guess.

@@ -15,16 +15,10 @@ from tests.support.pdfs import page_text, write_pdf
 
 pytestmark = pytest.mark.vlm
 
-SERVE = (
-    "--route",
-    "vlm",
-    "--set",
-    "serve=true",
-    "--set",
-    "page_seconds=1800",
-    "--set",
-    "outage_seconds=1800",
-)
+# These pages have large print, so 5 tiles do in place of 17. The time limits allow for a busy machine.
+FEWER_TILES = 'vllm_args=--mm-processor-kwargs={"size":{"longest_edge":1024}}'
+SETTINGS = [FEWER_TILES, "page_seconds=1800", "outage_seconds=1800"]
+SERVE = ["--route", "vlm", "--serve", *(f"--set={setting}" for setting in SETTINGS)]
 HARVEST = [
     ["Orchard", "Trees", "Baskets", "Price"],
     ["North", "412", "1870", "3.25"],
