@@ -21,7 +21,7 @@ from conversion.runs import Sheet
 
 # The recogniser's time follows a line's width, and it drops letters that get under about 13 pixels each.
 PIXELS_PER_CHARACTER = 14.5
-STRETCHES = (0.75, 1.25)
+STRETCHES = (0.9, 1.25)  # Narrowing further is unsafe where the samples are in wider type than the rest.
 WORN = 0.98  # While the last few lines read worse than this, the next is read with care.
 LAST_FEW = 4
 NOISE = 0.5  # PaddleOCR's own limit: a line read with less confidence is dirt or ornament.
@@ -68,11 +68,12 @@ def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[tuple[Strip, s
     stretch = min(max(stretch, STRETCHES[0]), STRETCHES[1])
     recent: deque[Reading] = deque(maxlen=LAST_FEW)
     for strip in evidence.strips:
-        if strip in known:
+        careful = bool(recent) and confidence(recent) < WORN
+        if strip in known and not careful:
             yield strip, known[strip], SURE
             continue
-        careful = bool(recent) and confidence(recent) < WORN
-        reading = read_strip(picture, strip, stretch if geometry.is_long(strip) else 1.0, careful)
+        may_narrow = geometry.is_long(strip) and not careful
+        reading = read_strip(picture, strip, stretch if may_narrow else max(stretch, 1.0), careful)
         if geometry.is_long(strip):
             recent.append(reading)
         if geometry.angle(strip) != evidence.rotation and reading.confidence < SURE:
