@@ -6,12 +6,14 @@ from typing import Any
 
 import dagster as dg
 from filelock import Timeout
+from sqlalchemy.exc import OperationalError
 
 from assets.batch_assets import FailedPagesError, process_batch
 from assets.corpus_tests import corpus_tests
 from assets.partitions import register
 from assets.published_corpus import SourcesChangedError
 from assets.source_documents import source_documents
+from conversion.errors import PagemendError
 from orchestration.instance import open_instance
 from orchestration.jobs import batch_job, scan_job
 from orchestration.progress_bar import ProgressBar
@@ -92,5 +94,8 @@ class LocalRuns:
 
 @contextmanager
 def local_runs(workspace: Workspace, engines: Engines) -> Iterator[LocalRuns]:
-    with open_instance(workspace) as (instance, tags):
-        yield LocalRuns(workspace, engines, instance, tags)
+    try:
+        with open_instance(workspace) as (instance, tags):
+            yield LocalRuns(workspace, engines, instance, tags)
+    except OperationalError as error:  # Such as a full disk.
+        raise PagemendError(f"Dagster's database in {workspace.state} failed: {error.orig}") from error

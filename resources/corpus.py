@@ -30,7 +30,7 @@ class LedgerCorpus:
         return self._ledger.query(sql, parameters)
 
     def histories(
-        self, pages: Iterable[tuple[str, str, int]], with_files: bool = True
+        self, pages: Iterable[tuple[str, str, int]]
     ) -> Iterator[PageHistory]:
         wanted = defaultdict(list)
         for source, path, page in pages:
@@ -54,9 +54,9 @@ class LedgerCorpus:
                 calls = {call.id: call for _, call, _ in load_calls(self._ledger, keys)}
                 files: dict[int, PageRef | None] = {}
                 for row, page, result in chosen:
-                    if with_files and row.file_id not in files:
+                    if row.file_id not in files:
                         files[row.file_id] = self._fetch(row, Path(folder))
-                    first = files.get(row.file_id)
+                    first = files[row.file_id]
                     attempts = [
                         Attempt(attempt_id, calls[attempt_id].engine, calls[attempt_id].answer, audit)
                         for attempt_id, audit in result.audits.items()
