@@ -106,16 +106,14 @@ class Page:
 
     def may_be_a_label(self, block: Block) -> bool:
         """Text on a picture, or a narrow block beside a figure."""
-        if any(enclose([picture, block.box]) == picture for picture in self._pictures):
+        if any(enclose([picture, block.box]) == picture for picture in self.pictures):
             return True
         labels = [other.box for other in self.evidence.blocks if other.role == "figure"]
         is_narrow = block.box[2] - block.box[0] < NARROW * self.evidence.width
-        return (
-            is_narrow and self.is_out_of_line(block.box) and _is_near(block.box, [*self._pictures, *labels])
-        )
+        return is_narrow and self.is_out_of_line(block.box) and _is_near(block.box, [*self.pictures, *labels])
 
     @cached_property
-    def _pictures(self) -> list[Box]:
+    def pictures(self) -> list[Box]:
         largest = MAX_PICTURE * self.evidence.width * self.evidence.height
         return merge_nearby((image for image in self.evidence.images if area(image) < largest), LINE)
 

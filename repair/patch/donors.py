@@ -10,8 +10,6 @@ from repair.audit.verdict import Verdict
 
 MIN_PAIRED = 0.8
 """Share of a passage that another answer must have right to be worth more than the layer's plain copy."""
-
-
 MOST = 0.6
 """Share of a table that must be missing for the whole of it to go in."""
 

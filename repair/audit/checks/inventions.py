@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from repair.audit.comparison import Comparison, Fault
+from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.words import is_telling
 
 MIN_WORDS = 4
@@ -16,16 +16,15 @@ MIN_PROSE_ON_SCANS = 25
 """An earlier OCR may have skipped a line or two."""
 MIN_ADDED = 0.6
 """Share of a passage's words that the page lacks. Under it, the passage is the page's own, reordered."""
-
-
 _ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)]) +", re.MULTILINE)
 
 
 def check(seen: Comparison) -> Iterator[Fault]:
     page = seen.page
     if page.evidence.blank:
-        if not all(map(seen.is_reworded, range(len(seen.words)))) or seen.math:
-            yield seen.cut("invention", "The page is blank, yet the text says {}.", range(len(seen.words)))
+        if seen.math or not all(map(seen.is_reworded, range(len(seen.words)))):
+            message = f"The page is blank, yet the text says {quote_text(seen.text)}."
+            yield Fault("invention", message, (0, len(seen.text)), len(seen.words), fix="")
         return
     if not page.words.keys:
         return
@@ -40,6 +39,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
                 len(words) >= MIN_WORDS_IN_LIST
                 and _is_invented(seen, part, words)
                 and not seen.drawn.may_hold(run)
+                and not _stands_for_a_picture(seen, run)
             ):
                 yield seen.cut("invention", "{} is not on the page.", _trimmed(seen, part, words))
 
@@ -70,6 +70,21 @@ def _is_invented(seen: Comparison, run: range, words: list[int]) -> bool:
     if seen.page.is_exact and seen.page.has_pictures and least == MIN_PROSE and not _is_prose(seen, words):
         return False
     return len(words) >= least and added >= MIN_ADDED * len(words)
+
+
+def _stands_for_a_picture(seen: Comparison, run: range) -> bool:
+    """Whether the run is whole paragraphs at the place of a picture, such as a screenshot of text."""
+    page = seen.page
+    if not page.has_pictures or min(seen.words.pause(run.start), seen.words.pause(run.stop)) < 3:
+        return False
+    ends = [seen.ours.partner[word] for word in (run.start - 1, run.stop) if 0 <= word < len(seen.words)]
+    if not ends or min(ends) < 0:
+        return False
+    top = page.box(range(ends[0], ends[0] + 1))[1] if run.start else 0
+    bottom = (
+        page.box(range(ends[-1], ends[-1] + 1))[3] if run.stop < len(seen.words) else page.evidence.height
+    )
+    return any(top <= (picture[1] + picture[3]) / 2 <= bottom for picture in page.pictures)
 
 
 def _is_list_item(seen: Comparison, run: range) -> bool:

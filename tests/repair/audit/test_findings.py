@@ -107,6 +107,10 @@ HARMLESS = {
         f"{FIRST}\n\n![Figure 2: The old gauge](a.png)",
     ),
     "a description of an image": (page(FIRST), f"{FIRST}\n\n![{INVENTED}](a.png)"),
+    "a screenshot of prose": (
+        page(FIRST, SECOND, THIRD, images=[(72, 400, 540, 600)]),
+        f"{PROSE}\n\n{INVENTED}",
+    ),
     "prices": (page(f"{FIRST} It cost $5 a day."), f"{FIRST} It cost $5 a day."),
     "a marker that is printed": (page(FIRST, "[MISSING_PAGE_FAIL:3]"), f"{FIRST}\n\n[MISSING_PAGE_FAIL:3]"),
     "talk that is printed": (
@@ -179,6 +183,7 @@ def test_a_list_that_gains_an_item():
         (page(layer="garbled"), "", "reader", "failed"),
         (page(layer="absent", images=[(0, 0, 612, 792)]), "", "ocr", "unverified"),
         (page(layer="absent", blank=True), "", "vlm:test", "blank"),
+        (page(layer="absent", blank=True), "$$+$$", "vlm:test", "failed"),
         (page(layer="absent", blank=True), INVENTED, "vlm:test", "failed"),
     ],
 )
