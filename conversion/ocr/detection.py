@@ -16,6 +16,8 @@ from conversion.pixels import Grey, Picture, dark_marks, resize
 LETTER_PIXELS = 4.5
 FEWEST_PIXELS = 300_000  # Keeps a printed letterhead legible above large handwriting.
 MOST_PIXELS = 6_000_000  # A broadsheet of small print.
+MISSED_LETTERS, MISSED_SHARE = 100, 0.06  # More marks of a letter's size than both, outside any line, ...
+SECOND_LOOK = 2.8  # ... and the detector looks again at this many times the pixels.
 ROUGH_PIXELS = 3_000_000  # Enough to measure letters and to see rules.
 RULE_PIXELS, LETTER_SHARE = 3, 0.25  # A line's ink is higher than both: pixels, and a share of its thickness.
 SOLID, DOTTED = 0.7, 0.9  # Dots and dashes fill this much of their boxes, and make this much of a leader.
@@ -36,14 +38,14 @@ def find_lines(picture: Picture) -> list[Strip]:
     """Each line, running rightwards or, if it stands on end, downwards."""
     rough = picture.shrunk(ROUGH_PIXELS)
     ink = Picture(dark_marks(rough.pixels), rough.scale)
-    letter = _letter_size(ink.pixels)
+    letter, centres = _letters(ink.pixels)
     rules = Picture(gutters.find_rules(ink.pixels, letter), ink.scale)
 
-    pixels = min(max(rough.pixels.size * (LETTER_PIXELS / letter) ** 2, FEWEST_PIXELS), MOST_PIXELS)
-    source = rough if pixels <= rough.pixels.size else picture
-    shrink = min(math.sqrt(pixels / source.pixels.size), 1.0)
-    height, width = (max(1, round(side * shrink / STRIDE)) * STRIDE for side in source.pixels.shape)
-    probability = _text_probability(resize(source.pixels, width, height))
+    pixels = max(rough.pixels.size * (LETTER_PIXELS / letter) ** 2, FEWEST_PIXELS)
+    probability = _text_probability(_shrink(picture, rough, pixels))
+    if _misses_letters(probability, centres):
+        probability = _text_probability(_shrink(picture, rough, SECOND_LOOK * pixels))
+    height, width = probability.shape
     if has_rules := rules.pixels.any():
         probability[resize(rules.pixels * np.uint8(255), width, height) > 0] = 0
 
@@ -75,16 +77,30 @@ def _has_letters(picture: Picture, strip: Strip) -> bool:
     return bool(np.mean(areas >= SOLID * widths * heights) < DOTTED)
 
 
-def _letter_size(ink: Grey) -> float:
-    """The height in pixels of the page's smaller letters, whichever way they are turned."""
-    stats = cv2.connectedComponentsWithStats(ink)[2][1:]
-    short, long = stats[:, 2:4].min(axis=1), stats[:, 2:4].max(axis=1)
+def _shrink(picture: Picture, rough: Picture, pixels: float) -> Grey:
+    source = (rough if pixels <= rough.pixels.size else picture).pixels
+    shrink = min(math.sqrt(min(pixels, MOST_PIXELS) / source.size), 1.0)
+    height, width = (max(1, round(side * shrink / STRIDE)) * STRIDE for side in source.shape)
+    return resize(source, width, height)
+
+
+def _letters(ink: Grey) -> tuple[float, np.ndarray]:
+    """The height in pixels of the page's smaller letters, and where they lie as shares of its sides."""
+    _, _, stats, centres = cv2.connectedComponentsWithStats(ink)
+    short, long = stats[1:, 2:4].min(axis=1), stats[1:, 2:4].max(axis=1)
     sizes = np.sort(short[(short >= 4) & (long < 12 * short) & (short < min(ink.shape) / 3)])
     if not sizes.size:
-        return math.inf
+        return math.inf, centres[:0]
     # Weighting by size keeps specks and broken strokes from outvoting the letters.
-    share = np.cumsum(sizes) / sizes.sum()
-    return float(sizes[np.searchsorted(share, 0.45)])
+    size = float(sizes[np.searchsorted(np.cumsum(sizes) / sizes.sum(), 0.45)])
+    return size, centres[1:][abs(short - size) < size / 3] / ink.shape[::-1]
+
+
+def _misses_letters(probability: models.Floats, centres: np.ndarray) -> bool:
+    """Closely set print beside a photo can vanish from the detector's view."""
+    near_text = cv2.dilate(probability, np.ones((5, 5), np.uint8)) > TEXT_PROBABILITY
+    xs, ys = (centres * probability.shape[::-1]).astype(int).T
+    return bool(np.count_nonzero(~near_text[ys, xs]) > max(MISSED_LETTERS, MISSED_SHARE * len(centres)))
 
 
 def _cores(probability: models.Floats) -> Iterator[np.ndarray]:

@@ -32,7 +32,9 @@ def split_by_sight(
     drawn: list[Run] = []
     unseen: list[Run] = []
     for run in sheet.runs:
-        shows = not run.invisible and (has_contrast(glyphs, run.box) or _lacks_font(run, text_page))
+        shows = not run.invisible and has_contrast(glyphs, run.box)
+        if not (shows or run.invisible or has_contrast(picture, run.box)):
+            shows = _lacks_font(run, text_page)
         (drawn if shows else unseen).append(run)
     return drawn, _over_ink(unseen, drawn, picture)
 
@@ -44,7 +46,7 @@ def _over_ink(unseen: Sequence[Run], drawn: Sequence[Run], picture: Picture) -> 
 
 def _lacks_font(run: Run, text_page: pdfium.PdfTextPage) -> bool:
     """Text in a font that neither the file nor this machine has is drawn for other readers."""
-    if max(run.text, default="") < BEYOND_BUILT_IN_FONTS:
+    if not any(sign.isalpha() and sign >= BEYOND_BUILT_IN_FONTS for sign in run.text):
         return False
     text = bulk.function("FPDFText_GetTextObject", bulk.Handle)(bulk.handle_of(text_page.raw), run.start)
     return bool(

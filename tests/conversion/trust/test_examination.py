@@ -76,10 +76,11 @@ def test_text_over_a_background_picture_is_trusted(tmp_path):
 
 @pytest.mark.parametrize("under", [False, True], ids=["invisible", "under the scan"])
 def test_good_hidden_ocr_is_used_but_not_trusted(tmp_path, under):
-    scan = image(photograph(text(prose())))
-    painters = (text(prose()), scan) if under else (scan, text(prose(), mode=3))
+    lines = [*prose(), "“Quoted” – with marks beyond ASCII"]
+    scan = image(photograph(text(lines)))
+    painters = (text(lines), scan) if under else (scan, text(lines, mode=3))
     evidence = evidence_of(write(tmp_path / "a.pdf", *painters))
-    assert (evidence.layer, layer_text(evidence), evidence.unread) == ("hidden", prose(), [])
+    assert (evidence.layer, layer_text(evidence), evidence.unread) == ("hidden", lines, [])
 
 
 @pytest.mark.parametrize(
