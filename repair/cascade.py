@@ -41,7 +41,7 @@ def next_engine(
 def _worth_calling(evidence: Evidence, spent: Sequence[Attempt], available: Collection[str]) -> Iterator[str]:
     by_kind = {name.partition(":")[0]: name for name in available}
     tried = {attempt.engine for attempt in spent}
-    if (vlm := by_kind.get("vlm")) and _retry_can_help([one for one in spent if one.engine == vlm]):
+    if (vlm := by_kind.get("vlm")) and _retry_can_help(evidence, [one for one in spent if one.engine == vlm]):
         yield vlm
     # Flash and the reader copy the layer, so they cannot supply lines that it lacks.
     layer_has_all = evidence.layer == "trusted" and not evidence.unread
@@ -57,13 +57,20 @@ def _worth_calling(evidence: Evidence, spent: Sequence[Attempt], available: Coll
     yield from (name for name in built_in if name in by_kind and name not in tried)
 
 
-def _retry_can_help(attempts: list[Attempt]) -> bool:
+def _retry_can_help(evidence: Evidence, attempts: list[Attempt]) -> bool:
     if not attempts:
         return True
     answers = [attempt for attempt in attempts if attempt.answer.outcome not in SETUP_OUTCOMES]
     if attempts[-1].answer.outcome in SETUP_OUTCOMES:
         return len(attempts) - len(answers) <= MAX_SETUP_RETRIES
     *earlier, last = ({finding.kind for finding in attempt.audit.findings} for attempt in answers)
+    if (
+        last == {"empty"}
+        and evidence.layer == "trusted"
+        and not evidence.unread
+        and not {"display_math", "inline_math"}.intersection(evidence.hazards)
+    ):
+        return False  # The model chose to say nothing, as it does of diagrams, and the layer has it all.
     tokens = [attempt.answer.input_tokens + attempt.answer.output_tokens for attempt in answers]
     return (
         len(answers) < MAX_ANSWERS

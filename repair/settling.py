@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from conversion.engine import Answer
-from conversion.evidence import Block, Evidence
+from conversion.evidence import Block, Evidence, Layer, Role
 from repair.audit.page import Page
 from repair.audit.standing import is_borne_out
 from repair.audit.verdict import Verdict
@@ -125,9 +125,12 @@ def _completed(candidate: Candidate, witness: Candidate) -> Candidate:
     page, engine = candidate.verdict.page, candidate.attempt.engine
     width, height = page.evidence.width, page.evidence.height
     middle = (0, height / 2, width, height / 2)
-    blocks = [Block("body", middle, paragraph, []) for paragraph in witness.draft.text.split("\n\n")]
     draft, is_scrap = candidate.draft, None
-    for stand_in in (Evidence("", width, height, layer, blocks=blocks) for layer in ("hidden", "trusted")):
+    # Of a hidden layer's body only long passages count as missing; of a trusted layer's captions, any do.
+    passes: tuple[tuple[Layer, Role], ...] = (("hidden", "body"), ("trusted", "body"), ("trusted", "caption"))
+    for layer, role in passes:
+        blocks = [Block(role, middle, paragraph, []) for paragraph in witness.draft.text.split("\n\n")]
+        stand_in = Evidence("", width, height, layer, blocks=blocks)
         against = Verdict(Page(stand_in), Answer(draft.text), engine)
         is_scrap = candidate.keeps_little_of(against) if is_scrap is None else is_scrap
         draft = draft.edited(fillings(against.seen, Donors(against.page, [], witness.attempt.engine, True)))

@@ -124,7 +124,10 @@ class Page:
     @cached_property
     def unread(self) -> list[Box]:
         """The drawn lines that the layer lacks and a conversion must have."""
-        return [box for box in self.evidence.unread if not self.in_margin(box)]
+        # Above a title that a trusted layer has, drawn text is a masthead or a logo.
+        titles = (block.box[1] for block in self.evidence.blocks if block.role == "title" and self.is_exact)
+        masthead = min(min(titles, default=0), 2 * MARGIN * self.evidence.height)
+        return [box for box in self.evidence.unread if box[3] > masthead and not self.in_margin(box)]
 
     @property
     def has_math(self) -> bool:

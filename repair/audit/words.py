@@ -24,9 +24,10 @@ _WORD = re.compile(
 )
 _ASCII_WORD = re.compile(r"([A-Za-z]+|[0-9]+(?:[.,][0-9]+)*)")
 _MARKUP = re.compile(
-    r"<!--[^<>]*-->"
+    r"<!--[^<>]*-->|<summary>[^<>]{0,80}</summary>"
     r"|</?(?:t[dhr]|table|thead|tbody|tfoot|caption|col|colgroup|br|hr|su[bp]|[abipus]|em|strong|span|div"
-    r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre)(?:\s[^<>]{0,400})?/?>"
+    r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre|details|summary|small)"
+    r"(?:\s[^<>]{0,400})?/?>"
     r"|\]\((?:data:[^)]*|[^()\s]{0,2000}[./#:_][^()\s]{1,2000}|image\w*)\)"
     r"|&#?\w{2,8};"
     r"|\\(?:begin\{(?:array|tabular)\}\{[^{}]*\}|(?:begin|end|[hv]space|label)\*?\{[^{}]*\}|[A-Za-z]+)"

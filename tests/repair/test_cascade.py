@@ -34,11 +34,22 @@ def test_a_retry_that_succeeds_ends_the_cascade():
 
 
 def test_the_same_fault_twice_goes_to_mineru_before_the_text_layer():
-    for answer in (EARLY_LOOP, ""):
-        settled, called = run_cascade(
-            PROSE_PAGE, answer, {"vlm:test": repeat(answer), "mineru:flash": [PROSE]}
-        )
-        assert (called, settled.engine, settled.text) == (["vlm:test", "mineru:flash"], "mineru:flash", PROSE)
+    settled, called = run_cascade(
+        PROSE_PAGE, EARLY_LOOP, {"vlm:test": repeat(EARLY_LOOP), "mineru:flash": [PROSE]}
+    )
+    assert (called, settled.engine, settled.text) == (["vlm:test", "mineru:flash"], "mineru:flash", PROSE)
+
+
+def test_an_empty_answer_is_retried_only_where_the_layer_falls_short():
+    assert run_cascade(PROSE_PAGE, "", {"vlm:test": [], "mineru:flash": [PROSE]})[1] == ["mineru:flash"]
+    assert run_cascade(scan(PROSE), "", {"vlm:test": [PROSE]})[1] == ["vlm:test"]
+
+
+def test_a_few_drawn_words_are_patched_in_and_the_rest_is_kept():
+    evidence = page(FIRST, SECOND, THIRD, unread=[(72, 400, 200, 412), (72, 420, 200, 432)])
+    drawn = "Estuary Conservancy\n\nFounded Longstone"
+    settled, _ = run_cascade(evidence, f"**{PROSE}**", {"ocr": [f"{PROSE}\n\n{drawn}"]})
+    assert (settled.text, settled.audit.findings) == (f"**{PROSE}**\n\n{drawn}", [])
 
 
 def test_a_costly_loop_is_not_retried():

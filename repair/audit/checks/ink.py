@@ -33,7 +33,12 @@ def check(seen: Comparison) -> Iterator[Fault]:
     # OCR reads other scripts as look-alike nonsense, so its samples say nothing about them.
     missing = drawn.missing if script in OCR_SCRIPTS or all(map(_is_plain_prose, drawn.missing)) else []
     full_lines = sum(letters(Words(line.text).keys) >= FULL_LINE for line in missing)
-    if full_lines >= MIN_WITNESSES and drawn.written and not drawn.found and not any(seen.ours.paired):
+    if (
+        full_lines >= MIN_WITNESSES
+        and drawn.written >= FULL_LINE
+        and not drawn.found
+        and not any(seen.ours.paired)
+    ):
         kind: Kind = "invention" if script in count_scripts(Words(missing[0].text).keys) else "wrong_script"
         message = f"The text has none of the page's sampled lines, such as {quote_text(missing[0].text)}."
         yield Fault(kind, message, (0, end), len(seen.words), fix="")

@@ -111,6 +111,10 @@ HARMLESS = {
         page(FIRST, SECOND, THIRD, images=[(72, 400, 540, 600)]),
         f"{PROSE}\n\n{INVENTED}",
     ),
+    "a folded section": (
+        PROSE_PAGE,
+        f"<details>\n<summary>natural image</summary>\n\n<small>{PROSE}</small></details>",
+    ),
     "prices": (page(f"{FIRST} It cost $5 a day."), f"{FIRST} It cost $5 a day."),
     "a marker that is printed": (page(FIRST, "[MISSING_PAGE_FAIL:3]"), f"{FIRST}\n\n[MISSING_PAGE_FAIL:3]"),
     "talk that is printed": (
