@@ -10,6 +10,7 @@ setup: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet --constraint constraints.txt uv; }
 	$(INSTALL) --compile-bytecode --editable '.[dev]'
+	$(BIN)/python -m compileall -q orchestration assets resources evaluation training repair conversion
 	touch $@
 
 demo: setup

@@ -10,6 +10,8 @@ from conversion.evidence import Box
 Status = Literal["verified", "unverified", "blank", "failed"]
 
 Kind = Literal[
+    "unreadable",
+    "unaudited",
     "engine_error",
     "illegible",
     "marker",

@@ -29,9 +29,7 @@ class LedgerCorpus:
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         return self._ledger.query(sql, parameters)
 
-    def histories(
-        self, pages: Iterable[tuple[str, str, int]]
-    ) -> Iterator[PageHistory]:
+    def histories(self, pages: Iterable[tuple[str, str, int]]) -> Iterator[PageHistory]:
         wanted = defaultdict(list)
         for source, path, page in pages:
             wanted[source, path].append(page)
