@@ -34,7 +34,7 @@ CLOSING_SECONDS = 2
 OTHER_OPEN_FILES = 1024
 
 _FAULTY_ENDINGS: dict[str | None, tuple[Outcome, str]] = {
-    "repetition": ("loop", "the model fell into a loop"),
+    "repetition": ("loop", "it repeats more than the page holds"),
     "length": ("length", "the answer reached the token limit"),
     "content_filter": ("error", "the server's content filter stopped the answer"),
 }
