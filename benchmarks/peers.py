@@ -14,7 +14,7 @@ from resources.machine import cores
 PINS = {
     # olmOCR's pipeline imports the last two without declaring them.
     "olmocr": ["olmocr==0.4.27", "numpy", "pyyaml"],
-    "pymupdf4llm": ["pymupdf4llm==2.3"],
+    "pymupdf4llm": ["pymupdf4llm==2.2"],
     "liteparse": ["liteparse==2.21.1"],
     "mineru": ["mineru==4.0.12"],
 }
