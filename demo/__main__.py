@@ -46,8 +46,8 @@ def main() -> None:
     pagemend("repair", naive, "--pdfs", pdfs, "--out", mended, "--mineru-tier", "flash", expect=0)
     text = (mended / "rules.md").read_text()
     print(f"\n{text}")
-    if "fuel berth" not in text:
-        sys.exit("The demo expected the paragraph to be back.")
+    if not text.find("Moorings") < text.find("fuel berth") < text.find("dredged"):
+        sys.exit("The demo expected the paragraph to be back in its place.")
 
     say("What to look at next")
     command = PAGEMEND.relative_to(Path.cwd()) if PAGEMEND.is_relative_to(Path.cwd()) else PAGEMEND

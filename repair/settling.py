@@ -12,7 +12,7 @@ from repair.cascade import SETUP_OUTCOMES
 from repair.patch import clean, fillings, patch
 from repair.patch.donors import Donors
 from repair.patch.draft import Draft
-from repair.records import Attempt, Settled
+from repair.records import Attempt, Audit, Settled
 
 MODEL, MINERU_MODEL, BUILT_IN, FLASH = range(4)
 """Engines by how well they keep a page's structure. Flash writes no formulas and poor tables."""
@@ -63,7 +63,10 @@ def best_text(evidence: Evidence, attempts: Sequence[Attempt]) -> Settled:
     first = next((one for one in attempts if one.answer.outcome not in SETUP_OUTCOMES), None)
     is_better = first is not None and (not best.verdict.faults or text != first.answer.text)
     repaired = first is not None and first.audit.status == "failed" and is_better
-    return Settled(text, best.verdict.audit, attempt.id, attempt.engine, best.draft.spans, repaired)
+    audit = best.verdict.audit
+    if audit.status == "verified" and any(span.engine == "ocr" for span in best.draft.spans):
+        audit = Audit("unverified")  # The samples that bear out a patch from OCR are OCR's own.
+    return Settled(text, audit, attempt.id, attempt.engine, best.draft.spans, repaired)
 
 
 def _cost(candidate: Candidate, richest: int) -> tuple[bool, int, bool, int]:

@@ -31,8 +31,19 @@ def insert(seen: Comparison, piece: range, gift: Gift) -> Edit:
         position = seen.text.rfind("\n", 0, seen.words.starts[seen.theirs.partner[piece.stop]]) + 1
         return Edit(position, position, gift.text + "\n", gift.engine)
     is_item = follows and layer.pause(piece.start) == 2
+    if not is_item and (line_end := _line_end_before_next_block(seen, piece, position)):
+        return Edit(line_end, line_end, f"\n\n{gift.text}\n", gift.engine)
     position = end_of_block(seen, position, "\n" if is_item else "\n\n")
     return Edit(position, position, ("\n" if is_item else "\n\n") + gift.text, gift.engine)
+
+
+def _line_end_before_next_block(seen: Comparison, piece: range, position: int) -> int | None:
+    """Plain extractors put no blank line between blocks, so there the place is between two lines."""
+    if piece.stop == len(seen.theirs.paired) or not seen.theirs.paired[piece.stop]:
+        return None
+    line_end = end_of_block(seen, position, "\n")
+    following = seen.words.starts[seen.theirs.partner[piece.stop]]
+    return line_end if line_end < following and seen.text.count("\n", line_end, following) == 1 else None
 
 
 def end_of_block(seen: Comparison, position: int, separator: str) -> int:

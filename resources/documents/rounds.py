@@ -8,6 +8,7 @@ from repair.documents.boundaries import stated_parts
 from repair.documents.excerpt import Excerpt
 from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
 from repair.documents.records import EXTERNAL, Edit, Mend, PageReport, apply_edits, line_end
+from repair.records import Audit, Status
 from resources.documents import tasks
 from resources.documents.pairing import Case
 from resources.documents.pdfs import Pdfs
@@ -89,10 +90,16 @@ def _conclude(case: Case, excerpts: Sequence[Excerpt], pdfs: Pdfs, may_edit: boo
             msgspec.structs.replace(finding, span=finding.span and excerpt.locate(finding.span))
             for finding in audit.findings
         ]
-        case.reports.append(PageReport(part.page, audit.status, findings))
+        case.reports.append(PageReport(part.page, _status(case, part.page, audit), findings))
     if edits:
         _apply(case, edits)
     return bool(edits)
+
+
+def _status(case: Case, page: int, audit: Audit) -> Status:
+    """A second audit cannot tell that OCR, whose samples it checks against, wrote some of the text."""
+    by_ocr = any(mend.page == page and "ocr" in mend.engines for mend in case.mends)
+    return "unverified" if audit.status == "verified" and by_ocr else audit.status
 
 
 def _apply(case: Case, edits: dict[int, list[Edit]]) -> None:

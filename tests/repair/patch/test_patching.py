@@ -87,6 +87,12 @@ def test_a_scan_is_completed_from_ocr():
     settled, called = run_cascade(scan(PROSE), f"*{FIRST}*", {"ocr": [PROSE]})
     assert called == ["ocr"]
     assert authors(settled) == [("vlm:test", f"*{FIRST}*"), ("ocr", f"{SECOND}\n\n{THIRD}")]
+    assert settled.audit.status == "unverified"
+
+
+def test_a_block_goes_in_at_its_place_in_text_with_no_blank_lines():
+    settled, _ = run_cascade(PROSE_PAGE, f"{FIRST}\n{THIRD}")
+    assert settled.text == PROSE
 
 
 def test_a_failed_page_keeps_its_cleaned_text():
