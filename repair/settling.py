@@ -44,6 +44,14 @@ class Candidate:
         extents = {*seen.math, *((table.start, table.end) for table in seen.tables)}
         return sum(len(seen.words.within(*extent)) for extent in extents - {fault.span for fault in faults})
 
+    @property
+    def is_frayed(self) -> bool:
+        """Mostly patches, with stray words between them that are each too few to count as a fault."""
+        seen = self.verdict.seen
+        own = sum(span.end - span.start for span in self.draft.spans if span.engine == self.attempt.engine)
+        mostly_patches = 2 * own < len(self.draft.text)
+        return mostly_patches and seen.page.is_exact and not self.structure and bool(seen.alignment.added)
+
     def keeps_little_of(self, verdict: Verdict) -> bool:
         kept = len(verdict.page.words) - len(verdict.seen.alignment.lost)
         return not self.draft.text or (
@@ -88,7 +96,8 @@ def _mended(candidate: Candidate, others: list[Candidate]) -> Candidate:
         answers = [other.verdict for other in others if other.rank != BUILT_IN]
         donors = Donors(page, answers, "reader", any(other.rank == BUILT_IN for other in others))
         is_scrap = candidate.keeps_little_of(candidate.verdict)
-        candidate = Candidate(attempt, *patch(candidate.draft, candidate.verdict, donors), is_scrap)
+        candidate = Candidate(attempt, *patch(candidate.draft, candidate.verdict, donors))
+        candidate = replace(candidate, is_scrap=is_scrap or candidate.is_frayed)
         witness = _witness(others) if page.evidence.unread or not page.is_exact else None
         if witness and (candidate.verdict.faults or _may_be_cut_off(attempt)):
             candidate, is_whole = _completed(candidate, witness), not witness.verdict.faults

@@ -40,6 +40,24 @@ def check(seen: Comparison) -> Iterator[Fault]:
                 faults.append(fault)
                 insort(spans, fault.span)
     yield from faults
+    yield from _doubled_formulas(seen)
+
+
+def _doubled_formulas(seen: Comparison) -> Iterator[Fault]:
+    """LaTeX pairs with the layer too loosely to show a copy, so the layer's formulas are counted."""
+    if not seen.page.is_exact or seen.page.unread or len(seen.math) < 2:
+        return
+    printed = [block.markdown for block in seen.page.evidence.blocks if block.role == "math"]
+    if not printed or len(set(printed)) < len(printed):
+        return
+    for (start, end), (copy, copy_end) in pairwise(seen.math):
+        formula = seen.text[start:end]
+        is_copy = formula == seen.text[copy:copy_end] and seen.text[end:copy].isspace()
+        if is_copy and formula.startswith(("\\[", "$$")):
+            words = len(seen.words.within(copy, copy_end))
+            yield Fault(
+                "duplicate", f"{quote_text(formula)} is written twice.", (copy, copy_end), words, fix=""
+            )
 
 
 def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:

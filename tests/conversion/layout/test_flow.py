@@ -131,6 +131,12 @@ def test_a_fraction_or_a_numbered_equation_in_plain_type_is_a_formula():
     assert laid_out([*body, run("speed = length", 200, 260), run("(7)", 450, 260)])[1] == ["display_math"]
 
 
+def test_an_equation_around_a_fraction_in_a_text_font_is_no_heading():
+    pieces = [run("E = mv²", 200, 260, 14), run("2", 238, 279, 14), run("+ mgh", 262, 269, 14)]
+    found = roles([*column(A, 60, 150, 80), *pieces], rules=[(228, 276, 254, 276)])
+    assert {role for role, _ in found[1:]} == {"math"}
+
+
 def test_labels_in_a_drawing_are_no_body_text():
     runs = [*column(A, 60, 150, 80), run("inlet", 150, 400, 8), run("Depth", 90, 420, 8, angle=90)]
     assert roles(runs, drawings=[(100, 300, 400, 500)])[1:] == [("figure", "inlet"), ("figure", "Depth")]

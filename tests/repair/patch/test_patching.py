@@ -151,3 +151,17 @@ def test_any_text_settles_once_and_for_all(text, evidence):
     assert settled.audit.status != "failed"
     assert before.status == "failed" or settled.text == text
     assert run_cascade(evidence, settled.text, {"ocr": [PROSE]}, "external")[0].text == settled.text
+
+
+def test_scraps_of_a_babbling_answer_give_way_to_a_whole_one():
+    frayed = SECOND.replace("Silt from", "babble,")
+    settled, _ = run_cascade(PROSE_PAGE, frayed, {"mineru:flash": [PROSE]})
+    assert settled.text == PROSE
+
+
+def test_a_formula_written_twice_is_cut_unless_the_page_has_it_twice():
+    printed, formula = ("math", "E = mv² 2 + mgh"), r"\[ E = \frac { m v ^ { 2 } } { 2 } + m g h \]"
+    twice = "\n\n".join([FIRST, formula, formula, THIRD])
+    once = page(FIRST, printed, THIRD, hazards=["display_math"])
+    assert run_cascade(once, twice)[0].text == "\n\n".join([FIRST, formula, THIRD])
+    assert run_cascade(page(FIRST, printed, printed, THIRD, hazards=["display_math"]), twice)[0].text == twice

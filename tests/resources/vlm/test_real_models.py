@@ -118,7 +118,7 @@ def test_granite_docling_reads_a_table_and_a_formula_though_its_server_is_killed
     assert pagemend.rows("select distinct engine, status from pages") == [("vlm:granite-docling", "verified")]
     markdown = {name: re.sub(r"[ \t]", "", text) for name, text in pagemend.markdown().items()}
     assert all(f"|{'|'.join(row)}|" in markdown["table.md"] for row in HARVEST)
-    assert r"\frac{mv^{2}}{2}" in markdown["formula.md"]
+    assert markdown["formula.md"].count(r"\frac{mv^{2}}{2}") == markdown["formula.md"].count("+mgh") == 1
 
 
 def test_smolvlms_real_faults_are_caught_and_repaired(pagemend, capsys):
