@@ -61,9 +61,10 @@ class Verdict:
         # The reader copies the layer and OCR reads the rest line by line, so they can only fall short.
         if self.engine == "reader":
             return [*faults, *filter(None, [ink.shortfall(self.page, 0, len(text))])]
-        if self.engine != "ocr":
-            faults += [*self._of_the_text(), *omissions.check(self.seen)]
-        return [*faults, *ink.check(self.seen)]
+        if self.engine == "ocr":  # A sampled line that it left out is one that layout took for furniture.
+            written = self.seen.drawn.written if self.page.unread else 0
+            return [*faults, *filter(None, [ink.shortfall(self.page, written, len(text))])]
+        return [*faults, *self._of_the_text(), *omissions.check(self.seen), *ink.check(self.seen)]
 
     @property
     def damage(self) -> int:

@@ -92,3 +92,10 @@ def test_good_math_is_kept_when_most_of_the_page_is_missing():
     evidence = page(("math", "h = a t + b c"), FIRST, SECOND, THIRD, hazards=["display_math"])
     settled, _ = run_cascade(evidence, r"\[h = a t + b c\]")
     assert settled.text == f"\\[h = a t + b c\\]\n\n{PROSE}"
+
+
+def test_a_line_that_ocr_drops_as_furniture_is_no_fault():
+    footer = "Printed for the Harbour Board by its own press"
+    evidence = scan(f"{PROSE}\n{footer}")
+    evidence.samples[-1] = type(evidence.samples[0])(footer, evidence.unread[-1])
+    assert run_cascade(evidence, PROSE, engine="ocr")[0].audit.status == "unverified"
