@@ -109,9 +109,16 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     return (text[0] == "©" and last[-1] == ".") or bool(last[-1].isdigit() and LEADER.search(last))
 
 
+def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
+    """A running head flush right over double-spaced text, or a page number centred under a footer."""
+    if lower.text.isdecimal():
+        return abs(upper.left + upper.right - lower.left - lower.right) < lower.size < lower.left - upper.left
+    return len(lower.text) > 2 * PROSE_LETTERS and upper.left > (lower.left + lower.right) / 2
+
+
 def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) -> bool:
     last = earlier[-1]
-    if _begins_entry(line, earlier):
+    if _begins_entry(line, earlier) or (len(earlier) == 1 and _stands_apart(last, line)):
         return True
     if last.text[-1] in "-," or line.text[0].islower():
         return False

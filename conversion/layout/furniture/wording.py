@@ -13,6 +13,7 @@ PAGE_NUMBER = re.compile(
 PAGE_REFERENCE = re.compile(rf"(?i:\b{PAGE_WORD}:? ?\d)")
 IMPRINT = re.compile(
     rf"{RIGHTS.pattern}|https?://|www\.|\w@\w|\b(?:19|20)\d\d\b.{{0,12}}\d[-–]\d"
+    r"|\((?:19|20)\d\d\)[.,]? \d+[,:] ?\d"
     rf"|(?i:\b(?:(?:vol(?:ume|\.)?|version|issue|pp\.|{PAGE_WORD}) ?\d|rev(?:ision|\.)|licen[sc]e"
     r"|(?:et al|confidential|tel|fax|phone|journal|proceedings|preprint|inc|ltd|llc|gmbh)\b))"
 )

@@ -20,6 +20,7 @@ def furniture(runs, **graphics):
         [run("44", 60, 80), run("THE HARBOUR BOARD", 250, 80)],
         [run("Coastal Studies 12 (2019) 33-48", 60, 45, 8)],
         [run("2 Annual Report", 60, 755, 8)],
+        [run("Coast. Stud. (1981). 4, 117", 60, 66, 9)],
         [run("© 2020 The Harbour Board. All rights reserved.", 60, 700, 7)],
         [Run("Downloaded on 3 May", (10, 300, 18, 380), 8, "Serif", angle=90)],
         [run("DRAFT", 200, 400, 60, tilted=True)],
@@ -75,3 +76,12 @@ def test_a_page_with_one_line_keeps_it():
 def test_a_manuscript_loses_its_line_numbers():
     numbers = lines([str(number) for number in range(101, 101 + len(BODY))], 30, 110)
     assert [block for block in roles(BODY + numbers) if block[0] != "furniture"] == roles(BODY)
+
+
+def test_a_running_head_does_not_join_double_spaced_text():
+    text = [run(line.text, 60, 80 + 25 * row) for row, line in enumerate(BODY)]
+    assert furniture([run("Tides and Silt 12", 420, 55), *text]) == ["Tides and Silt 12"]
+
+
+def test_a_page_number_centred_under_a_footer_is_found():
+    assert "4" in furniture([*BODY, run("Harbour Board", 267, 735), run("4", 297, 748)])
