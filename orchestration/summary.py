@@ -15,6 +15,15 @@ PAGE_STATUSES = ("verified", "unverified", "blank", "failed", "pending")
 DOCUMENT_STATUSES = ("complete", "partial", "quarantined", "filtered", "pending")
 QUARANTINED = f"""SELECT path, reason FROM current_files WHERE state = 'quarantined'
                   ORDER BY file_id LIMIT {LISTED}"""
+# Opening thousands of files is the cost, so the columns needed are read once and stand in for their tables.
+ALIKE = f"""
+    CREATE TEMP TABLE files AS SELECT file_id, replaces, state, pages FROM file_rows;
+    CREATE TEMP TABLE published AS SELECT file_id, published_at, status, tally FROM publication_rows;
+    CREATE OR REPLACE TEMP VIEW file_rows AS FROM files;
+    CREATE OR REPLACE TEMP VIEW publication_rows AS FROM published;
+    SELECT CASE WHEN state = 'quarantined' THEN state ELSE coalesce(status, 'pending') END, tally,
+           count(*), sum(pages), min(file_id, {LISTED}) FILTER (status = 'partial')
+    FROM current_files LEFT JOIN latest_publications USING (file_id) GROUP BY ALL"""
 
 
 class Summary(msgspec.Struct):
@@ -38,31 +47,24 @@ class Summary(msgspec.Struct):
 
 def summarise(workspace: Workspace) -> Summary:
     ledger = workspace.ledger
-    snapshot = """
-        CREATE TEMP TABLE now AS
-            SELECT file_id, published_at, status, pages, failed_pages FROM documents;
-        SELECT status, engine, count(*), count_if(repaired)
-        FROM page_rows SEMI JOIN now USING (file_id, published_at) GROUP BY ALL"""
-    with ledger.execute(snapshot) as cursor:
-        tally = cursor.fetchall()
-        documents = cursor.execute("SELECT status, count(*), sum(pages) FROM now GROUP BY ALL").fetchall()
-        partial = cursor.execute(
-            f"SELECT file_id FROM now WHERE failed_pages > 0 ORDER BY 1 LIMIT {LISTED}"
-        ).fetchall()
-    pages, engines = Counter[str](), Counter[str]()
-    for status, engine, count, _ in tally:
-        pages[status] += count
-        engines[engine] += count
-    pages["pending"] = sum(count for status, _, count in documents if status == "pending")
-    by_status = Counter({status: count for status, count, _ in documents})
+    by_status, pages, engines = Counter[str](), Counter[str](), Counter[str]()
+    repaired, partial = 0, list[int]()
+    for status, tally, documents, total, with_failures in ledger.execute(ALIKE).fetchall():
+        by_status[status] += documents
+        pages["pending"] += total if status == "pending" else 0
+        partial += with_failures or []
+        for page_status, engine, was_repaired, count in msgspec.json.decode(tally or "[]"):
+            pages[page_status] += count * documents
+            engines[engine] += count * documents
+            repaired += was_repaired * count * documents
     summary = Summary(
         workspace.location,
         {status: by_status[status] for status in DOCUMENT_STATUSES},
         {status: pages[status] for status in PAGE_STATUSES},
         {engine: count for engine, count in engines.most_common() if engine},
-        sum(row[3] for row in tally),
+        repaired,
         len(set(ledger.batch_names()) - ledger.completed_batches()),
-        _failed_pages(workspace, [file_id for (file_id,) in partial]),
+        _failed_pages(workspace, sorted(partial)[:LISTED]),
         ledger.query(QUARANTINED) if by_status["quarantined"] else [],
     )
     summary.advice = _advice(summary, workspace)

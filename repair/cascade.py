@@ -10,7 +10,7 @@ MAX_SETUP_RETRIES = 4
 MAX_ANSWERS = 3
 """A first answer and two retries. A model that fails three times in three ways cannot read the page."""
 LOOP_BUDGET = 6400
-"""Tokens, prompts included, for a page that loops: a tenth of what olmOCR's eight tries may spend."""
+"""Tokens for a page that loops: a tenth of what olmOCR's eight tries may spend."""
 SETUP_OUTCOMES = ("rotated", "overflow")
 """The model was asked in the wrong way, and has not yet tried to read the page."""
 
@@ -71,7 +71,10 @@ def _retry_can_help(evidence: Evidence, attempts: list[Attempt]) -> bool:
         and not {"display_math", "inline_math"}.intersection(evidence.hazards)
     ):
         return False  # The model chose to say nothing, as it does of diagrams, and the layer has it all.
-    tokens = [attempt.answer.input_tokens + attempt.answer.output_tokens for attempt in answers]
+    # No layer can stand in for the model on a scan, so there the prompts do not count against a retry.
+    tokens = [
+        one.answer.output_tokens + (0 if evidence.unread else one.answer.input_tokens) for one in answers
+    ]
     return (
         len(answers) < MAX_ANSWERS
         and answers[-1].answer.outcome != "error"  # The engine has tried several times itself.

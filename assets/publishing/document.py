@@ -1,5 +1,6 @@
 """Publishes one document: its Markdown first, then the ledger rows that say it is there."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
@@ -38,7 +39,10 @@ def publish_document(batch: Batch, document: Document, earlier_output: str | Non
     if row.replaces is not None or document.published:
         for name in {row.output, earlier_output or row.output} - {publication.output}:
             markdown.remove(store, row, name)
-    batch.writer.add(*_page_rows(row, pages, moment), publication)
+    rows = list(_page_rows(row, pages, moment))
+    kinds = Counter((each.status, each.engine, each.repaired) for each in rows if isinstance(each, PageRow))
+    publication.tally = msgspec.json.encode([[*kind, count] for kind, count in kinds.items()]).decode()
+    batch.writer.add(*rows, publication)
     return publication
 
 

@@ -155,6 +155,8 @@ class PublicationRow(Row, kw_only=True):
     reason: str | None
     output: str | None
     failed_pages: int
+    tally: str = "[]"
+    """JSON rows of status, engine, repaired and a page count, which spare `status` the page rows."""
 
 
 class CompletionRow(Row, kw_only=True):

@@ -4,7 +4,7 @@ VIEWS = {
     "current_files": """
         SELECT * FROM file_rows
         WHERE state <> 'deleted'
-          AND NOT EXISTS (SELECT 1 FROM file_rows newer WHERE newer.replaces = file_rows.file_id)
+          AND file_id NOT IN (SELECT replaces FROM file_rows WHERE replaces IS NOT NULL)
     """,
     "latest_publications": """
         SELECT * FROM publication_rows SEMI JOIN (

@@ -2,8 +2,10 @@
 
 import re
 import shutil
+from contextlib import suppress
 
 import pytest
+from playwright import sync_api as playwright_api
 from playwright.sync_api import expect, sync_playwright
 
 from assets import ingested_pages
@@ -14,6 +16,19 @@ from tests.support.services import running
 
 CHROMIUM = shutil.which("chromium")
 PATIENCE_MS = 120_000
+
+
+def backfill_failed(page):
+    """The dialog ignores a click that comes before its queries are answered, so this may need another go."""
+    page.reload()
+    page.get_by_role("button", name="Materialize").first.click()
+    page.get_by_role("button", name="Failed", exact=True).click()
+    page.wait_for_timeout(2000)
+    page.get_by_role("button", name=re.compile("^Launch")).click()
+    with suppress(playwright_api.TimeoutError):
+        page.get_by_text(re.compile("Launched run|Created backfill")).first.wait_for(timeout=15_000)
+        return True
+    return False
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
@@ -37,9 +52,7 @@ def test_a_backfill_turns_a_red_partition_green_and_the_schedule_finds_a_new_fil
         page.goto(partition)
         expect(page.get_by_text("Failed (1)")).to_be_visible(timeout=PATIENCE_MS)
 
-        page.get_by_role("button", name="Materialize").first.click()
-        page.get_by_role("button", name="Failed", exact=True).click()
-        page.get_by_role("button", name=re.compile("^Launch")).click()
+        wait_until(lambda: backfill_failed(page))
         wait_until(lambda: page_text(2) in pagemend.markdown()["a.md"])
         wait_until(lambda: page_text(4) in pagemend.markdown().get("new.md", ""), 180)
 

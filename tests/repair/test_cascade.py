@@ -52,6 +52,11 @@ def test_a_few_drawn_words_are_patched_in_and_the_rest_is_kept():
     assert (settled.text, settled.audit.findings) == (f"**{PROSE}**\n\n{drawn}", [])
 
 
+def test_a_scan_that_loops_once_is_retried_however_large_its_prompt():
+    looped = Answer(EARLY_LOOP.text, "loop", input_tokens=LOOP_BUDGET // 2, output_tokens=1000)
+    assert run_cascade(scan(PROSE), looped, {"vlm:test": [PROSE]})[0].text == PROSE
+
+
 def test_a_costly_loop_is_not_retried():
     costly = Answer(EARLY_LOOP.text, "loop", input_tokens=1700, output_tokens=LOOP_BUDGET // 2)
     assert run_cascade(PROSE_PAGE, costly, {"vlm:test": []})[1] == ["reader"]
