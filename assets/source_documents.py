@@ -1,20 +1,17 @@
 """The scan: hashes what is new or changed, and makes a partition of each new batch."""
 
-import logging
 from collections.abc import Iterator
 
 import dagster as dg
 
 from assets.metadata import table
 from assets.partitions import register
-from assets.scanning.scan import Scan
+from assets.scanning.scan import COUNTS, Scan
 from conversion.errors import UsageError
 from resources.engines import Engines
 from resources.progress import Progress
 from resources.sources import absolute
 from resources.workspace import Workspace
-
-COUNTS = ("new", "changed", "redone", "unchanged", "deleted", "skipped")
 
 
 class ScanConfig(dg.Config):
@@ -44,10 +41,7 @@ def source_documents(
     register(context.instance, workspace.ledger.batch_names())
     if scan.problems:
         raise type(scan.problems[0])("\n".join(map(str, scan.problems)))
-    found = ", ".join(f"{scan.counts[name]:,} {name}" for name in COUNTS if scan.counts[name])
-    logging.getLogger("pagemend").info(
-        "Files: %s.", found.replace("skipped", "skipped (not PDFs or pictures)")
-    )
+    scan.announce()
     quarantined = workspace.ledger.query("SELECT path, reason FROM current_files WHERE state = 'quarantined'")
     yield dg.MaterializeResult(
         metadata={f"{name} files": scan.counts[name] for name in COUNTS} | {"new batches": len(scan.batches)}

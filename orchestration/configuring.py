@@ -91,15 +91,13 @@ def configured_engines(workspace: Workspace, arguments: argparse.Namespace) -> I
     """Saves the flags once they are known to work, so that a typing error is never remembered."""
     old, settings = workspace.settings, changed_settings(workspace, arguments)
     reached_before = old.model is not None and old.servers == settings.servers
-    with page_pool(settings) as pool:
-        pool.warm(2)  # They start up while Dagster is imported.
-        with Engines(settings, known_good=reached_before, pool=pool) as engines:
-            vlm_changed = (old.model, old.profile) != (settings.model, settings.profile) or not reached_before
-            if settings.has_vlm and settings.servers and vlm_changed and (vlm := engines.open("vlm")):
-                settings = msgspec.structs.replace(settings, model=vlm.identity.model)
-            if not settings.has_vlm and settings.route != "reader":
-                log.info(
-                    "No VLM is attached, so the built-in reader and OCR convert. `pagemend doctor` says more."
-                )
-            workspace.save(settings)
-            yield engines
+    with page_pool(settings) as pool, Engines(settings, known_good=reached_before, pool=pool) as engines:
+        vlm_changed = (old.model, old.profile) != (settings.model, settings.profile) or not reached_before
+        if settings.has_vlm and settings.servers and vlm_changed and (vlm := engines.open("vlm")):
+            settings = msgspec.structs.replace(settings, model=vlm.identity.model)
+        if not settings.has_vlm and settings.route != "reader":
+            log.info(
+                "No VLM is attached, so the built-in reader and OCR convert. `pagemend doctor` says more."
+            )
+        workspace.save(settings)
+        yield engines

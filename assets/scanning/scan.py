@@ -26,6 +26,7 @@ from resources.sources import Entry, Listing, list_source
 from resources.store import sweep
 from resources.workspace import Workspace
 
+COUNTS = ("new", "changed", "redone", "unchanged", "deleted", "skipped")
 FILES_IN_HAND = 256
 log = logging.getLogger("pagemend")
 
@@ -62,6 +63,18 @@ class Scan:
                     manifests.add(row)
             manifests.commit()
 
+    def announce(self) -> None:
+        found = ", ".join(f"{self.counts[name]:,} {name}" for name in COUNTS if self.counts[name])
+        log.info("Files: %s.", found.replace("skipped", "skipped (not PDFs or pictures)"))
+
+    def would_change_nothing(self, sources: Sequence[str]) -> bool:
+        """A look that reads no file and writes nothing. It leaves its `counts`."""
+        for source in sources:
+            listing = self._list(source)
+            if not listing or any(self._tombstones(source, listing)) or any(self._sort_out(listing)):
+                return False
+        return True
+
     def _list(self, source: str) -> Listing | None:
         try:
             listing = list_source(source)
@@ -93,9 +106,10 @@ class Scan:
                 del current[path]
                 yield self._successor(row, state="deleted", pages=0, reason=None)
 
-    def _versions(self, source: str, listing: Listing) -> Iterator[FileRow]:
+    def _sort_out(self, listing: Listing) -> tuple[list[Entry], list[FileRow]]:
+        """The files to read, and the unchanged ones to publish again."""
         current = self._current(listing.root)
-        to_probe = []
+        to_probe, to_redo = [], []
         for entry in listing.entries:
             if (listing.root, entry.path) in self._seen:
                 continue
@@ -104,10 +118,16 @@ class Scan:
             if not row or row.stamp != entry.stamp or (row.reason and may_open_now(row.sha256, row.reason)):
                 to_probe.append(entry)
             elif row.state == "present" and (row.recipe != self._recipe or row.file_id in self._lost_outputs):
-                self.counts["redone"] += 1
-                yield self._successor(row)
+                to_redo.append(row)
             else:
                 self.counts["unchanged"] += 1
+        return to_probe, to_redo
+
+    def _versions(self, source: str, listing: Listing) -> Iterator[FileRow]:
+        current = self._current(listing.root)
+        to_probe, to_redo = self._sort_out(listing)
+        self.counts["redone"] += len(to_redo)
+        yield from map(self._successor, to_redo)
         probed = self._progress.track(self._probe(listing.root, to_probe), "Scanning", len(to_probe), "files")
         for entry, found in probed:
             row = current.get(entry.path)

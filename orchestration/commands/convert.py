@@ -1,9 +1,15 @@
 """`pagemend convert`: a scan, then every batch that is not yet published."""
 
 import argparse
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from conversion.errors import PagemendError, UsageError
 from orchestration.options import add_setting_arguments
+
+if TYPE_CHECKING:
+    from resources.engines import Engines
+    from resources.workspace import Workspace
 
 MOST_SCANS = 3  # A file that changes while it is read gets this many chances to hold still.
 
@@ -35,22 +41,47 @@ def run(arguments: argparse.Namespace) -> int:
     for source in set(sources) - set(workspace.settings.sources):
         check_reachable(source)
     with configured_engines(workspace, arguments) as engines:
-        from orchestration.local_runs import local_runs
-
-        with local_runs(workspace, engines) as runs:
-            for _ in range(MOST_SCANS):
-                problem: PagemendError | None = None
-                try:
-                    runs.scan(sources)
-                except PagemendError as error:
-                    problem = error  # The other sources' batches still get converted.
-                left_pending = None if arguments.scan_only else runs.convert(["pending"])
-                if problem or not left_pending:
-                    break
+        idle = _has_nothing_to_do(workspace, engines, sources or workspace.settings.sources)
+        problem = None if idle else _refresh(workspace, engines, sources, arguments.scan_only)
     if problem and not workspace.ledger.batch_names():
         raise problem
     summary = summarise(workspace)
     print(describe(summary))
-    if unfinished := problem or left_pending:
-        raise unfinished
+    if problem:
+        raise problem
     return 0 if arguments.scan_only else summary.exit_status
+
+
+def _has_nothing_to_do(workspace: "Workspace", engines: "Engines", sources: Sequence[str]) -> bool:
+    """Starting Dagster takes longer than looking at a local folder. Listing S3 twice would not pay."""
+    from assets.scanning.scan import Scan
+    from resources.progress import Progress
+
+    settings, ledger = workspace.settings, workspace.ledger
+    if settings.tests or any(each.startswith("s3://") or each not in settings.sources for each in sources):
+        return False
+    scan = Scan(workspace, engines, Progress())
+    if set(ledger.batch_names()) - ledger.completed_batches() or not scan.would_change_nothing(sources):
+        return False
+    scan.announce()
+    return True
+
+
+def _refresh(
+    workspace: "Workspace", engines: "Engines", sources: Sequence[str], scan_only: bool
+) -> PagemendError | None:
+    """Gives the error of a source or file that had to be left; the others are converted."""
+    engines.pool.warm(2)  # They start up while Dagster is imported.
+    from orchestration.local_runs import local_runs
+
+    with local_runs(workspace, engines) as runs:
+        for _ in range(MOST_SCANS):
+            problem = None
+            try:
+                runs.scan(sources)
+            except PagemendError as error:
+                problem = error
+            left_pending = None if scan_only else runs.convert(["pending"])
+            if problem or not left_pending:
+                break
+    return problem or left_pending

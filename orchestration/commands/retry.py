@@ -17,6 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     workspace = Workspace.open(arguments.workspace)
     with configured_engines(workspace, arguments) as engines:
+        engines.pool.warm(2)  # They start up while Dagster is imported.
         from orchestration.local_runs import local_runs
 
         with local_runs(workspace, engines) as runs:
