@@ -7,8 +7,10 @@ from contextlib import closing
 
 import msgspec
 import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_raw
 
 from conversion.engine import PageRef
+from conversion.errors import UnreadableError
 from conversion.evidence import Evidence
 from conversion.layout import lay_out
 from conversion.ocr.strips import box_of
@@ -24,6 +26,9 @@ from conversion.trust.examination import Examination
 def gather(ref: PageRef) -> Evidence:
     with open_page(ref) as page, closing(page.get_textpage()) as text_page:
         sheet = read_sheet(page, text_page)
+        # Such a form's page is empty or says "Please wait". Its content is XML that pdfium does not draw.
+        if page.pdf.get_formtype() == pdfium_raw.FORMTYPE_XFA_FULL and (len(page.pdf) == 1 or not sheet.runs):
+            raise UnreadableError("it only stands in for an XFA form; print that to PDF from Adobe Reader")
         examination = Examination(ref, page, text_page, sheet)
         found = examination.findings()
         key = _key(page, sheet, found.runs, examination.pictures)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as pdfium_raw
 
 from conversion import ink
 from conversion.boxes import merge_nearby
@@ -86,8 +85,7 @@ class Examination:
     def _without_layer(self) -> Findings:
         if seen := self._survey(self._close_up):
             return Findings("absent", [], *seen)
-        # An XFA form keeps its content in XML that pdfium does not draw: its empty page is no blank one.
-        return Findings("absent", [], blank=self._page.pdf.get_formtype() != pdfium_raw.FORMTYPE_XFA_FULL)
+        return Findings("absent", [], blank=True)
 
     def _survey(self, picture: Picture) -> Survey | None:
         """None if the picture is blank."""

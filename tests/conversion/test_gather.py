@@ -43,6 +43,7 @@ def test_a_usual_page_is_trusted_without_loading_a_model(tmp_path):
     script = """
 import sys
 from conversion.engine import PageRef
+from conversion.errors import UnreadableError
 from conversion.gather import gather
 evidence = gather(PageRef(sys.argv[1], 1))
 print(evidence.layer, evidence.unread, len(evidence.images), "onnxruntime" in sys.modules)
@@ -129,12 +130,13 @@ def test_blank(tmp_path, painters, blank):
     assert (evidence.blank, evidence.blocks) == (blank, [])
 
 
-def test_a_form_that_pdfium_cannot_draw_is_not_blank(tmp_path):
+def test_a_form_that_pdfium_cannot_draw_fails_with_the_reason(tmp_path):
     writer = PdfWriter(clone_from=write(tmp_path / "a.pdf"))
     writer.root_object[NameObject("/AcroForm")] = DictionaryObject({NameObject("/XFA"): ArrayObject()})
     writer.root_object[NameObject("/NeedsRendering")] = BooleanObject(True)
     writer.write(tmp_path / "form.pdf")
-    assert not evidence_of(tmp_path / "form.pdf").blank
+    with pytest.raises(UnreadableError, match="XFA"):
+        evidence_of(tmp_path / "form.pdf")
 
 
 def test_a_scan_gives_its_lines_and_samples_down_to_the_last(tmp_path):
