@@ -15,6 +15,7 @@ from pypdf.generic import (
     StreamObject,
 )
 
+from conversion.errors import UnreadableError
 from tests.support.drawn_pages import (
     evidence_of,
     image,
@@ -43,6 +44,7 @@ def test_a_usual_page_is_trusted_without_loading_a_model(tmp_path):
     script = """
 import sys
 from conversion.engine import PageRef
+from conversion.errors import UnreadableError
 from conversion.errors import UnreadableError
 from conversion.gather import gather
 evidence = gather(PageRef(sys.argv[1], 1))
