@@ -116,7 +116,9 @@ def choose_profile(chosen: str | None, *model_names: str) -> Profile:
 def _load(file: Path) -> Profile:
     known = ", ".join(BUILT_IN)
     try:
-        fields = tomllib.loads(file.read_text("utf-8"))
+        fields = tomllib.loads(file.read_text("utf-8-sig"))
+        if not fields:
+            raise UsageError(f"profile {file} is empty")
         base = BUILT_IN.get(str(fields.pop("base", PLAIN.name)))
         if base is None:
             raise UsageError(f"the base of profile {file} must be one of {known}")

@@ -55,3 +55,12 @@ def test_a_bad_profile_says_what_is_wrong(tmp_path, text, cause):
         (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(UsageError, match=cause):
         choose_profile(str(tmp_path / "bad.toml"))
+
+
+def test_a_profile_saved_with_a_bom_is_read_and_an_empty_one_is_refused(tmp_path):
+    file = tmp_path / "mine.toml"
+    file.write_text("longest_side = 1600", encoding="utf-8-sig")
+    assert choose_profile(str(file), "any").longest_side == 1600
+    file.write_text("")
+    with pytest.raises(UsageError, match="empty"):
+        choose_profile(str(file), "any")
