@@ -34,7 +34,7 @@ _OUTCOMES: dict[Outcome, tuple[Kind, str]] = {
     "loop": ("loop", "The model was stopped because it looped."),
     "length": ("truncation", "The answer was cut off at the token limit."),
     "invalid": ("engine_error", "The answer could not be parsed."),
-    "rotated": ("engine_error", "The model asked for the page to be turned."),
+    "rotated": ("engine_error", "The page was not read."),
     "overflow": ("engine_error", "The prompt was too long for the model."),
     "error": ("engine_error", "The engine failed on this page."),
 }

@@ -1,6 +1,16 @@
 """Running headers, footers and page numbers, as far as one page can tell."""
 
-from conversion.layout.furniture.bands import CLEAR_GAP, LARGE, MARGIN, STAMP, TRIM, WIDE_GAP, Band, Page
+from conversion.layout.furniture.bands import (
+    CLEAR_GAP,
+    LARGE,
+    MARGIN,
+    STAMP,
+    TIGHT_GAP,
+    TRIM,
+    WIDE_GAP,
+    Band,
+    Page,
+)
 from conversion.layout.furniture.signs import is_content, is_furniture, is_title
 from conversion.layout.furniture.wording import IMPRINT, PAGE_NUMBER, RIGHTS
 from conversion.layout.parts import Part
@@ -64,7 +74,9 @@ def _mark_from_edge(rows: list[list[Part]], page: Page, at_top: bool) -> None:
             _take(pending, band, page)
             if at_top and band.paged and band.gap > WIDE_GAP:
                 return
-            neighbours = pending if band.gap < CLEAR_GAP and band.worded and not band.ruled else []
+            # A page number alone vouches only for a line of the footer that sits right on top of it.
+            is_close = band.gap < CLEAR_GAP if band.worded else not at_top and band.gap < TIGHT_GAP
+            neighbours = pending if is_close and not band.ruled else []
             # A library's stamp at the very edge has the page's own header or footer still inside it.
             was_outermost, outermost = (
                 outermost,

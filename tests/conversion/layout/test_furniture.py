@@ -84,4 +84,5 @@ def test_a_running_head_does_not_join_double_spaced_text():
 
 
 def test_a_page_number_centred_under_a_footer_is_found():
-    assert "4" in furniture([*BODY, run("Harbour Board", 267, 735), run("4", 297, 748)])
+    footer = [run("Harbour Board", 267, 735), run("4", 297, 748)]
+    assert sorted(furniture([*BODY, *footer])) == ["4", "Harbour Board"]
