@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import dagster as dg
 
-from assets.batch import Batch
 from assets.converted_pages import convert
 from assets.heartbeat import heartbeat
 from assets.ingested_pages import ingest
@@ -20,9 +19,10 @@ from assets.partitions import batches
 from assets.published_corpus import publish
 from assets.repaired_pages import repair
 from assets.source_documents import source_documents
-from resources.engines import Engines
-from resources.progress import Progress
-from resources.workspace import Workspace
+from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
+from pagemend.workspace import Workspace
+from pagemend.workspace.batch import Batch
 
 GPU_POOL = "gpu"
 

@@ -1,11 +1,11 @@
 """Routes each page and gets its first answer, from the ledger if it was ever paid for."""
 
-from assets.batch import Batch, Content
 from assets.metadata import Shown, tally
-from conversion.packing import unpack
-from resources.cascade_runner import Cascade
-from resources.interleave import Steps
-from resources.results import load_calls
+from pagemend.flow import Cascade
+from pagemend.interleave import Steps
+from pagemend.workspace.batch import Batch, Content
+from pagemend.workspace.results import load_calls
+from pagereader.packing import unpack
 
 ASKS_AGAIN = ("rotated", "overflow")
 MOST_ASKS = 4  # Every rotation once. The cascade takes over from there.

@@ -5,9 +5,9 @@ import logging
 import dagster as dg
 
 from assets.page_workers import page_workers
-from resources.corpus import LedgerCorpus
-from resources.engines import Engines
-from resources.workspace import Workspace
+from pagemend.engines.roster import Engines
+from pagemend.workspace import Workspace
+from pagemend.workspace.corpus import LedgerCorpus
 
 
 class ReportConfig(dg.Config):
@@ -26,7 +26,7 @@ class ReportConfig(dg.Config):
 def corpus_report(
     config: ReportConfig, workspace: dg.ResourceParam[Workspace], engines: dg.ResourceParam[Engines]
 ) -> dg.MaterializeResult[None]:
-    from evaluation.report import FOLDER, INDEX, Options, write_report
+    from pagemend.evaluation.report import FOLDER, INDEX, Options, write_report
 
     price = workspace.settings.gpu_dollars_per_hour
     options = Options(workspace.location, price, config.images, config.paths)

@@ -10,10 +10,10 @@ import msgspec
 
 from assets.metadata import table
 from assets.page_workers import page_workers
-from conversion.errors import UsageError
-from resources.corpus import LedgerCorpus
-from resources.engines import Engines
-from resources.workspace import Workspace
+from pagemend.engines.roster import Engines
+from pagemend.workspace import Workspace
+from pagemend.workspace.corpus import LedgerCorpus
+from pagereader.errors import UsageError
 
 CHECK = "own_tests_pass"
 LOGGED_FAULTS = 5
@@ -28,8 +28,8 @@ LOGGED_FAULTS = 5
 def corpus_tests(
     workspace: dg.ResourceParam[Workspace], engines: dg.ResourceParam[Engines]
 ) -> Iterator[dg.MaterializeResult[None]]:
-    from evaluation.bench import summarise
-    from evaluation.bench.published import run_on_corpus
+    from pagemend.evaluation.bench import summarise
+    from pagemend.evaluation.bench.published import run_on_corpus
 
     if not workspace.settings.tests:
         raise UsageError("there are no tests to run: name their folder with `--set tests=FOLDER`")

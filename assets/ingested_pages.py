@@ -6,20 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
-from assets.batch import Batch, Content, Document
-from assets.filtering import reject_by_text_layer
 from assets.metadata import Shown, tally
-from conversion.engine import PageRef
-from conversion.errors import UnreadableError
-from conversion.packing import gather_packed, unpack
-from conversion.version import READER_VERSION
+from pagemend.interleave import Steps
+from pagemend.workers import TaskError
+from pagemend.workspace.batch import Batch, Content, Document
+from pagemend.workspace.fetching import TRANSFER_THREADS, UnavailableError, fetch_document
+from pagemend.workspace.filtering import reject_by_text_layer
+from pagemend.workspace.ledger import one_of
+from pagemend.workspace.ledger.rows import EvidenceRow
+from pagemend.workspace.results import PageResult
+from pagereader.engine import PageRef
+from pagereader.errors import UnreadableError
+from pagereader.packing import gather_packed, unpack
+from pagereader.version import READER_VERSION
 from repair.records import Audit, Finding
-from resources.fetching import TRANSFER_THREADS, UnavailableError, fetch_document
-from resources.interleave import Steps
-from resources.ledger import one_of
-from resources.ledger.rows import EvidenceRow
-from resources.results import PageResult
-from resources.workers import TaskError
 
 
 def ingest(batch: Batch) -> Shown:

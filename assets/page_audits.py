@@ -1,7 +1,7 @@
 """Checks every answer against its page's evidence."""
 
-from assets.batch import Batch
 from assets.metadata import Shown, tally
+from pagemend.workspace.batch import Batch
 
 
 def audit(batch: Batch) -> Shown:

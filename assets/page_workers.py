@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from conversion.errors import UnreadableError
-from evaluation.page_work import Result, Workers
-from resources.engines import Engines
-from resources.workers import TaskError
+from pagemend.engines.roster import Engines
+from pagemend.evaluation.page_work import Result, Workers
+from pagemend.workers import TaskError
+from pagereader.errors import UnreadableError
 
 
 def page_workers(engines: Engines) -> Workers:

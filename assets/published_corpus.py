@@ -2,16 +2,16 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from assets.batch import Batch, Document
-from assets.filtering import reject_by_converted_text
 from assets.metadata import Shown, preview, tally
-from assets.publishing import markdown
-from assets.publishing.document import publish_document
-from assets.publishing.dolma import rebuild_shard
-from conversion.errors import PagemendError
-from resources.fetching import TRANSFER_THREADS
-from resources.ledger import one_of
-from resources.ledger.rows import CompletionRow, PublicationRow, now
+from pagemend.workspace.batch import Batch, Document
+from pagemend.workspace.fetching import TRANSFER_THREADS
+from pagemend.workspace.filtering import reject_by_converted_text
+from pagemend.workspace.ledger import one_of
+from pagemend.workspace.ledger.rows import CompletionRow, PublicationRow, now
+from pagemend.workspace.publishing import markdown
+from pagemend.workspace.publishing.document import publish_document
+from pagemend.workspace.publishing.dolma import rebuild_shard
+from pagereader.errors import PagemendError
 
 
 class SourcesChangedError(PagemendError):

@@ -1,11 +1,11 @@
 """Takes the failed pages, and only those, down the cascade."""
 
-from assets.batch import Batch, Content
 from assets.metadata import Shown, table, tally
+from pagemend.flow import Cascade
+from pagemend.interleave import Steps
+from pagemend.workspace.batch import Batch, Content
+from pagemend.workspace.results import PageResult
 from repair.records import Audit
-from resources.cascade_runner import Cascade
-from resources.interleave import Steps
-from resources.results import PageResult
 
 
 def repair(batch: Batch) -> Shown:

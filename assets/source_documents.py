@@ -6,12 +6,12 @@ import dagster as dg
 
 from assets.metadata import table
 from assets.partitions import register
-from assets.scanning.scan import COUNTS, Scan
-from conversion.errors import UsageError
-from resources.engines import Engines
-from resources.progress import Progress
-from resources.sources import absolute
-from resources.workspace import Workspace
+from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
+from pagemend.workspace import Workspace
+from pagemend.workspace.scanning.scan import COUNTS, Scan
+from pagemend.workspace.sources import absolute
+from pagereader.errors import UsageError
 
 
 class ScanConfig(dg.Config):

@@ -6,11 +6,11 @@ from pathlib import Path
 import dagster as dg
 
 from assets.page_workers import page_workers
-from resources.corpus import LedgerCorpus
-from resources.engines import Engines
-from resources.store import LocalStore
-from resources.workspace import Workspace
-from training.recipe import Selection
+from pagemend.engines.roster import Engines
+from pagemend.training.recipe import Selection
+from pagemend.workspace import Workspace
+from pagemend.workspace.corpus import LedgerCorpus
+from pagemend.workspace.store import LocalStore
 
 _DEFAULT = Selection()
 
@@ -38,7 +38,7 @@ class DatasetConfig(dg.Config):
 def training_set(
     config: DatasetConfig, workspace: dg.ResourceParam[Workspace], engines: dg.ResourceParam[Engines]
 ) -> dg.MaterializeResult[None]:
-    from training.dataset import build_dataset
+    from pagemend.training.dataset import build_dataset
 
     selection = Selection(**config.model_dump(exclude={"out"}))
     target, prefix = (LocalStore(Path(config.out)), "") if config.out else (workspace.store, "dataset/")

@@ -15,9 +15,9 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.planting import PLANTERS
-from conversion.engine import Answer, PageRef
-from conversion.evidence import Evidence
-from conversion.gather import gather
+from pagereader.engine import Answer, PageRef
+from pagereader.evidence import Evidence
+from pagereader.gather import gather
 from repair.audit import audit
 from repair.records import Audit
 

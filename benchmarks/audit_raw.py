@@ -8,9 +8,9 @@ so that its finish reason gives nothing away.
 import argparse
 from pathlib import Path
 
-from conversion.engine import PageRef
-from conversion.gather import gather
-from conversion.vlm.parsers import parse_answer
+from pagemend.engines.vlm.parsers import parse_answer
+from pagereader.engine import PageRef
+from pagereader.gather import gather
 from repair.audit import audit
 
 

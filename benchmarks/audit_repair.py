@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from evaluation.bench import run_set
+from pagemend.evaluation.bench import run_set
 
 WEAK = 80
 """The score under which a converter has much to gain."""

@@ -15,7 +15,7 @@ import pypdfium2 as pdfium
 from tabulate import tabulate
 
 from benchmarks.measuring import PAGEMEND, measure
-from evaluation.bench import pdfs_of, run_set
+from pagemend.evaluation.bench import pdfs_of, run_set
 
 # Its defaults shrink a picture to 2,000 pixels, so that is the size at which it is given pages.
 RAPIDOCR = """

@@ -13,8 +13,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from conversion.engine import PageRef
-from conversion.gather import gather
+from pagereader.engine import PageRef
+from pagereader.gather import gather
 from repair.audit.words import Words
 from repair.documents.excerpt import Excerpt
 from repair.documents.fit import fit

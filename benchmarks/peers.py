@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from resources.machine import cores
+from pagemend.machine import cores
 
 PINS = {
     # olmOCR's pipeline imports the last two without declaring them.

@@ -10,13 +10,13 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from conversion.engine import PageRef
-from conversion.gather import gather
-from conversion.layout import lay_out
-from conversion.pdf import open_page
-from conversion.routing import Route, choose_route
-from conversion.text_layer import read_sheet
-from evaluation.bench import Result, pdfs_of, run_set
+from pagemend.evaluation.bench import Result, pdfs_of, run_set
+from pagemend.routing import Route, choose_route
+from pagereader.engine import PageRef
+from pagereader.gather import gather
+from pagereader.layout import lay_out
+from pagereader.pdf import open_page
+from pagereader.text_layer import read_sheet
 
 
 def is_tuning(pdf: str) -> bool:

@@ -16,17 +16,17 @@ from statistics import mean, median
 
 import pypdfium2 as pdfium
 
-from conversion.engine import PageRef
-from conversion.gather import gather
-from conversion.reader import write_markdown
+from pagemend.converted.corpus import CorpusPass, Totals
+from pagemend.engines.mineru import plan_mineru
+from pagemend.engines.mineru.engine import worker_environment
+from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
+from pagemend.settings import Settings
+from pagemend.workers import WorkerPool
+from pagereader.engine import PageRef
+from pagereader.gather import gather
+from pagereader.reader import write_markdown
 from repair.markers import failure_marker
-from resources.documents.corpus import CorpusPass, Totals
-from resources.engines import Engines
-from resources.mineru import plan_mineru
-from resources.mineru.engine import worker_environment
-from resources.progress import Progress
-from resources.settings import Settings
-from resources.workers import WorkerPool
 
 PAGES, DOCUMENTS = 50, 2
 SETTINGS = Settings(workers=1)

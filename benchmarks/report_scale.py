@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import PAGEMEND, measure
-from resources.ledger import parquet, rows
-from resources.ledger.parts import Part
-from resources.workspace import Workspace
+from pagemend.workspace import Workspace
+from pagemend.workspace.ledger import parquet, rows
+from pagemend.workspace.ledger.parts import Part
 from tests.support.pdfs import write_pdf
 from tests.support.server import Request, ScriptedServer
 

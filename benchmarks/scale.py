@@ -8,9 +8,10 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import PAGEMEND, measure
-from resources.ledger import parquet
-from resources.ledger.parts import Part
-from resources.ledger.rows import (
+from pagemend.workspace import Workspace
+from pagemend.workspace.ledger import parquet
+from pagemend.workspace.ledger.parts import Part
+from pagemend.workspace.ledger.rows import (
     FILES_IN_A_BATCH,
     CompletionRow,
     FileRow,
@@ -18,7 +19,6 @@ from resources.ledger.rows import (
     PublicationRow,
     batch_name,
 )
-from resources.workspace import Workspace
 from tests.support.pdfs import write_pdf
 
 DOCUMENTS = 20_000

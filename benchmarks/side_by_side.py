@@ -14,11 +14,11 @@ from tabulate import tabulate
 
 from benchmarks.measuring import PAGEMEND, Measured, measure
 from benchmarks.peers import peer_python
-from conversion.engine import PageRef
-from conversion.errors import UnreadableError
-from conversion.gather import gather
-from conversion.intake import inspect_file
-from evaluation.bench import run_set, summarise
+from pagemend.evaluation.bench import run_set, summarise
+from pagereader.engine import PageRef
+from pagereader.errors import UnreadableError
+from pagereader.gather import gather
+from pagereader.intake import inspect_file
 from tests.support.pdfs import write_pdf
 
 PEERS = ("pymupdf4llm", "mineru", "liteparse")

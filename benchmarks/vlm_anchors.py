@@ -11,10 +11,10 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.peers import peer_python
-from conversion.engine import PageRef
-from conversion.gather import gather
-from conversion.vlm.anchor import read_contents, write_anchor
-from conversion.vlm.profiles import ANCHOR_SLOT, OLMOCR, OLMOCR_2
+from pagemend.engines.vlm.anchor import read_contents, write_anchor
+from pagemend.engines.vlm.profiles import ANCHOR_SLOT, OLMOCR, OLMOCR_2
+from pagereader.engine import PageRef
+from pagereader.gather import gather
 
 BUDGET = 10**7
 THEIRS = f"""

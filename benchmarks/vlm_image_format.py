@@ -11,12 +11,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from conversion.engine import Job, PageRef
-from conversion.gather import gather
-from conversion.vlm.profiles import OLMOCR_2
-from resources.settings import Settings
-from resources.vlm import hold_servers, open_vlm
-from resources.workers import WorkerPool
+from pagemend.engines.vlm import hold_servers, open_vlm
+from pagemend.engines.vlm.profiles import OLMOCR_2
+from pagemend.settings import Settings
+from pagemend.workers import WorkerPool
+from pagereader.engine import Job, PageRef
+from pagereader.gather import gather
 
 MODEL = "ibm-granite/granite-docling-258M"
 FEWER_TILES = '--mm-processor-kwargs={"size":{"longest_edge":1536}}'  # Still above the image's size.

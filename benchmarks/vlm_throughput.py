@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from benchmarks.peers import peer_python, run_olmocr
 from benchmarks.replay import OLMOCR_2, Page, Recogniser, load_pages, run_pagemend
-from conversion.engine import PageRef
-from conversion.gather import gather
-from conversion.reader import write_markdown
+from pagereader.engine import PageRef
+from pagereader.gather import gather
+from pagereader.reader import write_markdown
 from tests.support.server import ANCHORED_MODEL, Request, ScriptedServer
 
 PEER = "olmOCR's pipeline"

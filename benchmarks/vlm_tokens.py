@@ -15,10 +15,10 @@ from pathlib import Path
 
 from benchmarks.peers import run_olmocr
 from benchmarks.replay import OLMOCR_2, Page, Recogniser, dolma_pages, load_pages, run_pagemend
-from conversion.engine import PageRef
-from conversion.pdf import open_page
-from conversion.repetition import squeeze
-from evaluation.bench.text import page_of
+from pagemend.engines.vlm.repetition import squeeze
+from pagemend.evaluation.bench.text import page_of
+from pagereader.engine import PageRef
+from pagereader.pdf import open_page
 from tests.support.server import Loop, Raw, Request, ScriptedServer
 
 SETS = ("sample", "documents", "pages")

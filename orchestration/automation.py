@@ -8,7 +8,7 @@ import dagster as dg
 from assets.heartbeat import has_gone_silent
 from assets.partitions import register
 from orchestration.jobs import batch_job, scan_job, tests_job
-from resources.workspace import Workspace
+from pagemend.workspace import Workspace
 
 NIGHTLY = "0 2 * * *"
 MOST_RUNS_WAITING = 200  # Keeps a tick short when one scan makes thousands of batches.

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from conversion.errors import PagemendError
+from pagereader.errors import PagemendError
 
 COMMANDS = {
     "convert": "convert PDFs to Markdown, or refresh an earlier conversion",

@@ -10,12 +10,12 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from conversion.errors import UsageError
 from orchestration.options import SHORTHANDS
-from resources.engines import Engines, page_pool
-from resources.settings import Settings
-from resources.vlm import can_serve, check_server_url
-from resources.workspace import Workspace
+from pagemend.engines.roster import Engines, page_pool
+from pagemend.engines.vlm import can_serve, check_server_url
+from pagemend.settings import Settings
+from pagemend.workspace import Workspace
+from pagereader.errors import UsageError
 
 log = logging.getLogger("pagemend")
 

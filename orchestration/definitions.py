@@ -10,8 +10,8 @@ from assets.training_set import training_set
 from orchestration.automation import finished_refreshes, pending_batches, refresh_schedule
 from orchestration.jobs import batch_job, scan_job, tests_job
 from orchestration.repair_job import repair_documents_job
+from pagemend.workspace import Workspace
 from resources.dagster_resources import RESOURCES, workspace_location
-from resources.workspace import Workspace
 
 defs = dg.Definitions(
     assets=[source_documents, process_batch, corpus_tests, corpus_report, training_set],

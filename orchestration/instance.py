@@ -11,7 +11,7 @@ import yaml
 from filelock import Timeout
 
 from orchestration.automation import PARTITION_TAG, UNFINISHED
-from resources.workspace import Workspace
+from pagemend.workspace import Workspace
 
 OWNER_TAG = "pagemend/owner"
 CONFIGURATION = {

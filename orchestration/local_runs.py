@@ -13,12 +13,12 @@ from assets.corpus_tests import corpus_tests
 from assets.partitions import register
 from assets.published_corpus import SourcesChangedError
 from assets.source_documents import source_documents
-from conversion.errors import PagemendError
 from orchestration.instance import open_instance
 from orchestration.jobs import batch_job, scan_job
 from orchestration.progress_bar import ProgressBar
-from resources.engines import Engines
-from resources.workspace import Workspace
+from pagemend.engines.roster import Engines
+from pagemend.workspace import Workspace
+from pagereader.errors import PagemendError
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

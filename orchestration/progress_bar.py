@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from tqdm import tqdm
 
-from resources.progress import Item, Progress
+from pagemend.progress import Item, Progress
 
 LOG_EVERY_SECONDS = 30
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import dagster as dg
 
-from resources.documents import telling
-from resources.documents.corpus import CorpusPass
-from resources.engines import Engines
-from resources.progress import Progress
+from pagemend.converted import telling
+from pagemend.converted.corpus import CorpusPass
+from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
 
 
 class RepairDocumentsConfig(dg.Config):

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from resources.ledger import one_of
-from resources.ledger.rows import batch_of
-from resources.workspace import Workspace
+from pagemend.workspace import Workspace
+from pagemend.workspace.ledger import one_of
+from pagemend.workspace.ledger.rows import batch_of
 
 LISTED = 10
 PAGE_STATUSES = ("verified", "unverified", "blank", "failed", "pending")

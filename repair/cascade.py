@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from conversion.evidence import Evidence
+from pagereader.evidence import Evidence
 from repair.records import Attempt, Settled
 
 MAX_SETUP_RETRIES = 4

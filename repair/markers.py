@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from conversion.code_spans import mask_code
+from pagereader.code_spans import mask_code
 
 _UNDERSCORE = r"\\?_"  # Pandoc escapes brackets and underscores on the way to Quarto.
 _MARKER = re.compile(

@@ -4,8 +4,8 @@ from typing import Literal
 
 import msgspec
 
-from conversion.engine import Answer
-from conversion.evidence import Box
+from pagereader.engine import Answer
+from pagereader.evidence import Box
 
 Status = Literal["verified", "unverified", "blank", "failed"]
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from conversion.engine import Answer
-from conversion.evidence import Block, Evidence, Layer, Role
+from pagereader.engine import Answer
+from pagereader.evidence import Block, Evidence, Layer, Role
 from repair.audit.page import Page
 from repair.audit.standing import is_borne_out
 from repair.audit.verdict import Verdict

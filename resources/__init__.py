@@ -1,1 +1,1 @@
-"""What lies outside the process: storage, the ledger, vLLM and worker pools."""
+"""The Dagster resources."""

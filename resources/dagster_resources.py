@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from resources.engines import Engines
-from resources.progress import Progress
-from resources.workspace import Workspace
+from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
+from pagemend.workspace import Workspace
 
 
 def workspace_location() -> str:

@@ -16,5 +16,5 @@ packages="$(.venv-train/bin/python -c "$site")"
 .venv-train/bin/python -c "import torchvision" 2>/dev/null ||
     sed -i.orig -E '/register_fake\("torchvision::q?nms"\)/d' "$packages/torchvision/_meta_registrations.py"
 printf 'import site; site.addsitedir(r"%s")\n' "$(.venv/bin/python -c "$site")" >"$packages/project.pth"
-.venv-train/bin/python -c "import torchvision, training.finetune"
+.venv-train/bin/python -c "import torchvision, pagemend.training.finetune"
 echo "$pins" >.venv-train/ready

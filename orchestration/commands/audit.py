@@ -26,10 +26,10 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from orchestration.progress_bar import ProgressBar
-    from resources.documents import telling
-    from resources.documents.corpus import CorpusPass
-    from resources.engines import Engines
-    from resources.settings import Settings
+    from pagemend.converted import telling
+    from pagemend.converted.corpus import CorpusPass
+    from pagemend.engines.roster import Engines
+    from pagemend.settings import Settings
 
     corpus = CorpusPass(arguments.converted, arguments.pdfs)
     with Engines(Settings(mineru_tier="off")) as engines:

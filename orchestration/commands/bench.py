@@ -27,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import msgspec
 
-    from conversion.errors import PagemendError, UsageError
-    from evaluation.bench import NO_OUTPUT, run_set, summarise
+    from pagemend.evaluation.bench import NO_OUTPUT, run_set, summarise
+    from pagereader.errors import PagemendError, UsageError
 
     target = arguments.results and arguments.results.resolve()
     if target and arguments.set.resolve() in (target, target.parent):

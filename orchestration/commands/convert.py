@@ -4,12 +4,12 @@ import argparse
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from conversion.errors import PagemendError, UsageError
 from orchestration.options import add_setting_arguments
+from pagereader.errors import PagemendError, UsageError
 
 if TYPE_CHECKING:
-    from resources.engines import Engines
-    from resources.workspace import Workspace
+    from pagemend.engines.roster import Engines
+    from pagemend.workspace import Workspace
 
 MOST_SCANS = 3  # A file that changes while it is read gets this many chances to hold still.
 
@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from orchestration.configuring import configured_engines
     from orchestration.summary import describe, summarise
-    from resources.sources import absolute, check_reachable
-    from resources.workspace import Workspace
+    from pagemend.workspace import Workspace
+    from pagemend.workspace.sources import absolute, check_reachable
 
     workspace = Workspace(arguments.out)
     sources = [absolute(source) for source in arguments.sources]
@@ -54,8 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _has_nothing_to_do(workspace: "Workspace", engines: "Engines", sources: Sequence[str]) -> bool:
     """Starting Dagster takes longer than looking at a local folder. Listing S3 twice would not pay."""
-    from assets.scanning.scan import Scan
-    from resources.progress import Progress
+    from pagemend.progress import Progress
+    from pagemend.workspace.scanning.scan import Scan
 
     settings, ledger = workspace.settings, workspace.ledger
     if settings.tests or any(each.startswith("s3://") or each not in settings.sources for each in sources):

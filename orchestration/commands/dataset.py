@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from conversion.errors import UsageError
-from training.recipe import Selection
+from pagemend.training.recipe import Selection
+from pagereader.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     from assets.training_set import training_set
     from orchestration.local_runs import local_runs
-    from resources.engines import Engines
-    from resources.workspace import Workspace
+    from pagemend.engines.roster import Engines
+    from pagemend.workspace import Workspace
 
     config = {name: getattr(arguments, name) for name in Selection._fields}
     workspace = Workspace.open(arguments.workspace)

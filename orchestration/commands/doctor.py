@@ -14,12 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from conversion import ocr
-    from resources import machine
-    from resources.engines import page_pool
-    from resources.mineru import plan_mineru
-    from resources.settings import Settings
-    from resources.vlm import DEFAULT_MODEL, can_serve
+    from pagemend import machine
+    from pagemend.engines.mineru import plan_mineru
+    from pagemend.engines.roster import page_pool
+    from pagemend.engines.vlm import DEFAULT_MODEL, can_serve
+    from pagemend.settings import Settings
+    from pagereader import ocr
 
     settings = Settings(serve=can_serve())
     gpus, mineru = machine.gpus(), plan_mineru(settings)

@@ -4,8 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
-from conversion.errors import UsageError
-from training.recipe import Recipe
+from pagemend.training.recipe import Recipe
+from pagereader.errors import UsageError
 
 HELP = {
     "model": "the model to start from: a Hugging Face name or a folder",
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--image-size must be from 64 to {Recipe().image_size}")
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:
-        from training.finetune import finetune
+        from pagemend.training.finetune import finetune
     except ModuleNotFoundError as error:
         raise UsageError(f"{error.name} is missing: install the extra, `pip install '.[train]'`") from error
 

@@ -28,13 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from conversion.errors import UsageError
     from orchestration.progress_bar import ProgressBar
-    from resources.documents import telling
-    from resources.documents.corpus import CorpusPass
-    from resources.engines import Engines
-    from resources.settings import Settings
-    from resources.vlm import check_server_url
+    from pagemend.converted import telling
+    from pagemend.converted.corpus import CorpusPass
+    from pagemend.engines.roster import Engines
+    from pagemend.engines.vlm import check_server_url
+    from pagemend.settings import Settings
+    from pagereader.errors import UsageError
 
     if arguments.model and not arguments.server:
         raise UsageError("--model needs --server URL")

@@ -2,7 +2,7 @@
 
 import argparse
 
-from conversion.errors import UsageError
+from pagereader.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +18,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("--images must be at least 0")
 
     from assets.corpus_report import corpus_report
-    from evaluation.report import FOLDER, INDEX
     from orchestration.local_runs import local_runs
-    from resources.engines import Engines
-    from resources.workspace import Workspace
+    from pagemend.engines.roster import Engines
+    from pagemend.evaluation.report import FOLDER, INDEX
+    from pagemend.workspace import Workspace
 
     workspace = Workspace.open(arguments.workspace)
     with Engines(workspace.settings) as engines, local_runs(workspace, engines) as runs:

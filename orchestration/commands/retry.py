@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from orchestration.configuring import configured_engines
     from orchestration.summary import describe, summarise
-    from resources.workspace import Workspace
+    from pagemend.workspace import Workspace
 
     workspace = Workspace.open(arguments.workspace)
     with configured_engines(workspace, arguments) as engines:

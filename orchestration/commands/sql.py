@@ -4,10 +4,10 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from conversion.errors import UsageError
+from pagereader.errors import UsageError
 
 if TYPE_CHECKING:
-    from resources.ledger import Ledger
+    from pagemend.workspace.ledger import Ledger
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from resources.workspace import Workspace
+    from pagemend.workspace import Workspace
 
     ledger = Workspace.open(arguments.workspace).ledger
     if arguments.query is None and sys.stdin.isatty():

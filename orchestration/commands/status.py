@@ -12,7 +12,7 @@ def run(arguments: argparse.Namespace) -> int:
     import msgspec
 
     from orchestration.summary import describe, summarise
-    from resources.workspace import Workspace
+    from pagemend.workspace import Workspace
 
     summary = summarise(Workspace.open(arguments.workspace))
     print(msgspec.json.encode(summary).decode() if arguments.json else describe(summary))

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 
-from conversion.errors import UsageError
+from pagereader.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +19,8 @@ def run(arguments: argparse.Namespace) -> int:
     import yaml
 
     from orchestration.instance import dagster_home, open_instance
-    from resources.vlm import hold_servers
-    from resources.workspace import Workspace
+    from pagemend.engines.vlm import hold_servers
+    from pagemend.workspace import Workspace
 
     workspace = Workspace.open(arguments.workspace)
     try:

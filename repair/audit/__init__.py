@@ -1,7 +1,7 @@
 """The audit: a pure function of a page's evidence and a candidate text."""
 
-from conversion.engine import Answer
-from conversion.evidence import Evidence
+from pagereader.engine import Answer
+from pagereader.evidence import Evidence
 from repair.audit.page import Page
 from repair.audit.verdict import Verdict
 from repair.records import Audit

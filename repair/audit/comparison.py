@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from conversion.evidence import Box
+from pagereader.evidence import Box
 from repair.audit.alignment import Alignment
 from repair.audit.drawn import Drawn
 from repair.audit.markup import Extent, Row, Table, enclosing, find_images, find_math, find_tables, flatten

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from conversion.evidence import Box, Line
+from pagereader.evidence import Box, Line
 from repair.audit.alignment import Side
 from repair.audit.markup import enclosing, find_images
 from repair.audit.page import Page

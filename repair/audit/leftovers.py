@@ -5,7 +5,7 @@ from collections import Counter
 
 from rapidfuzz import fuzz, process
 
-from conversion.scripts import RIGHT_TO_LEFT
+from pagereader.scripts import RIGHT_TO_LEFT
 
 Passage = tuple[range, list[str]]
 """A stretch of unpaired words, and their keys."""

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from conversion.code_spans import mask_code
+from pagereader.code_spans import mask_code
 
 Extent = tuple[int, int]
 """Start and end, in characters."""

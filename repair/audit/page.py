@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from conversion.boxes import area, enclose, merge_nearby
-from conversion.evidence import Block, Box, Evidence, Line
+from pagereader.boxes import area, enclose, merge_nearby
+from pagereader.evidence import Block, Box, Evidence, Line
 from repair.audit.markup import Table, find_tables, flatten
 from repair.audit.words import Words
 

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from conversion.boxes import enclose
-from conversion.engine import Answer, Outcome
-from conversion.evidence import Box
+from pagereader.boxes import enclose
+from pagereader.engine import Answer, Outcome
+from pagereader.evidence import Box
 from repair.audit.checks import (
     balance,
     changes,

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
-from conversion.code_spans import code_spans, mask_code
+from pagereader.code_spans import code_spans, mask_code
 from repair.audit.markup import Extent
 from repair.documents.records import Document, Part
 from repair.markers import COMMENT

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from conversion.code_spans import code_spans
+from pagereader.code_spans import code_spans
 from repair.audit.markup import Extent, enclosing, find_math
 from repair.audit.words import Words, is_telling
 from repair.documents.anchors import find_anchors

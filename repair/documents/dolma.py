@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from conversion.errors import UnreadableError
+from pagereader.errors import UnreadableError
 from repair.audit.markup import Extent
 from repair.documents.records import FAILED, MENDED, STAMP, Document, Edit, Revision, merged_mends
 

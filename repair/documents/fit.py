@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from conversion.engine import Answer
-from conversion.evidence import Evidence
+from pagereader.engine import Answer
+from pagereader.evidence import Evidence
 from repair.audit import audit
 from repair.audit.markup import blank_out
 from repair.audit.words import Words

@@ -5,7 +5,7 @@ import re
 import msgspec
 import yaml
 
-from conversion.errors import UnreadableError
+from pagereader.errors import UnreadableError
 from repair.documents.records import FAILED, MENDED, STAMP, Document, Revision, line_end, merged_mends
 
 BOM = "\ufeff"

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from functools import cached_property
 
-from conversion.evidence import Evidence
+from pagereader.evidence import Evidence
 from repair.audit.words import Words
 
 Phrase = int

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from conversion.errors import UnreadableError
+from pagereader.errors import UnreadableError
 
 MAX_NAMESAKES = 8
 """Each is read in full to see which one the text fits."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conversion.engine import Answer
+from pagereader.engine import Answer
 from repair.audit.checks import omissions
 from repair.audit.comparison import Comparison
 from repair.audit.verdict import Verdict

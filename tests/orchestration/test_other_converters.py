@@ -9,10 +9,10 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from orchestration.repair_job import repair_documents_job
-from resources import machine
-from resources.documents.files import Rewriter, list_converted
-from resources.engines import Engines
-from resources.settings import Settings
+from pagemend import machine
+from pagemend.converted.files import Rewriter, list_converted
+from pagemend.engines.roster import Engines
+from pagemend.settings import Settings
 from tests.repair.pages import PROSE
 from tests.support.command import front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf

@@ -10,8 +10,8 @@ import pytest
 
 from assets import ingested_pages
 from orchestration.instance import open_instance
-from resources.store import LocalStore
-from resources.workspace import Workspace
+from pagemend.workspace import Workspace
+from pagemend.workspace.store import LocalStore
 from tests.support import faults
 from tests.support.command import EXECUTABLE, NO_MINERU, front_matter, wait_until
 from tests.support.pdfs import page_text, paragraphs, write_pdf

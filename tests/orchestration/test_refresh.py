@@ -2,7 +2,7 @@ import json
 import shutil
 
 from assets import ingested_pages
-from assets.scanning import scan
+from pagemend.workspace.scanning import scan
 from tests.support.command import front_matter
 from tests.support.pdfs import page_text, write_pdf
 from tests.support.server import ScriptedServer

@@ -2,8 +2,8 @@
 
 import textwrap
 
-from conversion.engine import Answer
-from conversion.evidence import Block, Evidence, Line
+from pagereader.engine import Answer
+from pagereader.evidence import Block, Evidence, Line
 from repair.audit import audit
 from repair.cascade import next_engine, settle
 from repair.records import Attempt

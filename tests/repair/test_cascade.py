@@ -1,6 +1,6 @@
 from itertools import repeat
 
-from conversion.engine import Answer
+from pagereader.engine import Answer
 from repair.cascade import LOOP_BUDGET
 from tests.repair.pages import (
     FIRST,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import yaml
 
 from orchestration.cli import main
-from resources.workspace import Workspace
+from pagemend.workspace import Workspace
 
 EXECUTABLE = str(Path(sys.executable).with_name("pagemend"))
 NO_MINERU = ("--set", "mineru_tier=off")

@@ -11,9 +11,9 @@ from pypdf.generic import NameObject, StreamObject
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from conversion.engine import Job, PageRef
-from conversion.gather import gather
-from conversion.ocr import recognise_page
+from pagereader.engine import Job, PageRef
+from pagereader.gather import gather
+from pagereader.ocr import recognise_page
 from tests.support.pdfs import paragraphs
 
 LETTER = (612, 792)

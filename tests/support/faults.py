@@ -4,7 +4,7 @@ import os
 import signal
 import time
 
-from conversion.packing import gather_packed
+from pagereader.packing import gather_packed
 
 
 def gather_or_die_on_page_2(ref):

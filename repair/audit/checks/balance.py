@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from conversion.code_spans import mask_code
+from pagereader.code_spans import mask_code
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.markup import Extent, blank_out
 

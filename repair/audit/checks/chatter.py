@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from conversion.code_spans import code_spans
+from pagereader.code_spans import code_spans
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.markup import enclosing
 from repair.records import Kind

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from conversion.boxes import enclose
-from conversion.evidence import Line
+from pagereader.boxes import enclose
+from pagereader.evidence import Line
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.drawn import LETTERS_PER_WORD, MIN_WITNESSES, expected_letters, letters, volumes
 from repair.audit.page import Page

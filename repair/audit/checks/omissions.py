@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conversion.evidence import Block
+from pagereader.evidence import Block
 from repair.audit.checks.tables import matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.words import is_number, is_telling

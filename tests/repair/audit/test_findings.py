@@ -1,7 +1,7 @@
 import pytest
 
-from conversion.engine import Answer, PageRef
-from conversion.gather import gather
+from pagereader.engine import Answer, PageRef
+from pagereader.gather import gather
 from repair.audit import audit
 from tests.repair.pages import (
     FIRST,

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conversion.evidence import Block, Evidence
+from pagereader.evidence import Block, Evidence
 from repair.documents.boundaries import stated_parts
 from repair.documents.excerpt import Excerpt
 from repair.documents.fit import fit

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from conversion.errors import UnreadableError
+from pagereader.errors import UnreadableError
 from repair.documents.sources import SourceFinder, read_name
 
 

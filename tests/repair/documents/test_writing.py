@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conversion.errors import UnreadableError
+from pagereader.errors import UnreadableError
 from repair.documents.boundaries import stated_parts
 from repair.documents.dolma import DolmaRecord
 from repair.documents.excerpt import Excerpt

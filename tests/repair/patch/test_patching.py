@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conversion.engine import Answer
+from pagereader.engine import Answer
 from repair.cascade import settle
 from tests.repair.audit.test_findings import FAULTS, SENTENCE
 from tests.repair.pages import (

@@ -1,1 +1,0 @@
-"""Page records, PDF access, evidence, model profiles, the reader, OCR and routing."""

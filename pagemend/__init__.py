@@ -1,0 +1,1 @@
+"""PDFs in; audited, mended Markdown out."""

@@ -1,0 +1,1 @@
+"""What turns a page into text. Each module or package here that defines an `Engine` adds one."""

@@ -1,0 +1,177 @@
+"""The ledger: immutable Parquet files, read through DuckDB views. Nothing here takes a lock."""
+
+import re
+import uuid
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import msgspec
+
+from pagemend.workspace.ledger import parquet, parts
+from pagemend.workspace.ledger.parts import Part
+from pagemend.workspace.ledger.rows import BULKY, WRITE_ORDER, CompletionRow, FileRow, Row
+from pagemend.workspace.ledger.views import VIEWS
+from pagemend.workspace.store import LocalStore, Store
+from pagereader.errors import PagemendError
+
+Stored = TypeVar("Stored", bound=Row)
+
+READ_TRIES = 5  # A read starts over when compaction takes a file from under it.
+DOWNLOAD_THREADS = 8
+FETCH_ROWS = 2048
+
+
+def one_of(column: str, values: Iterable[object]) -> str:
+    """An SQL condition that stays quick with thousands of values."""
+    listed = parquet.quoted(msgspec.json.encode([str(value) for value in values]).decode())
+    return f"{column}::VARCHAR IN (SELECT unnest(from_json({listed}, '[\"VARCHAR\"]')))"
+
+
+def _names_used(sql: str) -> set[str]:
+    words = set(re.findall(r"(?:FROM|JOIN) (\w+)", sql))
+    return words.union(*(_names_used(VIEWS[name]) for name in words & VIEWS.keys()))
+
+
+class Ledger:
+    """`local` holds the files that DuckDB reads: the store's own folder, or a mirror of a remote store."""
+
+    def __init__(self, store: Store, local: Path, scratch: Path) -> None:
+        self._store = store
+        self._mirror = None if isinstance(store, LocalStore) else LocalStore(local)
+        self._local = local
+        self._scratch = scratch
+
+    @cached_property
+    def _database(self) -> duckdb.DuckDBPyConnection:
+        return parquet.connect()
+
+    def execute(
+        self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
+    ) -> duckdb.DuckDBPyConnection:
+        """Runs a query on the ledger as it is now, or on the rows of `batches` alone."""
+        # Listing a table costs time, so try first with those that the query plainly names.
+        if (used := _names_used(sql)) & {table.table for table in WRITE_ORDER}:
+            with suppress(duckdb.CatalogException):
+                return self._execute(sql, parameters, batches, used)
+        return self._execute(sql, parameters, batches, used.union(VIEWS, *map(_names_used, VIEWS.values())))
+
+    def _execute(
+        self, sql: str, parameters: Sequence[object], batches: Collection[str] | None, used: set[str]
+    ) -> duckdb.DuckDBPyConnection:
+        for _ in range(READ_TRIES):
+            cursor = self._database.cursor()
+            files: list[Path] = []
+            try:
+                for table in reversed(WRITE_ORDER):  # So that what a row refers to is seen too.
+                    if table.table in used:
+                        found = self._fetch(parts.live(self._list(table.table, batches)))
+                        files += found
+                        cursor.execute(
+                            f"CREATE TEMP VIEW {table.table} AS {parquet.select_all(table, found)}"
+                        )
+                for name in filter(used.__contains__, VIEWS):
+                    cursor.execute(f"CREATE TEMP VIEW {name} AS {VIEWS[name]}")
+                # Held whole, since a result that streams could lose a file when it is too late to start over.
+                cursor.register("_query", cursor.sql(sql, params=parameters or None))
+                return cursor.execute("CREATE TEMP TABLE _result AS FROM _query; FROM _result")
+            except FileNotFoundError:
+                continue
+            except duckdb.Error:
+                if all(file.exists() for file in files):
+                    raise
+        raise PagemendError("the ledger's files keep vanishing while they are read")
+
+    def query(
+        self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
+    ) -> list[dict[str, Any]]:
+        return list(self.stream(sql, parameters, batches))
+
+    def stream(
+        self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
+    ) -> Iterator[dict[str, Any]]:
+        with self.execute(sql, parameters, batches) as cursor:
+            names = [column[0] for column in cursor.description]
+            while rows := cursor.fetchmany(FETCH_ROWS):
+                yield from (dict(zip(names, row, strict=True)) for row in rows)
+
+    def rows(self, table: type[Stored], sql: str, batches: Collection[str] | None = None) -> Iterator[Stored]:
+        """The rows of a query that gives a table's columns, none of them nested."""
+        return (table(**row) for row in self.stream(sql, batches=batches))
+
+    def batch_names(self) -> list[str]:
+        return sorted({part.batch for part in self._list(FileRow.table, None)}, key=int)
+
+    def completed_batches(self) -> set[str]:
+        """Those that were published to the end at least once, failed pages or not."""
+        return {part.batch for part in self._list(CompletionRow.table, None)}
+
+    def add_manifest(self, rows: Sequence[FileRow]) -> bool:
+        """False if another scan took the batch's number first."""
+        with self._scratch_file() as file, self._database.cursor() as cursor:
+            parquet.write(cursor, FileRow, rows, file)
+            return self._store.create(Part(FileRow.table, rows[0].batch, "manifest", 0, 0).name, file)
+
+    def add(self, part: Part, rows: Sequence[Row]) -> None:
+        with self._scratch_file() as file, self._database.cursor() as cursor:
+            parquet.write(cursor, type(rows[0]), rows, file)
+            self._store.move_in(part.name, file)
+
+    def compact(self, batch: str) -> None:
+        """Merges each writer's files. Safe beside readers, live writers and other compactions."""
+        for table in WRITE_ORDER:
+            for written in parts.by_writer(self._list(table.table, [batch])):
+                try:
+                    self._merge(table, written)
+                except OSError:
+                    if self._list(table.table, [batch]).issuperset(written):
+                        raise  # Otherwise another compaction came first.
+        if self._mirror:  # A machine that works through a large corpus must not keep all of its text.
+            for name in [name for table in BULKY for name in self._mirror.list(f"ledger/{table}/")]:
+                self._mirror.delete(name)
+
+    def _merge(self, table: type[Row], written: list[Part]) -> None:
+        live = parts.live(written)
+        merged = live[0]._replace(first=0, last=live[-1].last)
+        if sum(part.last - part.first + 1 for part in live) != merged.last + 1:
+            return  # The listing missed a file that was being written.
+        if len(live) > 1:
+            with self._scratch_file() as file, self._database.cursor() as cursor:
+                parquet.copy(cursor, table, parquet.select_all(table, self._fetch(live)), file)
+                self._store.move_in(merged.name, file)
+        for part in written:
+            if part != merged:
+                self._store.delete(part.name)
+                (self._local / part.name).unlink(missing_ok=True)
+
+    def _list(self, table: str, batches: Collection[str] | None) -> set[Part]:
+        prefix = f"ledger/{table}/" + (f"{next(iter(batches))}." if batches and len(batches) == 1 else "")
+        # One listing can pass a merged file's place before it exists, and its parts after they are gone.
+        found = parts.parse({*self._store.list(prefix), *self._store.list(prefix)})
+        return found if batches is None else {part for part in found if part.batch in batches}
+
+    def _fetch(self, wanted: list[Part]) -> list[Path]:
+        if self._mirror:
+            with ThreadPoolExecutor(DOWNLOAD_THREADS) as threads:
+                list(threads.map(self._download, wanted))
+        return [self._local / part.name for part in wanted]
+
+    def _download(self, part: Part) -> None:
+        if self._mirror and not (self._local / part.name).exists():
+            content = self._store.read(part.name)
+            if content is None:
+                raise FileNotFoundError(part.name)
+            self._mirror.write(part.name, content)
+
+    @contextmanager
+    def _scratch_file(self) -> Iterator[Path]:
+        self._scratch.mkdir(parents=True, exist_ok=True)
+        file = self._scratch / f"{uuid.uuid4().hex}.parquet"
+        try:
+            yield file
+        finally:
+            file.unlink(missing_ok=True)

@@ -1,0 +1,76 @@
+"""Publishes one document: its Markdown first, then the ledger rows that say it is there."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+import msgspec
+
+from pagemend.workspace.batch import Batch, Document
+from pagemend.workspace.ledger.rows import FileRow, PageRow, PublicationRow, ResultRow, Row, now
+from pagemend.workspace.publishing import markdown
+from pagemend.workspace.publishing.assembly import PublishedPage, assemble
+
+
+def publish_document(batch: Batch, document: Document, earlier_output: str | None) -> PublicationRow:
+    row, store = document.row, batch.workspace.store
+    moment = now()
+    if document.published:  # Another machine's clock may be ahead of ours.
+        moment = max(moment, document.published.published_at + timedelta(microseconds=1))
+    publication = PublicationRow(
+        batch=batch.name,
+        file_id=row.file_id,
+        published_at=moment,
+        document=row.document,
+        status="filtered" if row.state == "present" else row.state,
+        reason=document.rejection,
+        output=None,
+        failed_pages=0,
+    )
+    pages = []
+    if row.state == "present" and not document.rejection:
+        pages = assemble(document.results, batch.settings.keep_furniture)
+        assert len(pages) == row.pages, "every page is accounted for"
+        publication.output = markdown.write(store, row, markdown.render(row, pages))
+        publication.failed_pages = sum(page.result.failed for page in pages)
+        publication.status = "partial" if publication.failed_pages else "complete"
+        if publication.failed_pages:
+            publication.reason = f"{publication.failed_pages} of {row.pages} pages failed"
+    if row.replaces is not None or document.published:
+        for name in {row.output, earlier_output or row.output} - {publication.output}:
+            markdown.remove(store, row, name)
+    rows = list(_page_rows(row, pages, moment))
+    kinds = Counter((each.status, each.engine, each.repaired) for each in rows if isinstance(each, PageRow))
+    publication.tally = msgspec.json.encode([[*kind, count] for kind, count in kinds.items()]).decode()
+    batch.writer.add(*rows, publication)
+    return publication
+
+
+def _page_rows(row: FileRow, pages: list[PublishedPage], moment: datetime) -> Iterator[Row]:
+    for number, text, spans, result in pages:
+        settled, findings = result.settled, result.audit.findings
+        yield ResultRow(
+            batch=row.batch,
+            file_id=row.file_id,
+            published_at=moment,
+            page=number,
+            result=msgspec.json.encode(result).decode(),
+        )
+        yield PageRow(
+            batch=row.batch,
+            file_id=row.file_id,
+            published_at=moment,
+            page=number,
+            status=result.audit.status,
+            engine=settled.engine if settled else None,
+            repaired=bool(settled and settled.repaired),
+            route=result.route.target if result.route else None,
+            route_reason=result.route.reason if result.route else None,
+            reused=result.reused,
+            faults=list(dict.fromkeys(finding.kind for finding in findings)),
+            reason=findings[0].message if findings else None,
+            spans=spans,
+            characters=len(text),
+            key=result.key,
+            attempt_id=settled.attempt_id if settled else None,
+        )

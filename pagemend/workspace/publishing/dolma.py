@@ -1,0 +1,75 @@
+"""A batch's documents as one JSONL shard, in the shape that olmOCR writes."""
+
+import hashlib
+
+import msgspec
+
+from pagemend.workspace import Workspace
+from pagemend.workspace.ledger import one_of
+from pagemend.workspace.ledger.rows import FileRow
+from pagemend.workspace.publishing.assembly import PublishedPage, assemble
+from pagemend.workspace.results import load_results
+from pagereader.engine import PageFields
+
+
+def shard_name(batch: str) -> str:
+    return f"dolma/pagemend-{batch}.jsonl"
+
+
+def record(row: FileRow, pages: list[PublishedPage]) -> dict[str, object]:
+    """A failed page keeps its place in the lists, with an empty span."""
+    texts = ["" if page.result.failed else page.text for page in pages]
+    last = max((index for index, text in enumerate(texts) if text), default=0)
+    texts = [text + "\n\n" if text and index < last else text for index, text in enumerate(texts)]
+    spans, end = [], 0
+    for page, text in zip(pages, texts, strict=True):
+        spans.append([end, end := end + len(text), page.number])
+    fields = [page.result.fields or PageFields() for page in pages]
+    settled = [page.result.settled for page in pages]
+    day = row.seen_at.date().isoformat()
+    return {
+        "id": hashlib.sha1(f"{row.document} {row.sha256}".encode(), usedforsecurity=False).hexdigest(),
+        "text": "".join(texts),
+        "source": "pagemend",
+        "added": day,
+        "created": day,
+        "metadata": {
+            "Source-File": f"{row.source.rstrip('/')}/{row.path}",
+            "pdf-total-pages": row.pages,
+            "total-input-tokens": sum(page.result.input_tokens for page in pages),
+            "total-output-tokens": sum(page.result.output_tokens for page in pages),
+            "total-fallback-pages": sum(
+                bool(each and each.repaired and not each.engine.startswith("vlm:")) for each in settled
+            ),
+            "failed-pages": [page.number for page in pages if page.result.failed],
+        },
+        "attributes": {
+            "pdf_page_numbers": spans,
+            **{name: [getattr(each, name) for each in fields] for name in PageFields.__struct_fields__},
+            "page_status": [page.result.audit.status for page in pages],
+        },
+    }
+
+
+def rebuild_shard(workspace: Workspace, batch: str) -> None:
+    """From the ledger, and again if that changed meanwhile: so of two machines, the later state wins."""
+    rows = list(workspace.ledger.rows(FileRow, "SELECT * FROM file_rows ORDER BY file_id", [batch]))
+    standing = f"""
+        SELECT file_id, published_at FROM (
+            SELECT * FROM publication_rows WHERE {one_of("document", (row.document for row in rows))}
+            QUALIFY row_number() OVER (PARTITION BY document ORDER BY file_id DESC, published_at DESC) = 1
+        ) WHERE batch = '{batch}' AND output IS NOT NULL ORDER BY file_id"""
+    written = None
+    while written != (members := workspace.ledger.query(standing)):
+        results = load_results(workspace.ledger, [member["file_id"] for member in members])
+        keep = workspace.settings.keep_furniture
+        lines = [
+            msgspec.json.encode(record(row, assemble(results.pop(row.file_id), keep))) + b"\n"
+            for row in rows
+            if row.file_id in results
+        ]
+        if lines:
+            workspace.store.write(shard_name(batch), b"".join(lines))
+        else:
+            workspace.store.delete(shard_name(batch))
+        written = members

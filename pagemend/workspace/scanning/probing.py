@@ -1,0 +1,71 @@
+"""Hashes a new or changed file and counts its pages, or says why it must be quarantined."""
+
+import errno
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pagemend.engines.roster import Engines
+from pagemend.settings import passwords
+from pagemend.workers import TaskError
+from pagemend.workspace.fetching import inspect_in_worker, sha256_of
+from pagemend.workspace.sources import Entry, fetch
+from pagereader.errors import UnreadableError
+
+MAX_FILE_BYTES = 2 << 30
+CRASHED = "opening it failed"
+MACHINE_FAULTS = {
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EMFILE,
+    errno.ENFILE,
+    errno.ENOMEM,
+    errno.EIO,
+    errno.ESTALE,
+}
+"""These say nothing about the file, so they stop the scan and quarantine nothing."""
+
+
+class Probe(NamedTuple):
+    sha256: str | None = None
+    pages: int = 0
+    kind: Any = "pdf"
+    reason: str | None = None
+    """Why the file is quarantined."""
+
+
+def probe(root: str, entry: Entry, engines: Engines) -> Probe:
+    if entry.size > MAX_FILE_BYTES:
+        return Probe(reason=f"it is over the limit of {MAX_FILE_BYTES >> 30} GiB; split it")
+    if entry.size < 0:
+        return Probe(reason="it is a pipe or device, not a file")
+    try:
+        if not root.startswith("s3://"):
+            return _probe_file(Path(root, entry.path), engines)
+        with tempfile.NamedTemporaryFile(prefix="pagemend-") as copy:
+            fetch(root, entry.path, Path(copy.name))
+            return _probe_file(Path(copy.name), engines)
+    except OSError as error:
+        if error.errno in MACHINE_FAULTS:
+            raise
+        return Probe(reason=f"it cannot be read: {error.strerror or error}")
+
+
+def _probe_file(file: Path, engines: Engines) -> Probe:
+    sha256 = sha256_of(file)
+    task = engines.pool.submit(
+        inspect_in_worker, str(file), passwords(), timeout=engines.settings.page_seconds
+    )
+    try:
+        kind, pages, _ = task.result()
+    except UnreadableError as error:
+        return Probe(sha256, reason=str(error))
+    except TaskError as error:
+        return Probe(sha256, reason=f"{CRASHED}: {error}")
+    return Probe(sha256, pages, kind)
+
+
+def may_open_now(sha256: str | None, reason: str) -> bool:
+    """Whether a quarantined file deserves another look though it has not changed."""
+    locked = "PAGEMEND_PASSWORDS" in reason
+    return sha256 is None or reason.startswith(CRASHED) or (locked and bool(passwords()))

@@ -1,0 +1,1 @@
+"""What a PDF says about a page: glyphs, ink, trust, OCR and layout; blocks and Markdown."""

@@ -1,0 +1,99 @@
+"""From positioned runs to blocks in reading order."""
+
+from collections import Counter
+
+from pagereader.boxes import area, holds_centre, turn
+from pagereader.evidence import Block, Box, Hazard, Line, Role
+from pagereader.layout.lines import LEFTWARD
+from pagereader.layout.markdown import escape_paragraph
+from pagereader.layout.page import arrange
+from pagereader.layout.parts import TextLine
+from pagereader.runs import Run, Sheet
+
+SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
+WATERMARK_SIZE = 28  # Points. Slanted text this large is a watermark, and never a table's heading.
+LABEL_REACH = 30  # Points from a chart to the label of its axis.
+LABEL_LETTERS = 60  # Shorter sideways text is the label of an axis.
+
+
+def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
+    """Text at each angle is laid out by itself, and the angle with the most text comes first."""
+    waiting = {drawn: run for drawn, run in enumerate(sheet.runs) if run.text.strip("\ufffd ")}
+    letters: Counter[int] = Counter()
+    for run in waiting.values():
+        letters[run.angle] += 0 if run.tilted else len(run.text)
+    blocks: list[Block] = []
+    hazards: set[Hazard] = set()
+    for angle, _ in letters.most_common():
+        found, risks = _at_angle(waiting, angle, sheet)
+        if blocks:
+            _mark_sideways(found, sheet)
+        if not blocks or any(block.role not in ("figure", "furniture") for block in found):
+            hazards.update(risks)
+        blocks += found
+    for run in waiting.values():
+        role: Role = "furniture" if blocks and run.size >= WATERMARK_SIZE else "figure"
+        blocks.append(Block(role, run.box, escape_paragraph(run.text), [Line(run.text, run.box)]))
+    return blocks, sorted(hazards)
+
+
+def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
+    """Turns the page upright, and mirrors it if it reads from the right, so that one layout serves all.
+
+    Removes from `waiting` the runs that it has laid out.
+    """
+    runs = {drawn: run for drawn, run in waiting.items() if run.angle == angle and not run.tilted}
+    if not runs:
+        return [], []
+    for drawn in runs:
+        del waiting[drawn]
+    width, height = (sheet.height, sheet.width) if angle % 180 else (sheet.width, sheet.height)
+    text = "".join([run.text for run in runs.values()])
+    mirrored = bool(LEFTWARD.search(text)) and 2 * len(LEFTWARD.findall(text)) > sum(map(str.isalpha, text))
+
+    def mirror(box: Box) -> Box:
+        return (width - box[2], box[1], width - box[0], box[3]) if mirrored else box
+
+    def there(box: Box) -> Box:
+        return mirror(turn(box, angle, sheet.width, sheet.height)) if angle or mirrored else box
+
+    def back(box: Box) -> Box:
+        return turn(mirror(box), -angle % 360, width, height) if angle or mirrored else box
+
+    def line_of(drawn: int, run: Run) -> TextLine:
+        measured = run.invisible or not run.font
+        return TextLine(
+            run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured
+        )
+
+    lines = [line_of(drawn, run) for drawn, run in runs.items()]
+    turned = [line_of(drawn, run) for drawn, run in waiting.items() if run.size < WATERMARK_SIZE]
+    for line in turned:  # A turned heading belongs to the cell in which its foot stands.
+        line.top, line.right = line.bottom - line.size, min(line.right, line.left + 2 * line.size)
+    graphics = ([there(box) for box in boxes] for boxes in (sheet.rules, sheet.images, sheet.drawings))
+    parts, hazards = arrange(lines, turned, Sheet(width, height, [], *graphics), mirrored)
+    for line in (line for part in parts if turned for line in part.lines):
+        if run := waiting.pop(line.drawn, None):
+            line.left, line.top, line.right, line.bottom = there(run.box)
+    blocks = [
+        Block(
+            part.role, back(part.box), part.markdown, [Line(line.text, back(line.box)) for line in part.lines]
+        )
+        for part in parts
+    ]
+    return blocks, hazards
+
+
+def _mark_sideways(blocks: list[Block], sheet: Sheet) -> None:
+    charts = [
+        box for box in sheet.images + sheet.drawings if 50**2 < area(box) < sheet.width * sheet.height / 2
+    ]
+    for block in blocks:
+        left, _, right, _ = block.box
+        text = " ".join(line.text for line in block.lines)
+        at_side = len(block.lines) <= 3 and min(right, sheet.width - left) < SIDE_MARGIN * sheet.width
+        is_short = len(text) < LABEL_LETTERS
+        if at_side and not (is_short and any(holds_centre(box, block.box, LABEL_REACH) for box in charts)):
+            block.role, block.markdown = "furniture", escape_paragraph(text)
+        elif is_short or block.role == "furniture":
+            block.role, block.markdown = "figure", escape_paragraph(text)

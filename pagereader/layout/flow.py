@@ -1,0 +1,129 @@
+"""Puts the parts of a page in order, and joins paragraphs that a column's end or an inset broke."""
+
+from itertools import pairwise
+
+from pagereader.boxes import enclose
+from pagereader.layout.order import reading_order
+from pagereader.layout.paragraphs import PROSE_LETTERS, same_size
+from pagereader.layout.parts import Part
+from pagereader.layout.patterns import SECTION, SENTENCE_END
+
+SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
+SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
+MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
+
+
+def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bool]:
+    """The parts in reading order, and whether that order is in doubt. Each group is read in one piece.
+
+    Geometry decides, unless sentences run on better in the order in which the page is drawn.
+    """
+    groups = [
+        piece for group in groups for piece in ([[part] for part in group] if _is_slight(group) else [group])
+    ]
+    slight = {index for index, group in enumerate(groups) if _is_slight(group)}
+    titles = {index for index, group in enumerate(groups) if group[0].role == "title"}
+    drawn = [group[0].lines[len(group[0].lines) // 2].drawn for group in groups]
+    by_place = reading_order(
+        [enclose([part.box for part in group]) for group in groups], drawn, slight, titles
+    )
+    telling = {index for index, group in enumerate(groups) if _tells_order(group, body_size)}
+    by_drawing = _as_drawn(by_place, telling, groups, drawn)
+    orders = [[groups[index] for index in order if index in telling] for order in (by_place, by_drawing)]
+    doubtful = len(slight) > SCATTERED
+    if orders[0] != orders[1] and not orders[0][0][0].lines[0].measured:
+        faults, faults_as_drawn = map(_faults, orders)
+        if faults_as_drawn < faults:
+            by_place = by_drawing
+        doubtful |= min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
+    return [part for index in by_place for part in groups[index]], doubtful
+
+
+def _as_drawn(
+    by_place: list[int], telling: set[int], groups: list[list[Part]], drawn: list[int]
+) -> list[int]:
+    """The telling groups in their order of drawing. A heading stays before its text, and all else after."""
+    rank: dict[int, int] = {}
+    current, headings = -1, []
+    for index in by_place:
+        if index in telling:
+            current = drawn[index]
+        rank[index] = current
+        if groups[index][-1].role == "heading" and index not in telling:
+            headings.append(index)
+        else:
+            rank |= dict.fromkeys(headings, current)
+            headings = []
+    return sorted(by_place, key=rank.__getitem__)
+
+
+def _is_slight(group: list[Part]) -> bool:
+    return len(group) <= SLIGHT_LINES and all(len(part.lines) == 1 or part.role == "title" for part in group)
+
+
+def _tells_order(group: list[Part], body_size: float) -> bool:
+    """Whether the group is a numbered heading or holds running text."""
+    return bool(_number(group)) or any(
+        part.role in ("body", "list")
+        and len(part.lines) > 1
+        and len(part.lines[0].text) >= PROSE_LETTERS
+        and abs(part.size / body_size - 1) < 0.06
+        for part in group
+    )
+
+
+def _number(group: list[Part]) -> list[int]:
+    numbered = group[0].role == "heading" and SECTION.match(group[0].lines[0].text)
+    return [int(level) for level in numbered[1].split(".")] if numbered else []
+
+
+def _faults(groups: list[list[Part]]) -> int:
+    """How often numbers run back, a sentence goes on after a full stop, or one starts after a hyphen."""
+    numbers = list(filter(None, map(_number, groups)))
+    faults = sum(later < earlier for earlier, later in pairwise(numbers))
+    for before, after in pairwise(groups):
+        end, start = before[-1].lines[-1].text, after[0].lines[0].text
+        if start[0].islower() and after[0].role == "body":
+            faults += bool(SENTENCE_END.search(end))
+        else:
+            faults += end[-1] == "-"
+    return faults
+
+
+def join_broken(parts: list[Part]) -> list[Part]:
+    joined: list[Part] = []
+    for part in parts:
+        if part.role == "body" and not part.markdown and (first_half := _first_half(part, joined)):
+            first_half.lines += part.lines
+            first_half.text = f"{first_half.text} {part.text}"
+            first_half.box = enclose([first_half.box, part.box])
+        else:
+            joined.append(part)
+    return joined
+
+
+def _first_half(part: Part, earlier: list[Part]) -> Part | None:
+    first = part.lines[0]
+    for skipped, other in enumerate(reversed(earlier[-MAX_INSETS:])):
+        last = other.lines[-1]
+        if other.role in ("body", "list") and same_size(first, last) and len(other.text) >= PROSE_LETTERS:
+            if other.markdown or SENTENCE_END.search(last.text):
+                return None
+            if first.text[0].islower():
+                return other
+            filled = len(other.lines) > 1 and last.right > other.lines[-2].right - last.size
+            flush = len(part.lines) > 1 and first.left < part.lines[1].left + first.size / 2
+            return other if filled and flush and first.top < last.top and first.bold == last.bold else None
+        # What stands right above it in its column is no inset, unless it is a caption or a table.
+        is_above = (
+            not skipped
+            and 0 < first.top - last.top < 3 * first.size
+            and abs(first.left - last.left) < 2 * first.size
+        )
+        if other.role in ("heading", "title", "math") and not first.text[0].islower():
+            return None
+        if (other.role == "math" and not skipped) or (
+            is_above and other.role in ("heading", "body", "list") and not first.measured
+        ):
+            return None
+    return None

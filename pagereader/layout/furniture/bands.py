@@ -1,0 +1,107 @@
+"""Bands of text near the top and the bottom of a page, and what they are measured against."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from pagereader.evidence import Box
+from pagereader.layout.furniture.wording import IMPRINT, PAGE_NUMBER, WORDED
+from pagereader.layout.parts import Part
+from pagereader.layout.patterns import ITEM
+
+# Depths: shares of the page's height, from its nearer edge.
+STAMP = 0.045  # Where libraries and printers add their marks.
+TRIM = 0.07  # Body text hardly ever comes this close to the edge.
+MARGIN = 0.10  # A margin of one inch, and a line.
+FOOT = 0.125  # Bottom margins are wider than top ones.
+# In ems of the body text.
+TIGHT_GAP, CLEAR_GAP, WIDE_GAP = 0.45, 0.9, 2.2
+FINE_PRINT, SMALLER, LARGER, LARGE, DISPLAY = 0.7, 0.95, 1.05, 1.25, 1.7
+LONG_RULE = 20
+RUNNING_LINES = 12  # No header and footer together have more lines of one size.
+TITLE_LETTERS = 12  # Shorter large text is a logo or a chapter's number.
+
+
+class Band(NamedTuple):
+    """Parts that stand side by side, or close under one another."""
+
+    worded: list[Part]
+    paged: int
+    """How many further parts are page numbers."""
+    imprint: bool
+    depth: float
+    """How far in from the edge it reaches, as a share of the page."""
+    gap: float
+    """Ems of white space on its inner side."""
+    ruled: bool
+    runs_on: bool
+    """The text after it begins in the middle of a sentence, which nothing of the text itself can precede."""
+    at_top: bool
+    outermost: bool
+
+
+class Page:
+    def __init__(self, parts: list[Part], rules: list[Box], width: float, height: float, em: float) -> None:
+        self.parts, self.width, self.height, self.em = parts, width, height, em
+        self._rules = [rule for rule in rules if rule[2] - rule[0] > LONG_RULE * em]
+        self._titles = [
+            part
+            for part in parts
+            if part.size > LARGE * em and part.box[1] < height / 3 and len(part.text) > TITLE_LETTERS
+        ]
+        self._lines_by_size: Counter[float] = Counter()
+        for part in parts:
+            self._lines_by_size[part.size] += len(part.lines)
+
+    def rows(self) -> list[list[Part]]:
+        """The parts from the top, grouped where no white space runs across the page between them."""
+        rows: list[list[Part]] = []
+        reach = float("-inf")
+        for part in sorted(self.parts, key=lambda part: part.box[1]):
+            if WORDED.search(part.text):
+                if part.box[1] > reach - 0.2 * part.size:
+                    rows.append([])
+                rows[-1].append(part)
+                reach = max(reach, part.box[3])
+        return rows
+
+    def measure(self, parts: list[Part], inner: list[Part], at_top: bool, outermost: bool) -> Band:
+        def inward(box: Box) -> tuple[float, float]:
+            return (box[1], box[3]) if at_top else (self.height - box[3], self.height - box[1])
+
+        end = max(inward(part.box)[1] for part in parts)
+        start = min((inward(part.box)[0] for part in inner), default=self.height)
+        worded = [part for part in parts if not PAGE_NUMBER.fullmatch(part.text)]
+        return Band(
+            worded=worded,
+            paged=len(parts) - len(worded),
+            imprint=end < self.height / 3 and any(IMPRINT.search(part.text) for part in worded),
+            depth=end / self.height,
+            gap=(start - end) / min(self.em, LARGE * max(part.size for part in parts)),
+            ruled=any(end - 2 < inward(rule)[0] < start for rule in self._rules),
+            runs_on=at_top and outermost and _runs_on(inner),
+            at_top=at_top,
+            outermost=outermost,
+        )
+
+    def is_running_type(self, part: Part) -> bool:
+        """Whether much else on the page is set in the part's size, as the last of many references is."""
+        return self._lines_by_size[part.size] > RUNNING_LINES
+
+    def is_over_title(self, part: Part) -> bool:
+        """What stands in the margin above a larger title is the masthead."""
+        return any(title.size > LARGER * part.size and title.box[1] > part.box[3] for title in self._titles)
+
+    def has_footer(self) -> bool:
+        return any(part.role == "furniture" for part in self.parts)
+
+    def matches_footer(self, part: Part) -> bool:
+        """Headers and footers are set alike, in a type that little else on the page has."""
+        return not self.is_running_type(part) and any(
+            other.role == "furniture" and other.box[1] > self.height / 2 and other.size == part.size
+            for other in self.parts
+        )
+
+
+def _runs_on(parts: list[Part]) -> bool:
+    lines = min(parts, key=lambda part: part.box[0] + 4 * part.box[1]).lines if parts else []
+    return len(lines) > 1 and lines[0].text[0].islower() and not ITEM.match(lines[0].text)

@@ -1,0 +1,146 @@
+"""Stacks lines that stand one under another, and cuts the stacks into paragraphs."""
+
+from collections import Counter
+from itertools import pairwise
+from statistics import median
+
+from pagereader.layout.parts import Part, TextLine, part_of
+from pagereader.layout.patterns import BULLET, CAPTION, DASHED_NUMBER, ITEM, LEADER, NOTE_SIGNS, SENTENCE_END
+
+SKYLINE_CELLS = 200
+# In ems.
+MAX_PITCH = 1.9  # From one baseline to the next, unless the whole page is set wider.
+DOUBLE_SPACED = 2.9
+EXTRA_LEAD = 0.28  # More space than this above a line sets it apart.
+INDENT = 0.6
+LABEL_WIDTH = 11  # Narrower text is rarely a wrapped paragraph, unless it is a headline.
+SIZE_CHANGE, ROUGH_SIZE_CHANGE = 1.09, 1.6
+HEADLINE = 13  # Points.
+PROSE_LETTERS = 22  # Newspaper columns hold about 30 characters a line, and table cells fewer.
+
+
+def stack_lines(lines: list[TextLine]) -> list[list[TextLine]]:
+    """Each stack is a piece of a column in one size of type, with nothing branching off beside it."""
+    if not lines:
+        return []
+    lines = sorted(lines, key=lambda line: line.top + line.bottom)
+    above = _lines_above(lines)
+    pitches = [
+        (line.bottom - upper[0].bottom) / line.size
+        for line, upper in above.items()
+        if upper and len(line.text) > 2 * PROSE_LETTERS
+    ]
+    limit = max(MAX_PITCH, 1.15 * min(median(pitches), DOUBLE_SPACED)) if len(pitches) > 4 else MAX_PITCH
+    for line, upper in above.items():
+        above[line] = [other for other in upper if line.bottom - other.bottom < limit * line.size]
+    followers = Counter(other for upper in above.values() for other in upper)
+    stacks: list[list[TextLine]] = []
+    stack_of: dict[TextLine, list[TextLine]] = {}
+    for line, upper in above.items():
+        if len(upper) == 1 and followers[upper[0]] == 1 and same_size(line, upper[0]):
+            stack = stack_of[upper[0]]
+        else:
+            stacks.append(stack := [])
+        stack.append(line)
+        stack_of[line] = stack
+    return stacks
+
+
+def _lines_above(lines: list[TextLine]) -> dict[TextLine, list[TextLine]]:
+    """For each line, those in the nearest row above that it overlaps."""
+    origin = min(line.left for line in lines)
+    scale = SKYLINE_CELLS / max(max(line.right for line in lines) - origin, 1)
+    skyline = [-1] * (SKYLINE_CELLS + 2)
+    above = {}
+    for number, line in enumerate(lines):
+        first = int((line.left - origin) * scale + 0.5)
+        last = max(int((line.right - origin) * scale + 0.5), first + 1)
+        seen = [lines[other] for other in sorted(set(skyline[first:last]), reverse=True) if other >= 0]
+        above[line] = [other for other in seen if seen[0].bottom - other.bottom < 0.5 * other.size]
+        skyline[first:last] = [number] * (last - first)
+    return above
+
+
+def same_size(one: TextLine, other: TextLine) -> bool:
+    limit = ROUGH_SIZE_CHANGE if one.measured else SIZE_CHANGE
+    return one.size < limit * other.size and other.size < limit * one.size
+
+
+def is_prose(lines: list[TextLine]) -> bool:
+    """Whether the lines are text that was wrapped to a column's width."""
+    if len(lines) < 3:
+        return False
+    width = max(line.right - line.left for line in lines)
+    full = sum(
+        line.right - line.left > 0.75 * width >= 7 * line.size and len(line.text) >= PROSE_LETTERS
+        for line in lines
+    )
+    return full >= max(2, 0.5 * len(lines))
+
+
+def cut_paragraphs(stack: list[TextLine]) -> list[Part]:
+    if len(stack) == 1:
+        return [part_of(stack)]
+    pitches = [lower.bottom - upper.bottom for upper, lower in pairwise(stack)]
+    usual_pitch = sorted(pitches)[len(pitches) // 3]
+    paragraphs = [[stack[0]]]
+    for place, line in enumerate(stack[1:], 1):
+        lead = (pitches[place - 1] - usual_pitch) / line.size
+        margin = max([other.right for other in stack[max(place - 3, 0) : place + 2]])
+        if lead > EXTRA_LEAD * (2 if line.measured else 1) or _begins_paragraph(line, paragraphs[-1], margin):
+            paragraphs.append([])
+        paragraphs[-1].append(line)
+    return [part_of(lines) for lines in paragraphs]
+
+
+def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
+    """Whether the line is marked as the next item of a list, of a table of contents or of the notes."""
+    text, first, last = line.text, earlier[0].text, earlier[-1].text
+    if len(earlier) == 1 and DASHED_NUMBER.fullmatch(first):
+        return True
+    if BULLET.match(text):
+        return text[0] not in "-–*" or bool(BULLET.match(first) or last[-1] == ":")
+    if ITEM.match(text):
+        return last[-1] not in "-," and bool(
+            SENTENCE_END.search(last) or last[-1] == ";" or ITEM.match(first)
+        )
+    if text[0] in NOTE_SIGNS:
+        return first[0] in NOTE_SIGNS
+    return (text[0] == "©" and last[-1] == ".") or bool(last[-1].isdigit() and LEADER.search(last))
+
+
+def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
+    """A running head flush right over double-spaced text, or a page number centred under a footer."""
+    if lower.text.isdecimal():
+        return abs(upper.left + upper.right - lower.left - lower.right) < lower.size < lower.left - upper.left
+    return len(lower.text) > 2 * PROSE_LETTERS and upper.left > (lower.left + lower.right) / 2
+
+
+def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) -> bool:
+    last = earlier[-1]
+    if _begins_entry(line, earlier) or (len(earlier) == 1 and _stands_apart(last, line)):
+        return True
+    if last.text[-1] in "-," or line.text[0].islower():
+        return False
+    ended = SENTENCE_END.search(last.text)
+    shift = (line.left - last.left) / line.size
+    if line.bold != last.bold and (ended or earlier[0].bold):
+        return True
+    if abs(line.left + line.right - last.left - last.right) < line.size and abs(shift) > INDENT:
+        return False  # Centred lines are as short as their author likes.
+    first_word = (line.right - line.left) * (line.text + " ").index(" ") / len(line.text)
+    if margin - last.right > first_word + (1 if ended else 3) * line.size:
+        return True
+    is_label = margin - last.left < LABEL_WIDTH * line.size and line.size < HEADLINE and not line.bold
+    if (
+        is_label
+        and len(earlier) == 1
+        and line.text[0].isupper()
+        and last.text[0].isupper()
+        and not last.text.isupper()
+    ):
+        return True
+    if ended and shift > INDENT:
+        return len(earlier) > 1
+    # A line that starts left of two others begins an entry with a hanging indent.
+    return bool((shift < -INDENT and len(earlier) > 1 and ended) or (ended and CAPTION.match(line.text)))

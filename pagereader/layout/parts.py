@@ -1,0 +1,85 @@
+"""The records that layout works on. Text is upright and reads from the left in all of them."""
+
+import msgspec
+
+from pagereader.boxes import enclose
+from pagereader.evidence import Box, Role
+
+LEVEL = 0.45  # Ems by which the middles of lines in one row may differ.
+
+
+class TextLine(msgspec.Struct, gc=False, eq=False):
+    """One line of one column or cell."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    bold: bool
+    font: str
+    math: int
+    drawn: int
+    """Its place in the order of drawing."""
+    measured: bool
+    """Its size and box come from recognition, and are rough."""
+    runs: "list[TextLine] | None" = None
+    """What it was joined from, which a table may part again."""
+
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+
+class Part(msgspec.Struct, gc=False, eq=False):
+    """Lines that belong together, on their way to being a block."""
+
+    lines: list[TextLine]
+    text: str
+    box: Box
+    size: float
+    role: Role = "body"
+    markdown: str = ""
+    """Set only where it is not simply the lines joined."""
+    hard: bool = False
+    """A table whose cells may have been told apart wrongly."""
+
+
+def part_of(lines: list[TextLine], role: Role = "body") -> Part:
+    if len(lines) == 1:
+        return Part(lines, lines[0].text, lines[0].box, lines[0].size, role)
+    size = sorted([line.size for line in lines])[len(lines) // 2]
+    return Part(
+        lines, " ".join([line.text for line in lines]), enclose([line.box for line in lines]), size, role
+    )
+
+
+def usual_size(lines: list[TextLine]) -> float:
+    """The size of the median character."""
+    remaining = sum(len(line.text) for line in lines) / 2
+    for line in sorted(lines, key=lambda line: line.size):
+        remaining -= len(line.text)
+        if remaining <= 0:
+            break
+    return line.size
+
+
+def rows_of(lines: list[TextLine]) -> list[list[TextLine]]:
+    """Lines that stand level with one another, from the top, and each row from the left."""
+    rows: list[list[TextLine]] = []
+    for line in sorted(lines, key=lambda line: line.top + line.bottom):
+        if rows and line.middle - rows[-1][0].middle < LEVEL * max(line.size, rows[-1][0].size):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return [sorted(row, key=lambda line: line.left) for row in rows]
+
+
+def without(taken: list[TextLine], lines: list[TextLine]) -> list[TextLine]:
+    gone = set(taken)
+    return [line for line in lines if line not in gone]

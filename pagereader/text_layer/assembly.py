@@ -1,0 +1,202 @@
+"""Groups glyphs into runs."""
+
+import numpy as np
+
+from pagereader.evidence import Box
+from pagereader.runs import Run
+from pagereader.scripts import SCRIPT_SIZE, SUBSCRIPTS, SUPERSCRIPTS
+from pagereader.text_layer.bulk import Flags, Floats, Ints
+from pagereader.text_layer.glyphs import FIRST_IDEOGRAPH, Font, Glyphs
+from pagereader.text_layer.mending import is_right_to_left, seat_latecomers
+from pagereader.text_layer.spelling import logical_order, spell
+
+# All in ems.
+RUN_GAP = 0.75  # The narrowest gutters are about this wide. Layout joins runs again where there is none.
+WORD_GAP = 0.17  # TeX's thin space, and more than any kerning.
+TIGHT_GAP = 0.06
+NO_GAP = 0.03  # Some producers draw a space under a ligature, where no reader sees it.
+BACKSTEP = 0.6
+BASELINE_STEP = 0.65  # A superscript after a subscript steps this far; the next line steps further.
+ASCENT, DESCENT = 0.8, 0.2
+RAISED, LOWERED = 0.2, 0.08
+
+SPREAD_LETTERS = 5
+DROP_CAP = 2.0  # Times the size of the next letter.
+MAX_WALLS = 400  # More vertical rules than this are hatching, not a table.
+
+
+def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
+    begins, spaced = _breaks(glyphs, rules)
+    if reordered := seat_latecomers(glyphs, begins):
+        glyphs = reordered
+        begins, spaced = _breaks(glyphs, rules)
+    firsts, run_of = np.flatnonzero(begins), np.cumsum(begins) - 1
+    main = _main_glyphs(glyphs, begins, run_of)
+    size, base = glyphs.size[main], glyphs.base[main]
+    codes, indexes = _with_scripts(glyphs, size[run_of], base[run_of])
+
+    place = np.arange(len(codes)) + np.cumsum(spaced)
+    letters = np.full(place[-1] + 1, ord(" "), "<u4")
+    letters[place] = codes
+    text = letters.tobytes().decode("utf-32-le", "surrogatepass")
+    cuts = [*place[firsts].tolist(), len(text)]
+
+    def share(flags: Flags) -> Floats:
+        shares: Floats = np.bincount(run_of, flags) / np.bincount(run_of)
+        return shares
+
+    start, end = np.minimum.reduceat(glyphs.start, firsts), np.maximum.reduceat(glyphs.end, firsts)
+    tilt = glyphs.tilted[main]
+    highest = np.where(tilt, np.minimum.reduceat(glyphs.base, firsts), base)
+    lowest = np.where(tilt, np.maximum.reduceat(glyphs.base, firsts), base)
+    columns = zip(
+        cuts,
+        cuts[1:],
+        np.array([start, highest - ASCENT * size, end, lowest + DESCENT * size]).T.round(2).tolist(),
+        size.round(2).tolist(),
+        glyphs.font[main].tolist(),
+        (share(np.array([font.bold for font in fonts])[glyphs.font]) > 0.85).tolist(),
+        glyphs.invisible[main].tolist(),
+        glyphs.quarter[main].tolist(),
+        tilt.tolist(),
+        np.bincount(run_of, np.array([font.math for font in fonts])[glyphs.font] | indexes).tolist(),
+        share(is_right_to_left(codes)).tolist(),
+        np.minimum.reduceat(glyphs.index, firsts).tolist(),
+        glyphs.vertical[main].tolist(),
+        strict=False,
+    )
+    runs = []
+    for (
+        first,
+        last,
+        edges,
+        em,
+        font,
+        bold,
+        invisible,
+        quarter,
+        tilted,
+        math,
+        leftward,
+        index,
+        vertical,
+    ) in columns:
+        if spelt := spell(logical_order(text[first:last]) if leftward else text[first:last]):
+            box = _on_page(edges, quarter)
+            runs.append(
+                Run(
+                    spelt,
+                    box,
+                    em,
+                    fonts[font].name,
+                    bold,
+                    invisible,
+                    90 * quarter,
+                    tilted,
+                    int(math),
+                    index,
+                    vertical,
+                )
+            )
+    return runs
+
+
+def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
+    """For each glyph, whether it begins a run, and whether a space in its run comes before it."""
+    size = np.maximum(glyphs.size[1:], glyphs.size[:-1])
+    gap = (glyphs.start[1:] - glyphs.end[:-1]) / size
+    broken = (
+        (gap > RUN_GAP)
+        | (glyphs.start[1:] < glyphs.start[:-1] - BACKSTEP * size)
+        | (abs(np.diff(glyphs.base)) > BASELINE_STEP * size * (1 + glyphs.tilted[1:]))
+        | (glyphs.size[:-1] > DROP_CAP * glyphs.size[1:])
+        | (glyphs.quarter[1:] != glyphs.quarter[:-1])
+        | (glyphs.invisible[1:] != glyphs.invisible[:-1])
+        | (glyphs.tilted[1:] != glyphs.tilted[:-1])
+    )
+    after_ligature = np.concatenate([[False], glyphs.start[1:-1] == glyphs.start[:-2]])[: len(gap)]
+    unseen = (gap < NO_GAP) & after_ligature & ~glyphs.invisible[1:]
+    # Within one text object pdfium knows the letter spacing, and so judges gaps better than we can.
+    apart = (gap > WORD_GAP) & (glyphs.owner[1:] != glyphs.owner[:-1]) & (glyphs.code[1:] < FIRST_IDEOGRAPH)
+    spaced = (glyphs.spaced[1:] & ~unseen) | apart
+    spaced |= _tight_spaces(gap, spaced, broken)
+    spaced &= ~_letter_spacing(glyphs.code, gap, spaced, broken)
+    gaps = np.flatnonzero(spaced & ~broken & (glyphs.quarter[1:] == 0))
+    broken[gaps] = _crossed_by_rule(glyphs, gaps, rules)
+    return np.concatenate([[True], broken]), np.concatenate([[False], spaced & ~broken])
+
+
+def _tight_spaces(gap: Floats, spaced: Flags, broken: Flags) -> Flags:
+    """In a tightly justified line pdfium misses some spaces. They are as wide as the line's others."""
+    run, known = np.cumsum(broken), spaced & ~broken
+    count = np.bincount(run, known)
+    usual = np.where(count > 1, np.bincount(run, gap * known) / np.maximum(count, 1), 0)[run]
+    alike: Flags = (usual > TIGHT_GAP) & (abs(gap - usual) < 0.15 * usual) & ~broken
+    # In letter-spaced text, or beside fixed-width glyphs, gaps of that width are no spaces.
+    rare = np.bincount(run, alike & ~spaced) <= count
+    return alike & rare[run] & (usual < WORD_GAP)
+
+
+def _letter_spacing(code: Ints, gap: Floats, spaced: Flags, broken: Flags) -> Flags:
+    """The narrow gaps of a heading in which every letter stands apart, as in "A B S T R A C T"."""
+    run = np.cumsum(broken)
+    count = np.bincount(run, ~broken)
+    spread = (count >= SPREAD_LETTERS) & (np.bincount(run, spaced & ~broken) == count)
+    false = np.zeros(len(gap), bool)
+    for number in np.flatnonzero(spread).tolist():
+        places = np.arange(*np.searchsorted(run, [number, number + 1]))
+        places = places[~broken[places]]
+        letters = code[places + 1]
+        is_word = "".join(map(chr, letters.tolist())).isalpha() and letters.max() < 0x590
+        if is_word and not np.isin(np.diff(letters), (0, 1)).all():  # Not "A B C D" or "X X X X".
+            false[places] = gap[places] < 1.5 * np.median(gap[places])
+    return false
+
+
+def _crossed_by_rule(glyphs: Glyphs, gaps: Ints, rules: list[Box]) -> Flags:
+    crossed = np.zeros(len(gaps), bool)
+    walls = [rule for rule in rules if rule[3] - rule[1] > rule[2] - rule[0]]
+    if 0 < len(walls) <= MAX_WALLS:
+        left, top, right, bottom = np.array(walls).T[:, :, None]
+        x, y = (left + right) / 2, glyphs.base[gaps] - glyphs.size[gaps] / 3
+        crossed = ((glyphs.end[gaps] < x) & (x < glyphs.start[gaps + 1]) & (top < y) & (y < bottom)).any(
+            axis=0
+        )
+    return crossed
+
+
+def _main_glyphs(glyphs: Glyphs, begins: Flags, run_of: Ints) -> Ints:
+    """For each run, a glyph in the middle of its weightiest stretch of one font and size."""
+    changes = begins.copy()
+    changes[1:] |= (glyphs.font[1:] != glyphs.font[:-1]) | (abs(np.diff(glyphs.size)) > 0.1)
+    firsts = np.flatnonzero(changes)
+    lengths = np.diff(firsts, append=len(changes))
+    order = np.lexsort((lengths * glyphs.size[firsts] ** 3, run_of[firsts]))
+    best = order[np.diff(run_of[firsts], append=-1) != 0]
+    middles: Ints = firsts[best] + lengths[best] // 2
+    return middles
+
+
+def _with_scripts(glyphs: Glyphs, size: Floats, base: Floats) -> tuple[Ints, Flags]:
+    """Raised and lowered digits as Unicode writes them, so that ten to the fifth does not read as 105.
+
+    Also says which glyphs are lowered letters, which only formulas have and plain text cannot show.
+    """
+    codes = glyphs.code.copy()
+    small, drop = (glyphs.size < SCRIPT_SIZE * size) & ~glyphs.invisible, (glyphs.base - base) / size
+    for shifted, forms in ((small & (drop < -RAISED), SUPERSCRIPTS), (small & (drop > LOWERED), SUBSCRIPTS)):
+        places = np.flatnonzero(shifted)
+        if ord("[") in codes[places]:  # A raised citation in brackets is clear as it stands.
+            stretch = np.cumsum(np.diff(places, prepend=-2) > 1)
+            places = places[~np.isin(stretch, stretch[codes[places] == ord("[")])]
+        codes[places] = [forms.get(code, code) for code in codes[places].tolist()]
+    return codes, small & (drop > LOWERED) & (codes == glyphs.code)
+
+
+def _on_page(edges: list[float], quarter: int) -> Box:
+    start, top, end, bottom = edges
+    if quarter == 0:
+        return start, top, end, bottom
+    if quarter == 1:
+        return top, -end, bottom, -start
+    return (-end, -bottom, -start, -top) if quarter == 2 else (-bottom, start, -top, end)

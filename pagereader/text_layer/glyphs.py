@@ -1,0 +1,205 @@
+"""A page's glyphs as arrays, in the order in which they are drawn."""
+
+import ctypes
+import re
+from dataclasses import dataclass, fields
+from typing import NamedTuple, Self
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_raw
+
+from pagereader.text_layer import bulk
+from pagereader.text_layer.bulk import Flags, Floats, Handle, Ints
+from pagereader.text_layer.space import transform
+
+BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb\d|[-.](b|bi|bd)\b", re.IGNORECASE)
+MATH_NAME = re.compile(
+    r"cmmi|cmsy|cmbsy|cmex|ms[ab]m|eu[fsr]m|rsfs|math|mtmi|mtsy|mtex|mt2|mt-?extra|[tp]x(mi|sy|ex)|euclid",
+    re.IGNORECASE,
+)
+LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the end of a line.
+TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a watermark.
+# A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.
+NARROWEST, WIDEST, USUAL_ADVANCE = 0.12, 1.6, 0.48
+PROBE_STRIDE = 6
+FIRST_IDEOGRAPH = 0x2E80
+VERTICAL_GLYPHS = 3
+PLAUSIBLE_SIZES = (4, 40)  # Points. At such sizes, odd advances are a font of accents or long arrows.
+
+
+class Font(NamedTuple):
+    name: str
+    bold: bool
+    math: bool
+
+
+@dataclass
+class Glyphs:
+    """`start` and `end` run along the text and `base` grows toward the next line, whatever its angle."""
+
+    index: Ints
+    code: Ints
+    start: Floats
+    end: Floats
+    base: Floats
+    size: Floats
+    quarter: Ints
+    """Quarter turns clockwise that set the glyph upright."""
+    font: Ints
+    owner: Ints
+    """Counts the text objects."""
+    invisible: Flags
+    tilted: Flags
+    vertical: Flags
+    spaced: Flags
+    """A space comes before the glyph."""
+
+    def take(self, chosen: Ints | Flags) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+
+def read_glyphs(
+    text_page: pdfium.PdfTextPage, matrix: Floats, width: float, height: float
+) -> tuple[Glyphs, list[Font]] | None:
+    text = bulk.handle_of(text_page.raw)
+    codes = _codes(text_page)
+    index, spaced = _drawn(codes)
+    boxes = transform(bulk.floats("FPDFText_GetLooseCharBox", text, index.tolist(), 4), matrix)
+    left, top, right, bottom = boxes.T
+    shown = (right > 0) & (bottom > 0) & (left < width) & (top < height)
+    if not shown.all():
+        index, spaced, boxes = index[shown], spaced[shown], boxes[shown]
+        left, top, right, bottom = boxes.T
+    if not len(index):
+        return None
+
+    addresses = _owners(text, index)
+    is_first = np.diff(addresses, prepend=-1) != 0
+    firsts, owner = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    objects = list(map(Handle, addresses[firsts].tolist()))
+    font, fonts = _fonts(objects)
+    modes = np.array(bulk.values("FPDFTextObj_GetTextRenderMode", None, objects))
+    stated = bulk.floats("FPDFTextObj_GetFontSize", None, objects, 1)[:, 0]
+    placed = bulk.floats("FPDFText_GetMatrix", text, index[firsts].tolist(), 6)
+    along = placed[:, 0:2] @ matrix[:2] * np.where(stated < 0, -1, 1)[:, None]
+    origin = placed[:, 4:6] @ matrix[:2] + matrix[2]
+    scale = np.maximum(np.hypot(*along.T), 1e-9)
+    size = abs(stated * (placed[:, 0] * placed[:, 3] - placed[:, 1] * placed[:, 2])) / scale
+    quarter = np.rint(np.arctan2(-along[:, 1], along[:, 0]) / (np.pi / 2)).astype(np.int64) % 4
+
+    start, end = left.copy(), right.copy()
+    if quarter.any():
+        start = np.choose(quarter[owner], [left, -bottom, -right, top])
+        end = np.choose(quarter[owner], [right, -top, -left, bottom])
+    origin_along, origin_across = _upright(origin, quarter)
+    forward, sideways = _upright(along, quarter)
+    slope = sideways / np.maximum(forward, 1e-9)
+    base = origin_across[owner] + (start - origin_along[owner]) * slope[owner]
+    size = _true_sizes(size[owner], end - start, font[owner])
+    # Layout's work follows a glyph's extent, so a damaged matrix must not make one larger than the page.
+    limit = max(width, height)
+    size, base = np.minimum(size, limit), base.clip(-limit, limit)
+    invisible = (modes == pdfium_raw.FPDF_TEXTRENDERMODE_INVISIBLE)[owner]
+    tilted = (abs(sideways) > TILT * scale)[owner]
+    shape = start, end, base, size, quarter[owner]
+    glyphs = Glyphs(
+        index, codes[index], *shape, font[owner], owner, invisible, tilted, np.zeros_like(tilted), spaced
+    )
+    _stand_up(glyphs, boxes)
+    return glyphs, fonts
+
+
+def _codes(text_page: pdfium.PdfTextPage) -> Ints:
+    count = text_page.count_chars()
+    text = bulk.handle_of(text_page.raw)
+    units = (ctypes.c_uint16 * (2 * count + 1))()
+    written = bulk.function("FPDFText_GetText")(text, 0, count, units) - 1
+    if written == count:
+        codes = np.frombuffer(units, np.uint16, count).astype(np.int64)
+    else:  # The text leaves out control codes, so its indexes are not those of the glyphs.
+        codes = np.array(bulk.values("FPDFText_GetUnicode", text, range(count)), np.int64)
+    suspects = np.flatnonzero((codes == LINE_END_HYPHENS[0]) | (codes == LINE_END_HYPHENS[1]))
+    hyphens = np.array(bulk.values("FPDFText_IsHyphen", text, suspects.tolist())) == 1
+    codes[suspects[hyphens]] = ord("-")
+    codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
+    return codes
+
+
+def _drawn(codes: Ints) -> tuple[Ints, Flags]:
+    """The indexes of all but spaces and pdfium's own line breaks, and whether a space comes before each."""
+    space = (codes == 0x20) | (codes == 0xA0) | (codes == 0x9) | ((codes >= 0x2000) & (codes <= 0x200A))
+    line_break = np.zeros(len(codes), bool)
+    returns = np.flatnonzero((codes[:-1] == 0xD) & (codes[1:] == 0xA))
+    line_break[returns] = line_break[returns + 1] = True
+    index = np.flatnonzero(~(space | line_break))
+    return index, space[index - 1]
+
+
+def _owners(text: Handle, index: Ints) -> Ints:
+    """Each glyph's text object. An object's glyphs are adjacent, so most lie between two that were asked."""
+
+    def ask(chosen: Ints) -> Ints:
+        return np.array(
+            bulk.values("FPDFText_GetTextObject", text, chosen.tolist(), ctypes.c_size_t), np.int64
+        )
+
+    probes = ask(index[::PROBE_STRIDE])
+    addresses = probes.repeat(PROBE_STRIDE)[: len(index)]
+    unsure = np.append(probes[1:] != probes[:-1], True).repeat(PROBE_STRIDE)[: len(index)]
+    unsure[::PROBE_STRIDE] = False
+    addresses[unsure] = ask(index[unsure])
+    return addresses
+
+
+def _stand_up(glyphs: Glyphs, boxes: Floats) -> None:
+    """Chinese and Japanese that is written downward reads as a line does once the page is turned left."""
+    left, top, right, bottom = boxes.T
+    ideograph = (glyphs.code >= FIRST_IDEOGRAPH) & (glyphs.code < 0xA000) & (glyphs.quarter == 0)
+    if not ideograph.any():
+        return
+    drop = np.diff(top + bottom) / 2 / glyphs.size[1:]
+    under = (abs(np.diff(left + right)) < glyphs.size[1:]) & (drop > 0.4) & (drop < 1.4)
+    stretch = np.append(0, np.cumsum(~under))
+    vertical = (np.bincount(stretch, ideograph) >= VERTICAL_GLYPHS)[stretch]
+    middle = (np.bincount(stretch, left + right) / 2 / np.bincount(stretch))[stretch]
+    for column, values in (
+        (glyphs.start, top),
+        (glyphs.end, bottom),
+        (glyphs.base, 0.3 * glyphs.size - middle),
+        (glyphs.quarter, 3),
+        (glyphs.vertical, True),
+    ):
+        np.copyto(column, values, where=vertical)
+
+
+def _upright(points: Floats, quarter: Ints) -> tuple[Floats, Floats]:
+    x, y = points.T
+    return (
+        (np.choose(quarter, [x, -y, -x, y]), np.choose(quarter, [y, x, -y, -x])) if quarter.any() else (x, y)
+    )
+
+
+def _fonts(objects: list[Handle]) -> tuple[Ints, list[Font]]:
+    """Each object's font number, and the fonts. Two fonts of one name get different names."""
+    addresses = bulk.values("FPDFTextObj_GetFont", None, objects, ctypes.c_size_t)
+    numbers = {address: number for number, address in enumerate(dict.fromkeys(addresses))}
+    buffer = ctypes.create_string_buffer(256)
+    fonts = []
+    for address, number in numbers.items():
+        buffer.value = b""
+        bulk.function("FPDFFont_GetBaseFontName")(Handle(address), buffer, ctypes.c_size_t(len(buffer)))
+        name = buffer.value.decode("latin-1")
+        fonts.append(Font(f"{name}#{number}", bool(BOLD_NAME.search(name)), bool(MATH_NAME.search(name))))
+    return np.array([numbers[address] for address in addresses]), fonts
+
+
+def _true_sizes(size: Floats, advance: Floats, font: Ints) -> Floats:
+    """Type 3 fonts are scaled by a matrix that pdfium does not give, so their glyphs' widths stand in."""
+    size = np.maximum(size, 1e-3)
+    mean_advance = np.bincount(font, advance / size) / np.maximum(np.bincount(font), 1)
+    wrong = ((mean_advance < NARROWEST) & (mean_advance > 0)) | (mean_advance > WIDEST)
+    mean_size = np.bincount(font, size) / np.maximum(np.bincount(font), 1)
+    wrong &= (mean_size < PLAUSIBLE_SIZES[0]) | (mean_size > PLAUSIBLE_SIZES[1])
+    corrected: Floats = np.maximum(size * np.where(wrong, mean_advance / USUAL_ADVANCE, 1)[font], 0.1)
+    return corrected

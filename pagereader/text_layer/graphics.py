@@ -1,0 +1,111 @@
+"""Rules, images and vector art."""
+
+import ctypes
+from collections.abc import Iterator
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_raw
+
+from pagereader.boxes import merge_nearby
+from pagereader.evidence import Box
+from pagereader.text_layer import bulk
+from pagereader.text_layer.bulk import Floats, Handle
+from pagereader.text_layer.space import compose, transform
+
+MAX_OBJECTS = 20_000  # Only maps and plots have more, and an even sample shows where those lie.
+MAX_FORMS = 300  # Further form XObjects are a plot's markers: each counts as art, unopened.
+MAX_SEGMENTS = 4_000  # Enough for a table of 800 cells that are each stroked as a rectangle.
+RULE_THICKNESS = 4.0  # pdfium's bounds of a 2 pt stroke.
+RULE_LENGTH = 5.0  # The side of a table cell in the smallest print.
+RECTANGLE_SEGMENTS = 5
+STRAIGHT = 0.5  # Points by which the ends of a rule may be out of line.
+ART_REACH = 8.0  # Strokes of one drawing lie closer than a column's gutter is wide.
+
+
+class Graphics:
+    """Collects a page's graphics in display coordinates."""
+
+    def __init__(self, page: pdfium.PdfPage, matrix: Floats) -> None:
+        self.rules: list[Box] = []
+        self.images: list[Box] = []
+        self._art = [np.empty((0, 4))]
+        self._limits = np.array(page.get_size() * 2)
+        self._objects_left, self._forms_left, self._segments_left = MAX_OBJECTS, MAX_FORMS, MAX_SEGMENTS
+        count = pdfium_raw.FPDFPage_CountObjects(page)
+        self._collect("FPDFPage_GetObject", bulk.handle_of(page.raw), count, matrix)
+
+    def drawings(self) -> list[Box]:
+        art = np.concatenate(self._art)
+        if not len(art):
+            return []
+        # Snapping outward to a grid leaves few distinct boxes, however many strokes there are.
+        cells = np.hstack([np.floor(art[:, :2] / 2), np.ceil(art[:, 2:] / 2)]) * 2
+        return merge_nearby(set(self._on_page(cells)), ART_REACH)
+
+    def _on_page(self, boxes: Floats) -> list[Box]:
+        if not len(boxes):
+            return []
+        shown = (boxes[:, 2:] > 0).all(axis=1) & (boxes[:, :2] < self._limits[:2]).all(axis=1)
+        return list(map(tuple, boxes[shown].clip(0, self._limits).round(2).tolist()))
+
+    def _collect(self, getter: str, parent: Handle, count: int, matrix: Floats) -> None:
+        step = 1 + count // max(self._objects_left, MAX_OBJECTS // MAX_FORMS)
+        # A form's index is a C long, which a bare Python int does not fill.
+        indexes = map(ctypes.c_ulong, range(0, count, step))
+        objects = bulk.values(getter, parent, indexes, Handle)
+        self._objects_left -= len(objects)
+        kinds = np.array(bulk.values("FPDFPageObj_GetType", None, objects))
+        drawn = np.flatnonzero(kinds != pdfium_raw.FPDF_PAGEOBJ_TEXT)
+        if not len(drawn):
+            return
+        objects, kinds = [objects[index] for index in drawn.tolist()], kinds[drawn]
+        boxes = transform(bulk.floats("FPDFPageObj_GetBounds", None, objects, 4, pointers=4), matrix)
+        sides = boxes[:, 2:] - boxes[:, :2]
+        thin, long = sides.min(axis=1) <= RULE_THICKNESS, sides.max(axis=1) >= RULE_LENGTH
+        path, image = kinds == pdfium_raw.FPDF_PAGEOBJ_PATH, kinds == pdfium_raw.FPDF_PAGEOBJ_IMAGE
+        self.rules += self._on_page(boxes[(path | image) & thin & long])
+        self.images += self._on_page(boxes[image & ~thin])
+        shapes = np.flatnonzero(path & ~thin).tolist()
+        art = [index for index in shapes if not self._take_as_rules(objects[index], matrix)]
+        for index in np.flatnonzero(kinds == pdfium_raw.FPDF_PAGEOBJ_FORM).tolist():
+            self._forms_left -= 1
+            if self._forms_left < 0:
+                art.append(index)
+                continue
+            form = objects[index]
+            inside = bulk.function("FPDFFormObj_CountObjects")(form)
+            self._collect("FPDFFormObj_GetObject", form, inside, _matrix_of(form, matrix))
+        self._art.append(boxes[art])
+
+    def _take_as_rules(self, path: Handle, matrix: Floats) -> bool:
+        """Whether the path is only upright lines and boxes. A filled box is shading, and is left out."""
+        count = bulk.function("FPDFPath_CountSegments")(path)
+        fill, stroke = ctypes.c_int(), ctypes.c_int()
+        bulk.function("FPDFPath_GetDrawMode")(path, ctypes.byref(fill), ctypes.byref(stroke))
+        if not stroke and count <= RECTANGLE_SEGMENTS:
+            return True
+        if count > self._segments_left:
+            return False
+        self._segments_left -= count
+        segments = bulk.values("FPDFPath_GetPathSegment", path, range(count), Handle)
+        kinds = bulk.values("FPDFPathSegment_GetType", None, segments)
+        if pdfium_raw.FPDF_SEGMENT_BEZIERTO in kinds:
+            return False
+        points = bulk.floats("FPDFPathSegment_GetPoint", None, segments, 2, pointers=2)
+        placed = _matrix_of(path, matrix)
+        lines = list(_lines((points @ placed[:2] + placed[2]).tolist(), kinds))
+        if any(min(right - left, bottom - top) > STRAIGHT for left, top, right, bottom in lines):
+            return False
+        self.rules += [line for line in lines if max(line[2] - line[0], line[3] - line[1]) >= RULE_LENGTH]
+        return True
+
+
+def _matrix_of(item: Handle, outer: Floats) -> Floats:
+    return compose(bulk.floats("FPDFPageObj_GetMatrix", None, [item], 6), outer)
+
+
+def _lines(points: list[list[float]], kinds: list[int]) -> Iterator[Box]:
+    for (x0, y0), (x1, y1), kind in zip(points, points[1:], kinds[1:], strict=False):
+        if kind == pdfium_raw.FPDF_SEGMENT_LINETO:
+            yield min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)

@@ -1,0 +1,134 @@
+"""Undoes the tricks by which PDFs draw text: overprinting, loose accents and visual order."""
+
+import numpy as np
+
+from pagereader.text_layer.bulk import Flags, Ints
+from pagereader.text_layer.glyphs import Glyphs
+
+COMBINING = {
+    ord(accent): ord(mark)
+    for accent, mark in zip(
+        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+}
+DOTTED = {ord("ı"): ord("i"), ord("ȷ"): ord("j")}
+ACCENT_REACH = 80  # Some producers draw a line's accents after the whole line.
+SPACE = 0.12  # Ems. No space between words is narrower.
+LATECOMER_GLYPHS = 4
+MAX_PAIRS = 300_000  # A page with more short runs is a table or a map.
+ALEFS = [ord(alef) for alef in "اأإآ"]
+OVERPRINT = 0.3  # Of the glyph's width. Fake bold and shadows shift less; a real double letter, all of it.
+_IS_ACCENT = np.zeros(max(COMBINING) + 2, bool)
+_IS_ACCENT[list(COMBINING)] = True
+
+
+def drop_doubles(glyphs: Glyphs) -> Glyphs:
+    """Keeps the first of glyphs that are drawn on top of one another."""
+    for shift in (0.0, 0.5):  # A pair that straddles two bands in one pass shares a band in the other.
+        band = np.floor(glyphs.base / 3 + shift)
+        order = np.argsort((glyphs.code * 2.0**14 + band) * 2.0**15 + glyphs.start)
+        code, start = glyphs.code[order], glyphs.start[order]
+        near = abs(np.diff(start)) < OVERPRINT * (glyphs.end[order] - start)[1:]
+        pairs = np.flatnonzero(near & (code[1:] == code[:-1]))
+        one, other = order[pairs], order[pairs + 1]
+        level = abs(glyphs.base[one] - glyphs.base[other]) < 0.15 * glyphs.size[one]
+        # The letters of an "ff" ligature share one box.
+        ligature = (glyphs.owner[one] == glyphs.owner[other]) & (glyphs.start[one] == glyphs.start[other])
+        doubled = level & ~ligature
+        if doubled.any():
+            later, earlier = np.maximum(one, other)[doubled], np.minimum(one, other)[doubled]
+            glyphs.invisible[earlier] &= glyphs.invisible[later]
+            keep = np.ones(len(order), bool)
+            keep[later] = False
+            glyphs = glyphs.take(keep)
+    return glyphs
+
+
+def attach_accents(glyphs: Glyphs) -> Glyphs:
+    """Turns an accent drawn over a letter into a combining mark after that letter."""
+    is_accent = _IS_ACCENT[np.minimum(glyphs.code, len(_IS_ACCENT) - 1)]
+    accents = np.flatnonzero(is_accent)
+    if not len(accents):
+        return glyphs
+    place = np.arange(len(is_accent))
+    for accent in accents.tolist():
+        near = slice(max(accent - ACCENT_REACH, 0), accent + ACCENT_REACH)
+        centre = (glyphs.start[accent] + glyphs.end[accent]) / 2
+        level = abs(glyphs.base[near] - glyphs.base[accent]) < 0.5 * glyphs.size[accent]
+        under = (glyphs.start[near] < centre) & (centre < glyphs.end[near]) & level & ~is_accent[near]
+        for letter in (near.start + np.flatnonzero(under)).tolist():
+            if chr(code := int(glyphs.code[letter])).isalpha():
+                glyphs.code[letter] = DOTTED.get(code, code)
+                glyphs.code[accent] = COMBINING[int(glyphs.code[accent])]
+                if letter == accent + 1:
+                    gap = glyphs.start[letter] - glyphs.end[accent - 1]
+                    glyphs.spaced[letter] = abs(gap) > SPACE * glyphs.size[letter]
+                glyphs.spaced[accent] = False
+                for column in (glyphs.start, glyphs.end, glyphs.base, glyphs.size):
+                    column[accent] = column[letter]
+                place[accent] = letter
+                break
+    return glyphs.take(np.argsort(2 * place + is_accent, kind="stable"))
+
+
+def is_right_to_left(code: Ints) -> Flags:
+    return (
+        ((code >= 0x590) & (code < 0x900))
+        | ((code >= 0xFB1D) & (code < 0xFE00))
+        | ((code >= 0xFE70) & (code < 0xFEFD))
+    )
+
+
+def sort_visually(glyphs: Glyphs) -> Glyphs:
+    """Puts lines with right-to-left text in order from the left, since pdfium reorders only parts of them."""
+    leftward = is_right_to_left(glyphs.code)
+    if not leftward.any():
+        return glyphs
+    line = np.concatenate([[0], np.cumsum(abs(np.diff(glyphs.base)) > 0.6 * glyphs.size[1:])])
+    mixed = (np.bincount(line, leftward) > 0)[line]
+    centre = np.where(mixed, glyphs.start + glyphs.end, 0)
+    # The letters of a ligature share a box. Lam-alef comes in either order, but its alef is on the left.
+    same = np.diff(centre) == 0
+    sharing = np.bincount(group := np.append(0, np.cumsum(~same)))[group]
+    alef = np.isin(glyphs.code, ALEFS) & mixed & (sharing == 2)
+    order = np.lexsort((~alef, centre, line))
+    spaced, glyphs = glyphs.spaced, glyphs.take(order)
+    gap = glyphs.start[1:] - glyphs.end[:-1]
+    were_neighbours = abs(np.diff(order)) == 1
+    stated = spaced[np.maximum(order[1:], order[:-1])] & were_neighbours
+    glyphs.spaced[1:] = np.where(mixed[1:], stated | (gap > SPACE * glyphs.size[1:]), glyphs.spaced[1:])
+    return glyphs
+
+
+def seat_latecomers(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
+    """Moves an index or a variable that was drawn apart from its line into the gap that was left for it.
+
+    `begins` marks the first glyph of each run. Returns None if there is nothing to move.
+    """
+    firsts = np.flatnonzero(begins)
+    lasts = np.append(firsts[1:], len(begins)) - 1
+    guests = np.flatnonzero(lasts - firsts < LATECOMER_GLYPHS)
+    if not 0 < len(guests) * len(firsts) <= MAX_PAIRS:
+        return None
+    start, end, base, size = glyphs.start[firsts], glyphs.end[lasts], glyphs.base[firsts], glyphs.size[firsts]
+    rows, hosts = np.nonzero((start < start[guests, None]) & (start[guests, None] < end + SPACE * size))
+    guests = guests[rows]
+    level = (abs(base[guests] - base[hosts]) < 0.5 * size[hosts]) & (
+        glyphs.quarter[firsts[guests]] == glyphs.quarter[firsts[hosts]]
+    )
+    place = np.arange(len(begins), dtype=float)
+    seated = set()
+    for guest, host in zip(guests[level].tolist(), hosts[level].tolist(), strict=True):
+        middle, slack = (start[guest] + end[guest]) / 2, 2 * SPACE * size[host]
+        after = firsts[host] + np.searchsorted(glyphs.start[firsts[host] : lasts[host] + 1], middle)
+        room = glyphs.end[after - 1] - slack < start[guest] and (
+            after > lasts[host] or end[guest] < glyphs.start[after] + slack
+        )
+        if room and host not in seated:
+            seated.add(guest)
+            place[firsts[guest] : lasts[guest] + 1] = after - 1 / (1 + middle - start[host])
+            glyphs.spaced[firsts[guest]] = False  # The gaps that remain say where the spaces are.
+            glyphs.spaced[after : min(after, lasts[host]) + 1] = False
+    return glyphs.take(np.argsort(place, kind="stable")) if seated else None

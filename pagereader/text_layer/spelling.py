@@ -1,0 +1,42 @@
+"""From glyph codes to the characters that a reader sees."""
+
+import re
+import unicodedata
+
+from pagereader.scripts import RIGHT_TO_LEFT
+
+UNMAPPED = "\ufffd"
+# TeX's bitmap fonts have no Unicode map, and keep their ligatures at these codes in its two encodings.
+TEX_LIGATURES = dict(
+    zip("\x0b\x0c\x0d\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
+)
+TEX_LIGATURE = re.compile(f"[{''.join(TEX_LIGATURES)}](?:(?=[a-z]{{2}})|(?<=[a-z]{{2}}.))")
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
+UNSEEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\ufeff]|\xad(?!$)")
+# Adobe keeps small capitals and old-style digits at their ASCII codes plus 0xF700.
+ADOBE_VARIANTS = {0xF700 + code: code for code in range(0x21, 0x7F)}
+TATWEEL = "\u0640"  # It only stretches a word to fill the line.
+# Fonts name a mirrored bracket by its look or by its meaning. The side that its word is on tells.
+BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\w)[(\[](?!\w)")
+MIRRORED = str.maketrans("()[]", ")(][")
+LEFT_TO_RIGHT = re.compile(
+    rf"(?:[^\W\d_{RIGHT_TO_LEFT}][^{RIGHT_TO_LEFT}]*[^\W_{RIGHT_TO_LEFT}])|\d+(?:[.,:/]\d+)*",
+)
+
+
+def spell(raw: str) -> str:
+    if raw.isascii() and raw.isprintable():
+        return raw
+    text = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if CONTROL.search(text):
+        text = CONTROL.sub(UNMAPPED, TEX_LIGATURE.sub(lambda found: TEX_LIGATURES[found[0]], text))
+    text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = UNSEEN.sub("", text).translate(ADOBE_VARIANTS).replace("\xad", "-")
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def logical_order(visual: str) -> str:
+    """A right-to-left line, given from the left. Numbers and Latin phrases in it keep their direction."""
+    text = LEFT_TO_RIGHT.sub(lambda found: found[0][::-1], visual)[::-1].replace(TATWEEL, "")
+    return BACKWARD_BRACKET.sub(lambda found: found[0].translate(MIRRORED), text)

@@ -1,0 +1,54 @@
+"""Tells the text that is drawn from the text that is only in the layer."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
+
+from pagereader.ink import has_contrast
+from pagereader.page_objects import text_switched_off
+from pagereader.pixels import Picture, glance, may_be_scan
+from pagereader.runs import Run, Sheet
+from pagereader.text_layer import bulk
+
+BEYOND_BUILT_IN_FONTS = "\u0250"  # pdfium carries Latin fonts of its own.
+
+
+def split_by_sight(
+    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, sheet: Sheet, picture: Picture
+) -> tuple[list[Run], list[Run]]:
+    """The runs that are drawn, and the unseen ones that lie over other ink, as an earlier OCR's do.
+
+    The rest are dropped: white on white, under a redaction, or invisible over bare paper.
+    """
+    glyphs = picture
+    if may_be_scan(sheet) and not all(run.invisible for run in sheet.runs):
+        # Ink under a run proves nothing here: the scan may have been laid over it.
+        with text_switched_off(page):
+            glyphs = Picture(
+                np.asarray(cv2.absdiff(picture.pixels, glance(page).pixels), np.uint8), picture.scale
+            )
+    drawn: list[Run] = []
+    unseen: list[Run] = []
+    for run in sheet.runs:
+        shows = not run.invisible and has_contrast(glyphs, run.box)
+        if not (shows or run.invisible or has_contrast(picture, run.box)):
+            shows = _lacks_font(run, text_page)
+        (drawn if shows else unseen).append(run)
+    return drawn, _over_ink(unseen, drawn, picture)
+
+
+def _over_ink(unseen: Sequence[Run], drawn: Sequence[Run], picture: Picture) -> list[Run]:
+    rest = picture.without(run.box for run in drawn) if unseen else picture
+    return [run for run in unseen if has_contrast(rest, run.box)]
+
+
+def _lacks_font(run: Run, text_page: pdfium.PdfTextPage) -> bool:
+    """Text in a font that neither the file nor this machine has is drawn for other readers."""
+    if not any(sign.isalpha() and sign >= BEYOND_BUILT_IN_FONTS for sign in run.text):
+        return False
+    text = bulk.function("FPDFText_GetTextObject", bulk.Handle)(bulk.handle_of(text_page.raw), run.start)
+    return bool(
+        bulk.function("FPDFFont_GetIsEmbedded")(bulk.function("FPDFTextObj_GetFont", bulk.Handle)(text)) == 0
+    )

@@ -1,0 +1,170 @@
+"""Sorts what a page shows into usable text and unread lines."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from pagereader import ink
+from pagereader.boxes import merge_nearby
+from pagereader.engine import PageRef
+from pagereader.evidence import Box, Layer, Strip
+from pagereader.ocr import strips as geometry
+from pagereader.ocr.survey import Probe, Survey, probe, samples, shows_writing, survey
+from pagereader.pixels import Picture, close_up, glance, may_be_scan
+from pagereader.runs import Run, Sheet
+from pagereader.trust.agreement import agrees
+from pagereader.trust.drawn import split_by_sight
+from pagereader.trust.fonts import garbled_runs
+from pagereader.trust.second_opinion import pypdf_runs
+from pagereader.trust.wording import count_letters, is_beyond_ocr, lacks_letters
+
+STRAY_SHARE = 0.2  # Less unseen text than this, beside the drawn text, is a figure's and no page's OCR.
+HIDDEN_TOLERANCE = 0.012  # An earlier OCR that errs more often is worse than ours.
+SPARSE = 400  # Characters. A scan's stamps and captions have fewer, and so has a slide.
+PHRASE = 8  # A strip this many times longer than thick is more than a label.
+COVERED = 0.6  # Of a line's length.
+RECOVERED = 0.9  # Of the length of all lines.
+
+
+@dataclass
+class Findings:
+    layer: Layer
+    runs: list[Run]
+    """The usable part of the text layer."""
+    strips: list[Strip] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
+    """Some of `strips`, as OCR read them."""
+    rotation: int | None = None
+    """None where the text layer tells it."""
+    blank: bool = False
+
+
+class Examination:
+    """Starts with the cheapest signs, so that a usual born-digital page needs one glance and no model."""
+
+    def __init__(
+        self, ref: PageRef, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, sheet: Sheet
+    ) -> None:
+        self._ref, self._page, self._text_page, self._sheet = ref, page, text_page, sheet
+        self.pictures: list[Picture] = []
+        """Every picture that was drawn of the page."""
+
+    @functools.cached_property
+    def _close_up(self) -> Picture:
+        self.pictures.append(close_up(self._page, self._sheet))
+        return self.pictures[-1]
+
+    def findings(self) -> Findings:
+        sheet = self._sheet
+        if not sheet.runs:
+            return self._without_layer()
+        if all(run.invisible for run in sheet.runs):
+            picture = self._close_up  # It will be needed anyway, and a scan is slow to decode.
+        else:
+            picture = glance(self._page)
+            self.pictures.append(picture)
+        drawn, hidden = split_by_sight(self._page, self._text_page, sheet, picture)
+        verdicts = garbled_runs(drawn, self._text_page, lambda: self._close_up)
+        trusted = [run for run, bad in zip(drawn, verdicts, strict=True) if not bad]
+        garbled = [run for run, bad in zip(drawn, verdicts, strict=True) if bad]
+        if count_letters(garbled) > count_letters(trusted):
+            # The page's lesser fonts are suspect too, and often have too little text to judge by.
+            return self._with_doubtful_layer([run for run in trusted if is_beyond_ocr(run.text)], [])
+        if count_letters(hidden) > STRAY_SHARE * count_letters(drawn):
+            return self._with_doubtful_layer(trusted, hidden)
+        if not drawn:
+            return self._without_layer()
+        strips = [geometry.along_run(run) for run in garbled] + self._beside_layer(picture, drawn)
+        # OCR cannot better a flawed line in a script that it lacks, so that stays, and is unread too.
+        trusted += [run for run in garbled if lacks_letters(run.text) and is_beyond_ocr(run.text)]
+        return Findings("trusted", trusted, strips, probe(self._close_up, strips) if strips else [])
+
+    def _without_layer(self) -> Findings:
+        if seen := self._survey(self._close_up):
+            return Findings("absent", [], *seen)
+        return Findings("absent", [], blank=True)
+
+    def _survey(self, picture: Picture) -> Survey | None:
+        """None if the picture is blank."""
+        if not ink.has_contrast(picture, (0, 0, self._sheet.width, self._sheet.height)):
+            return None
+        rough = picture.shrunk(ink.PAPER_PIXELS)
+        if ink.is_bare(rough) and not shows_writing(rough):
+            return None
+        return survey(picture)
+
+    def _with_doubtful_layer(self, trusted: list[Run], hidden: list[Run]) -> Findings:
+        seen = self._survey(self._close_up.without(run.box for run in trusted))
+        if seen is None:
+            return Findings("trusted" if trusted else "absent", trusted, blank=not trusted)
+        if not seen.strips:
+            return Findings("trusted" if trusted else "garbled", trusted)
+        # An earlier OCR that missed whole lines has made other slips, so ours replaces it where it can.
+        ocr_reads_it = 2 * len(samples(seen.probes)) > len(seen.probes)
+        if hidden and agrees(hidden, seen.probes, HIDDEN_TOLERANCE):
+            found = self._with_hidden(trusted, hidden, seen)
+            if not (found.strips and ocr_reads_it):
+                return found
+        if not (hidden and ocr_reads_it) and (recovered := self._recover(seen)):
+            return self._with_hidden(trusted, recovered, seen)
+        return Findings("garbled", trusted, *seen)
+
+    def _recover(self, seen: Survey) -> list[Run]:
+        runs = pypdf_runs(self._ref, self._page, seen.strips)
+        lacking = sum(map(geometry.length, _uncovered(seen.strips, runs)))
+        whole = lacking <= (1 - RECOVERED) * sum(map(geometry.length, seen.strips))
+        return runs if whole and agrees(runs, seen.probes, HIDDEN_TOLERANCE) else []
+
+    def _with_hidden(self, trusted: list[Run], hidden: list[Run], seen: Survey) -> Findings:
+        strips = _uncovered(seen.strips, hidden)
+        if not any(map(geometry.is_long, strips)):
+            strips = []
+        return Findings("hidden", trusted + hidden, strips, probe(self._close_up, strips), seen.rotation)
+
+    def _beside_layer(self, picture: Picture, drawn: list[Run]) -> list[Strip]:
+        """Lines in images or drawn as curves, on a page whose text layer is sound."""
+        sheet = self._sheet
+        regions = ink.text_regions(picture, sheet, drawn)
+        is_sparse_scan = may_be_scan(sheet) and count_letters(drawn) < SPARSE
+        if not regions and not is_sparse_scan:
+            return []
+        rest = self._close_up.without(run.box for run in drawn)
+        if is_sparse_scan:
+            strips = survey(rest).strips
+            only_stamps = all(
+                run.tilted or run.angle or ink.in_margin(run.box, sheet.height) for run in drawn
+            )
+            if only_stamps or _is_prose(strips):
+                return strips
+        groups = (_lines_in(rest, region) for region in merge_nearby(regions, 2 * ink.REACH))
+        return [strip for group in groups if any(map(_is_phrase, group)) for strip in group]
+
+
+def _lines_in(picture: Picture, region: Box) -> list[Strip]:
+    left, top = (max(0.0, side - ink.REACH) for side in region[:2])
+    found = survey(Picture(picture.window(region, ink.REACH), picture.scale)).strips
+    return [geometry.move(strip, lambda x, y: (x + left, y + top)) for strip in found]
+
+
+def _is_phrase(strip: Strip) -> bool:
+    return geometry.length(strip) >= PHRASE * strip.thickness
+
+
+def _is_prose(strips: Sequence[Strip]) -> bool:
+    return 2 * sum(map(geometry.length, filter(_is_phrase, strips))) > sum(map(geometry.length, strips))
+
+
+def _uncovered(strips: Sequence[Strip], runs: Sequence[Run]) -> list[Strip]:
+    boxes = np.array([run.box for run in runs]).reshape(-1, 4)
+    lacking = []
+    for strip in strips:
+        box = np.array(geometry.box_of(strip))
+        shared = np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])
+        along = geometry.angle(strip) // 90 % 2
+        on_line = shared[:, 1 - along] > strip.thickness / 4
+        if shared[on_line, along].clip(0).sum() < COVERED * (box[2 + along] - box[along]):
+            lacking.append(strip)
+    return lacking

@@ -1,6 +1,0 @@
-"""MinerU, formerly magic-pdf, as an engine. Only its worker processes import it."""
-
-from resources.mineru.engine import open_mineru
-from resources.mineru.plan import Plan, plan_mineru
-
-__all__ = ["Plan", "open_mineru", "plan_mineru"]

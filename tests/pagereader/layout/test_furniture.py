@@ -1,0 +1,88 @@
+import pytest
+
+from pagereader.runs import Run
+from tests.pagereader.layout.sheets import column, laid_out, lines, roles, run
+from tests.support.pdfs import page_text
+
+BODY = column(page_text(2) + page_text(3), 60, 110, 90)
+
+
+def furniture(runs, **graphics):
+    return [text for role, text in roles(runs, **graphics) if role == "furniture"]
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [run("17", 295, 720)],
+        [run("Page 3 of 12", 480, 750)],
+        [run("– iv –", 290, 40)],
+        [run("44", 60, 80), run("THE HARBOUR BOARD", 250, 80)],
+        [run("Coastal Studies 12 (2019) 33-48", 60, 45, 8)],
+        [run("2 Annual Report", 60, 755, 8)],
+        [run("Coast. Stud. (1981). 4, 117", 60, 66, 9)],
+        [run("© 2020 The Harbour Board. All rights reserved.", 60, 700, 7)],
+        [Run("Downloaded on 3 May", (10, 300, 18, 380), 8, "Serif", angle=90)],
+        [run("DRAFT", 200, 400, 60, tilted=True)],
+    ],
+    ids=lambda runs: runs[0].text,
+)
+def test_furniture_is_found(runs):
+    assert sorted(furniture(BODY + runs)) == sorted(run.text for run in runs)
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [run("Harbour Dues in 2019", 60, 30, 24)],
+        [run("3. Moorings", 60, 68, 12, bold=True), run("Boats lie at the north quay.", 60, 88)],
+        [run("Report for 2019", 60, 35, 15)],
+        [run("3) a boat that is no barge", 60, 40)],
+        [run("x = 2 + y", 200, 50, math=2)],
+        [run("¹ See Knots, ISBN 978-1", 60, 755, 8)],
+        [run("Invoice No. 1042", 450, 40)],
+        [run("Lentil Soup for Sailors", 60, 35)],
+        [run("and so the matter was dropped.", 60, 65)],
+        [run("¹ See https://example.org/dues", 60, 755, 8)],
+        [run("4 The board met twice in 2019.", 60, 755, 8)],
+        [run("Source: harbour board, 2019", 60, 755, 8)],
+        [run("Figure 3. The quay in 2019", 60, 755, 8)],
+    ],
+    ids=lambda runs: runs[0].text,
+)
+def test_titles_notes_and_stray_lines_are_kept(runs):
+    assert furniture(BODY + runs) == []
+
+
+def test_a_short_line_under_the_running_head_is_kept():
+    head = [run("24", 60, 22), run("TIDES", 480, 22)]
+    assert furniture([*BODY, *head, run("Example 10", 60, 55, bold=True)]) == ["24", "TIDES"]
+
+
+def test_a_line_that_may_be_a_header_is_kept_and_makes_the_page_doubtful():
+    blocks, hazards = laid_out([*BODY, run("Moorings and Dues", 60, 66, 13)])
+    assert (blocks[0].markdown, hazards) == ("## Moorings and Dues", ["doubtful_order"])
+
+
+def test_the_label_of_an_axis_at_the_side_is_kept():
+    label = Run("Depth (m)", (55, 600, 63, 640), 8, "Serif", angle=90)
+    assert furniture([*BODY, label], drawings=[(80, 560, 280, 700)]) == []
+
+
+def test_a_page_with_one_line_keeps_it():
+    assert furniture([run("Annex 2019", 60, 30), run("9", 295, 760)]) == ["9"]
+
+
+def test_a_manuscript_loses_its_line_numbers():
+    numbers = lines([str(number) for number in range(101, 101 + len(BODY))], 30, 110)
+    assert [block for block in roles(BODY + numbers) if block[0] != "furniture"] == roles(BODY)
+
+
+def test_a_running_head_does_not_join_double_spaced_text():
+    text = [run(line.text, 60, 80 + 25 * row) for row, line in enumerate(BODY)]
+    assert furniture([run("Tides and Silt 12", 420, 55), *text]) == ["Tides and Silt 12"]
+
+
+def test_a_page_number_centred_under_a_footer_is_found():
+    footer = [run("Harbour Board", 267, 735), run("4", 297, 748)]
+    assert sorted(furniture([*BODY, *footer])) == ["4", "Harbour Board"]
