@@ -24,7 +24,7 @@ lint: setup
 
 test: lint
 	sh scripts/setup-browser.sh
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --timeout 300 --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-vlm: setup
 	sh scripts/setup-vllm-cpu.sh

@@ -11,7 +11,7 @@ SHOWN_ROWS = 25
 PREVIEW_CHARACTERS = 1500
 
 
-class Shown(NamedTuple):
+class StageReport(NamedTuple):
     """A stage's metadata, and what its check found at fault."""
 
     metadata: dict[str, Any]

@@ -15,11 +15,10 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.planting import PLANTERS
-from pagereader.engine import Answer, PageRef
-from pagereader.evidence import Evidence
+from pagereader.evidence import Evidence, PageRef
 from pagereader.gather import gather
 from repair.audit import audit
-from repair.records import Audit
+from repair.records import EXTERNAL, Answer, Audit
 
 PLANTS_PER_PAGE = 3
 
@@ -46,7 +45,7 @@ def _sample(pdf: Path, page: int, text: str) -> Sample:
 
 
 def audit_text(evidence: Evidence, text: str) -> Audit:
-    return audit(evidence, Answer(text), "external")
+    return audit(evidence, Answer(text), EXTERNAL)
 
 
 def plant(sample: Sample, fault: str) -> Iterator[tuple[str, bool]]:

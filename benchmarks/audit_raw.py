@@ -9,9 +9,10 @@ import argparse
 from pathlib import Path
 
 from pagemend.engines.vlm.parsers import parse_answer
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from repair.audit import audit
+from repair.records import EXTERNAL
 
 
 def main() -> None:
@@ -22,7 +23,7 @@ def main() -> None:
     for file in sorted((folder / "outputs" / "raw").glob("*/*.txt")):
         raw = file.read_text(encoding="utf-8")
         answer = parse_answer(raw, "doctags" if "<doctag>" in raw else "markdown")
-        result = audit(gather(PageRef(str(pdfs[file.stem]), 1)), answer, f"vlm:{file.parent.name}")
+        result = audit(gather(PageRef(str(pdfs[file.stem]), 1)), answer, EXTERNAL)
         kinds = sorted({finding.kind for finding in result.findings})
         print(f"{file.parent.name:16} {file.stem[:28]:28} {result.status:10} {', '.join(kinds)}")
 

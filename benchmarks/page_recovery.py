@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from repair.audit.words import Words
 from repair.documents.excerpt import Excerpt

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from random import Random
 
-from repair.audit.markup import find_images, overlaps
+from pagereader.markdown.extents import overlaps
+from pagereader.markdown.parsing import find_images
 
 Planter = Callable[[str, Random], str | None]
 """Gives None where the page has nothing to plant the fault in."""

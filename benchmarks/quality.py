@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pagemend.evaluation.bench import Result, pdfs_of, run_set
 from pagemend.routing import Route, choose_route
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from pagereader.layout import lay_out
 from pagereader.pdf import open_page

@@ -23,9 +23,9 @@ from pagemend.engines.roster import Engines
 from pagemend.progress import Progress
 from pagemend.settings import Settings
 from pagemend.workers import WorkerPool
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
-from pagereader.reader import write_markdown
+from pagereader.markdown.writing import write_markdown
 from repair.markers import failure_marker
 
 PAGES, DOCUMENTS = 50, 2
@@ -39,7 +39,7 @@ def good_pages(folder: Path) -> Iterator[tuple[PageRef, str]]:
         for page in (PageRef(str(file), number) for number in range(1, count + 1) if count > 1):
             evidence = gather(page)
             if evidence.layer == "trusted" and not evidence.unread:
-                yield page, write_markdown(evidence.blocks, evidence.height, keep_furniture=False).text
+                yield page, write_markdown(evidence.blocks)
 
 
 def bind(pages: Sequence[PageRef], target: Path) -> None:
@@ -74,7 +74,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     pages = good_pages(parser.parse_args().folder / "pdfs")
     with Engines(SETTINGS) as engines, tempfile.TemporaryDirectory() as scratch:
-        engines.open("mineru")
+        engines.runner.run(engines.started("mineru"))
         plan = plan_mineru(SETTINGS)
         environment = functools.partial(worker_environment, plan)
         root = {"PYTHONPATH": str(Path(__file__).parents[1])}
@@ -92,11 +92,12 @@ def main() -> None:
 
 
 def report(whole: float, trials: Sequence[Totals], engine: str) -> None:
-    shares = [sum(totals.seconds.values()) / whole for totals in trials]
+    calls = mean(sum(name == engine for name, _ in each.calls) for each in trials)
+    shares = [sum(seconds for _, seconds in totals.calls) / whole for totals in trials]
     print(
         f"{engine} on all {PAGES} pages: {whole:.1f} s. "
         f"Mending {mean(each.mended for each in trials):g} pages "
-        f"with {mean(each.calls[engine] for each in trials):g} calls to it: mean {mean(shares):.1%} of that, "
+        f"with {calls:g} calls to it: mean {mean(shares):.1%} of that, "
         f"median {median(shares):.1%}, worst {max(shares):.1%}"
     )
 

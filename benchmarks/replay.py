@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from PIL import Image
 
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.pdf import open_page, render
 
 OLMOCR_2 = "allenai/olmOCR-2-7B-1025-FP8"

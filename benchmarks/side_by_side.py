@@ -15,8 +15,8 @@ from tabulate import tabulate
 from benchmarks.measuring import PAGEMEND, Measured, measure
 from benchmarks.peers import peer_python
 from pagemend.evaluation.bench import run_set, summarise
-from pagereader.engine import PageRef
 from pagereader.errors import UnreadableError
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from pagereader.intake import inspect_file
 from tests.support.pdfs import write_pdf

@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.peers import peer_python
 from pagemend.engines.vlm.anchor import read_contents, write_anchor
 from pagemend.engines.vlm.profiles import ANCHOR_SLOT, OLMOCR, OLMOCR_2
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
 
 BUDGET = 10**7

@@ -11,12 +11,14 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from pagemend.engines.vlm import hold_servers, open_vlm
+from pagemend.engines.base import Job
+from pagemend.engines.vlm import hold_servers
 from pagemend.engines.vlm.profiles import OLMOCR_2
 from pagemend.settings import Settings
 from pagemend.workers import WorkerPool
-from pagereader.engine import Job, PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
+from tests.support.engines import open_vlm
 
 MODEL = "ibm-granite/granite-docling-258M"
 FEWER_TILES = '--mm-processor-kwargs={"size":{"longest_edge":1536}}'  # Still above the image's size.
@@ -42,7 +44,7 @@ def words_read(jobs: list[Job], image_format: str, pool: WorkerPool) -> list[int
 
 
 def printed(job: Job) -> Counter[str]:
-    return words(" ".join(block.markdown for block in job.evidence.blocks))
+    return words(" ".join(block.text for block in job.evidence.blocks))
 
 
 def main() -> None:

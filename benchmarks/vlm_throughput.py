@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from benchmarks.peers import peer_python, run_olmocr
 from benchmarks.replay import OLMOCR_2, Page, Recogniser, load_pages, run_pagemend
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
-from pagereader.reader import write_markdown
+from pagereader.markdown.writing import write_markdown
 from tests.support.server import ANCHORED_MODEL, Request, ScriptedServer
 
 PEER = "olmOCR's pipeline"
@@ -60,7 +60,7 @@ def sort_pages(pages: Sequence[Page]) -> dict[str, list[Page]]:
     for page in pages:
         if page.answer is None:
             evidence = gather(PageRef(str(page.pdf), page.number))
-            page = page._replace(answer=write_markdown(evidence.blocks, evidence.height, False).text)
+            page = page._replace(answer=write_markdown(evidence.blocks))
             if evidence.layer == "trusted" and not evidence.unread:
                 groups["born-digital"].append(page)
                 continue

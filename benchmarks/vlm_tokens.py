@@ -15,9 +15,9 @@ from pathlib import Path
 
 from benchmarks.peers import run_olmocr
 from benchmarks.replay import OLMOCR_2, Page, Recogniser, dolma_pages, load_pages, run_pagemend
-from pagemend.engines.vlm.repetition import squeeze
 from pagemend.evaluation.bench.text import page_of
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
+from pagereader.folding import squeeze
 from pagereader.pdf import open_page
 from tests.support.server import Loop, Raw, Request, ScriptedServer
 

@@ -10,9 +10,11 @@ from collections.abc import Sequence
 from pagereader.errors import PagemendError
 
 COMMANDS = {
+    "read": "print one PDF as Markdown, with no workspace",
     "convert": "convert PDFs to Markdown, or refresh an earlier conversion",
     "status": "say what is done, what failed and what to do about it",
     "retry": "work on the failed and pending pages again",
+    "chunks": "print a workspace's documents as chunks for retrieval, a JSON line each",
     "sql": "query the ledger",
     "ui": "open Dagster's UI, with the refresh schedule and the batch sensor",
     "report": "write an HTML report of a workspace",
@@ -29,23 +31,39 @@ EXIT_STATUSES = (
 )
 
 
-def build_parser(chosen: str | None) -> argparse.ArgumentParser:
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # Too slow an import for every command to pay.
+
+        print(f"pagemend {version('pagemend')}")
+        parser.exit()
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """A command has a parser of its own, since only that takes flags between its arguments."""
+    if not argv or argv[0] not in COMMANDS:
+        parser = argparse.ArgumentParser(
+            "pagemend",
+            description="PDFs in; audited, mended Markdown and a ledger out.",
+            epilog=EXIT_STATUSES,
+        )
+        parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+        commands = parser.add_subparsers(required=True, metavar="COMMAND")
+        for name, summary in COMMANDS.items():
+            commands.add_parser(name, help=summary)
+        parser.parse_args(argv)
+        parser.error("the command comes first")
     parser = argparse.ArgumentParser(
-        "pagemend", description="PDFs in; audited, mended Markdown and a ledger out.", epilog=EXIT_STATUSES
+        f"pagemend {argv[0]}", description=COMMANDS[argv[0]], epilog=EXIT_STATUSES
     )
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, epilog=EXIT_STATUSES)
-        if name == chosen:
-            module = importlib.import_module(f"orchestration.commands.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
-    return parser
+    module = importlib.import_module(f"orchestration.commands.{argv[0]}")
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser.parse_intermixed_args(argv[1:])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
-    arguments = build_parser(argv[0] if argv else None).parse_args(argv)
+    arguments = parse(sys.argv[1:] if argv is None else argv)
     notices = logging.getLogger("pagemend")
     notices.setLevel(logging.INFO)
     notices.handlers = [logging.StreamHandler()]

@@ -11,8 +11,9 @@ import msgspec
 from msgspec import inspect
 
 from orchestration.options import SHORTHANDS
-from pagemend.engines.roster import Engines, page_pool
-from pagemend.engines.vlm import can_serve, check_server_url
+from pagemend.engines.roster import Engines
+from pagemend.engines.vlm import can_serve
+from pagemend.engines.vlm.endpoint import checked_url
 from pagemend.settings import Settings
 from pagemend.workspace import Workspace
 from pagereader.errors import UsageError
@@ -25,7 +26,7 @@ def changed_settings(workspace: Workspace, arguments: argparse.Namespace) -> Set
     changes = dict(map(_parse_change, arguments.changes))
     changes |= {name: value for name in SHORTHANDS if (value := getattr(arguments, name)) is not None}
     if "servers" in changes:
-        changes["servers"] = tuple(map(_checked_url, changes["servers"]))
+        changes["servers"] = tuple(map(checked_url, changes["servers"]))
         if changes["servers"] != old.servers:  # Other servers may serve another model.
             changes = {"model": None, "serve": False} | changes
     elif changes.get("serve") is True:
@@ -63,11 +64,6 @@ def _parse_change(change: str) -> tuple[str, Any]:
         raise UsageError(f"{field.name} takes values with commas between them, or a JSON list") from error
 
 
-def _checked_url(url: str) -> str:
-    check_server_url(url)
-    return url.rstrip("/")
-
-
 def _check(settings: Settings, changes: dict[str, Any]) -> None:
     no_server = not settings.servers and not settings.serve
     if no_server and (settings.route == "vlm" or changes.get("model")):
@@ -91,10 +87,10 @@ def configured_engines(workspace: Workspace, arguments: argparse.Namespace) -> I
     """Saves the flags once they are known to work, so that a typing error is never remembered."""
     old, settings = workspace.settings, changed_settings(workspace, arguments)
     reached_before = old.model is not None and old.servers == settings.servers
-    with page_pool(settings) as pool, Engines(settings, known_good=reached_before, pool=pool) as engines:
+    with Engines(settings) as engines:
         vlm_changed = (old.model, old.profile) != (settings.model, settings.profile) or not reached_before
-        if settings.has_vlm and settings.servers and vlm_changed and (vlm := engines.open("vlm")):
-            settings = msgspec.structs.replace(settings, model=vlm.identity.model)
+        if settings.has_vlm and settings.servers and vlm_changed:
+            settings = msgspec.structs.replace(settings, model=engines.try_servers(reached_before))
         if not settings.has_vlm and settings.route != "reader":
             log.info(
                 "No VLM is attached, so the built-in reader and OCR convert. `pagemend doctor` says more."

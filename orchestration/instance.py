@@ -12,14 +12,14 @@ from filelock import Timeout
 
 from orchestration.automation import PARTITION_TAG, UNFINISHED
 from pagemend.workspace import Workspace
+from pagemend.workspace.processing import BATCHES_AT_ONCE
 
 OWNER_TAG = "pagemend/owner"
 CONFIGURATION = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},  # The pop-up that asks for an email address.
     "concurrency": {
-        # Two batches at once keep a GPU busy while one of them is reading or publishing.
-        "pools": {"default_limit": 2, "granularity": "run"},
+        "pools": {"default_limit": BATCHES_AT_ONCE, "granularity": "run"},
         "runs": {
             "tag_concurrency_limits": [
                 {"key": PARTITION_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1}

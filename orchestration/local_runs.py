@@ -1,5 +1,6 @@
 """Runs the assets in this process, for the command line."""
 
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -11,13 +12,15 @@ from sqlalchemy.exc import OperationalError
 from assets.batch_assets import FailedPagesError, process_batch
 from assets.corpus_tests import corpus_tests
 from assets.partitions import register
-from assets.published_corpus import SourcesChangedError
 from assets.source_documents import source_documents
 from orchestration.instance import open_instance
 from orchestration.jobs import batch_job, scan_job
 from orchestration.progress_bar import ProgressBar
 from pagemend.engines.roster import Engines
 from pagemend.workspace import Workspace
+from pagemend.workspace.batch import Batch
+from pagemend.workspace.processing import BATCHES_AT_ONCE, Processor
+from pagemend.workspace.publishing.batch import SourcesChangedError
 from pagereader.errors import PagemendError
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -25,11 +28,22 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 class LocalRuns:
     def __init__(
-        self, workspace: Workspace, engines: Engines, instance: dg.DagsterInstance, tags: dict[str, str]
+        self,
+        workspace: Workspace,
+        engines: Engines,
+        instance: dg.DagsterInstance,
+        tags: dict[str, str],
+        processor: Processor,
     ) -> None:
         self._workspace, self._instance, self._tags = workspace, instance, tags
+        self._engines, self._processor = engines, processor
         self._bar = ProgressBar()
-        self._resources = {"workspace": workspace, "engines": engines, "progress": self._bar}
+        self._resources = {
+            "workspace": workspace,
+            "engines": engines,
+            "progress": self._bar,
+            "processor": processor,
+        }
         self._definitions = dg.Definitions(
             assets=[source_documents, process_batch], jobs=[scan_job, batch_job], resources=self._resources
         )
@@ -44,13 +58,22 @@ class LocalRuns:
         batches = self._workspace.ledger.query(sql)
         register(self._instance, [row["batch"] for row in batches])
         waiting = {row["batch"]: row["pages"] for row in batches if row["status"] in statuses}
-        left_pending = None
-        with self._bar.overall(sum(waiting.values()), len(waiting)) as advance:
+        left_pending, run_ids = None, dict[str, str]()
+        with self._bar.meter(
+            f"All {len(waiting)} batches", sum(waiting.values()) * (len(waiting) > 1)
+        ) as advance:
             while waiting:
-                name = next(filter(self._is_free, waiting), next(iter(waiting)))
+                while len(run_ids) < min(BATCHES_AT_ONCE, len(waiting)):
+                    unbegun = [name for name in waiting if name not in run_ids]
+                    name = next(filter(self._is_free, unbegun), unbegun[0])
+                    run_ids[name] = str(uuid.uuid4())
+                    batch = Batch(name, run_ids[name], self._workspace, self._engines, self._bar)
+                    self._processor.begin(batch, again="failed" in statuses)
+                name = next(iter(run_ids))
                 try:
-                    if "failed" in statuses or not self._done_by_another_run(name):
-                        self._execute(self._definitions.resolve_job_def(batch_job.name), {}, name)
+                    self._execute(
+                        self._definitions.resolve_job_def(batch_job.name), {}, name, run_ids.pop(name)
+                    )
                 except FailedPagesError:
                     pass  # The summary lists them.
                 except SourcesChangedError as error:
@@ -75,16 +98,20 @@ class LocalRuns:
         except Timeout:
             return False
 
-    def _done_by_another_run(self, batch: str) -> bool:
-        with self._workspace.lock(f"batch-{batch}"):
-            return batch in self._workspace.ledger.completed_batches()
-
     def _execute(
-        self, job: dg.JobDefinition, configuration: dict[str, Any], batch: str | None = None
+        self,
+        job: dg.JobDefinition,
+        configuration: dict[str, Any],
+        batch: str | None = None,
+        run_id: str | None = None,
     ) -> None:
         try:
             result = job.execute_in_process(
-                QUIET | configuration, instance=self._instance, partition_key=batch, tags=self._tags
+                QUIET | configuration,
+                instance=self._instance,
+                partition_key=batch,
+                tags=self._tags,
+                run_id=run_id,
             )
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
@@ -94,8 +121,12 @@ class LocalRuns:
 
 @contextmanager
 def local_runs(workspace: Workspace, engines: Engines) -> Iterator[LocalRuns]:
+    processor = Processor()
     try:
         with open_instance(workspace) as (instance, tags):
-            yield LocalRuns(workspace, engines, instance, tags)
+            yield LocalRuns(workspace, engines, instance, tags, processor)
     except OperationalError as error:  # Such as a full disk.
         raise PagemendError(f"Dagster's database in {workspace.state} failed: {error.orig}") from error
+    finally:
+        engines.runner.stop()  # After an error, a batch that was begun ahead keeps its answers and ends.
+        processor.threads.shutdown(cancel_futures=True)

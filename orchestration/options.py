@@ -22,8 +22,9 @@ def add_setting_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--route",
-        choices=["auto", "vlm", "reader"],
-        help="auto (default): only hard pages go to the VLM; vlm: all do; reader: none does",
+        choices=["auto", "vlm", "mineru", "reader"],
+        help="auto (default): only hard pages go to the VLM; vlm: all do; reader: none does; "
+        "mineru: hard pages go to a MinerU model tier first",
     )
     group.add_argument(
         "--serve",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from pagemend.converted import telling
+from pagemend.converted import messages
 from pagemend.converted.corpus import CorpusPass
 from pagemend.engines.roster import Engines
 from pagemend.progress import Progress
@@ -28,15 +28,15 @@ def repair_documents(
     pdfs, out = (Path(path).expanduser() if path else None for path in (config.pdfs, config.out))
     corpus = CorpusPass(Path(config.converted).expanduser(), pdfs, out)
     for case in corpus.repair(engines, Progress()):
-        if mends := "\n".join(telling.mends(case)):
+        if mends := "\n".join(messages.mends(case)):
             context.log.info(mends)
-        if faults := "\n".join(telling.faults(case)):
+        if faults := "\n".join(messages.faults(case)):
             context.log.warning(faults)
     totals = corpus.totals
     metadata = {"documents": totals.documents, "refused": totals.refused, "mended pages": totals.mended}
     metadata |= {f"{status} pages": count for status, count in totals.statuses.items()}
     if totals.exit_status:  # As a batch does, it turns red after delivering all that it can.
-        raise dg.Failure(telling.summary(totals, repaired=True), metadata, allow_retries=False)
+        raise dg.Failure(messages.summary(totals, repaired=True), metadata, allow_retries=False)
     context.add_output_metadata(metadata)
 
 

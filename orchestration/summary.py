@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from pagemend.progress import printable
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import batch_of
@@ -13,7 +14,7 @@ from pagemend.workspace.ledger.rows import batch_of
 LISTED = 10
 PAGE_STATUSES = ("verified", "unverified", "blank", "failed", "pending")
 DOCUMENT_STATUSES = ("complete", "partial", "quarantined", "filtered", "pending")
-QUARANTINED = f"""SELECT path, reason FROM current_files WHERE state = 'quarantined'
+QUARANTINED = f"""SELECT path, reason FROM documents WHERE status = 'quarantined'
                   ORDER BY file_id LIMIT {LISTED}"""
 # Opening thousands of files is the cost, so the columns needed are read once and stand in for their tables.
 ALIKE = f"""
@@ -96,11 +97,6 @@ def _advice(summary: Summary, workspace: Workspace) -> list[str]:
     if summary.documents["quarantined"]:
         advice.append("Replace or unlock the quarantined files, and run `pagemend convert` again.")
     return advice
-
-
-def printable(text: str) -> str:
-    """File names and document text must not be able to steer a terminal."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def describe(summary: Summary) -> str:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from pagereader.engine import PageRef
 from pagereader.errors import UsageError
+from pagereader.evidence import PageRef
 
 if TYPE_CHECKING:
     from lingua import LanguageDetector

@@ -1,158 +1,207 @@
-"""Carries out the cascade's policy for a page: calls engines, audits, and settles.
+"""A page's way, on which it waits for no other: gather, route, call, audit, mend.
 
 A call that was ever made for the same content and settings is replayed instead of paid for again.
 """
 
+import contextlib
 import functools
-import hashlib
 import uuid
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator
+from typing import Literal
 
-import msgspec
-
-from pagemend.engines.roster import Engines
-from pagemend.interleave import Steps
+from pagemend.engines.base import Engine, Identity, Job
+from pagemend.engines.roster import Engines, traits_of
+from pagemend.results import Call, PageResult, PageWork
+from pagemend.routing import Route, choose_route
 from pagemend.workers import TaskError
-from pagereader.engine import Answer, Engine, Identity, Job, PageRef
-from pagereader.packing import unpack
-from repair.cascade import next_engine, settle
-from repair.records import Attempt, Audit, Finding, Settled, Span
+from pagereader.blocks import Block
+from pagereader.errors import UnreadableError
+from pagereader.evidence import PageRef
+from pagereader.packing import gather_packed, unpack
+from repair.cascade import next_engine
+from repair.records import SETUP_OUTCOMES, Answer, Attempt, Audit, Finding, Settled, Span, Traits
+
+Step = Literal["gather", "audit", "mend"]
+
+MOST_ASKS = 4  # Every rotation once. The cascade takes over from there.
 
 
-class Call(msgspec.Struct):
-    """An engine's answer, before its audit."""
+class Flow:
+    """It remembers the calls for recent pages. `recall` and `record` give it a longer memory."""
 
-    id: str
-    engine: str
-    answer: Answer
-    fingerprint: str = ""
+    def __init__(self, engines: Engines) -> None:
+        self.engines, self.runner = engines, engines.runner
 
+    async def recall(self, page: PageWork) -> list[Call]:
+        """Earlier calls for the page's content, oldest first."""
+        return []
 
-@dataclass(eq=False)
-class Page:
-    ref: PageRef
-    packed_evidence: bytes
-    calls: list[Call] = field(default_factory=list)
-    """Candidates for the text, oldest first."""
-    remembered: list[Call] = field(default_factory=list)
-    """Calls for the same content in the ledger, oldest first."""
-    forgiven: set[str] = field(default_factory=set)
-    """Calls of a run that left the page failed. They do not count against this run's budget."""
-    audits: dict[str, Audit] = field(default_factory=dict)
-    settled: Settled | None = None
+    def record(self, page: PageWork, identity: Identity, call: Call, is_first: bool) -> None:
+        """`is_first` says that the route asked for the call, and not the cascade."""
 
-    @property
-    def attempts(self) -> list[Attempt]:
-        return [Attempt(call.id, call.engine, call.answer, self.audits[call.id]) for call in self.calls]
-
-    @property
-    def needs_settling(self) -> bool:
-        return len(self.calls) > 1 or any(audit.findings for audit in self.audits.values())
-
-    def first_as_it_stands(self) -> Settled:
-        return _as_it_stands(self.attempts[0])
-
-
-@functools.cache
-def fingerprint(identity: Identity) -> str:
-    """Leaves out the version: upgrading a library is no reason to pay for a page again."""
-    described = msgspec.json.encode([identity.name, identity.model, identity.settings])
-    return hashlib.sha256(described).hexdigest()[:16]
-
-
-def _audit(packed_evidence: bytes, answer: Answer, engine: str) -> Audit:
-    from repair.audit import audit
-
-    return audit(unpack(packed_evidence), answer, engine)
-
-
-def _settle(packed_evidence: bytes, attempts: list[Attempt]) -> Settled:
-    return settle(unpack(packed_evidence), attempts)
-
-
-def _as_it_stands(attempt: Attempt) -> Settled:
-    text = attempt.answer.text
-    return Settled(
-        text, attempt.audit, attempt.id, attempt.engine, [Span(0, len(text), attempt.engine)], False
-    )
-
-
-def _may_differ_next_time(call: Call) -> bool:
-    return call.engine.startswith("vlm:") or call.answer.outcome == "error"
-
-
-class Cascade:
-    """Each method gives steps for `interleave(steps, engines.window)`, and ends with the page."""
-
-    def __init__(
-        self, engines: Engines, on_call: Callable[[Page, Identity, Call], None] = lambda *_: None
-    ) -> None:
-        self._engines = engines
-        self._on_call = on_call
-        self._run = functools.partial(engines.pool.submit, timeout=engines.settings.page_seconds)
-
-    def call(self, page: Page, engine: Engine) -> Steps[Page]:
-        mark = fingerprint(engine.identity)
-        if not self._replay(page, mark):
-            earlier = [call.answer for call in page.calls if call.fingerprint == mark]
-            answer = yield engine, Job(page.ref, unpack(page.packed_evidence), earlier)
-            call = Call(uuid.uuid4().hex, engine.identity.name, answer, mark)
-            page.calls.append(call)
-            self._on_call(page, engine.identity, call)
-        return page
-
-    def audit(self, page: Page) -> Steps[Page]:
-        for call in page.calls:
-            if call.id not in page.audits:
-                try:
-                    page.audits[call.id] = yield self._run(
-                        _audit, page.packed_evidence, call.answer, call.engine
-                    )
-                except TaskError as error:
-                    finding = Finding("unaudited", f"The text could not be checked: {error}.")
-                    page.audits[call.id] = Audit("failed", [finding])
-        return page
-
-    def mend(self, page: Page) -> Steps[Page]:
-        """Audits the page's calls and goes down the cascade until `page.settled` is as good as it gets."""
-        while True:
-            yield from self.audit(page)
-            if not page.needs_settling:
-                page.settled = page.first_as_it_stands()
-                return page
-            attempts = page.attempts
+    async def gather(self, page: PageWork) -> None:
+        if not page.packed and not page.trouble:
             try:
-                page.settled = yield self._run(_settle, page.packed_evidence, attempts)
-            except TaskError:
-                page.settled = _as_it_stands(min(attempts, key=lambda each: len(each.audit.findings)))
-            assert page.settled is not None
-            spent = [attempt for attempt in attempts if attempt.id not in page.forgiven]
-            engine = self._next_engine(page, page.settled, spent)
-            if engine is None:
-                return page
-            yield from self.call(page, engine)
+                page.packed = await self.runner.work(gather_packed, page.ref)
+            except (TaskError, UnreadableError) as error:
+                page.trouble = str(error)
 
-    def _next_engine(self, page: Page, settled: Settled, spent: list[Attempt]) -> Engine | None:
-        evidence = unpack(page.packed_evidence)
-        while name := next_engine(evidence, settled, spent, self._engines.names()):
-            engine = self._engines.open(name)
-            if engine and engine.identity.name == name:  # Otherwise opening it changed the forecast.
+    async def convert(self, page: PageWork, last: Step = "mend") -> PageResult:
+        await self.gather(page)
+        if page.trouble:
+            return PageResult(
+                Audit("failed", [Finding("unreadable", f"The page could not be read: {page.trouble}.")])
+            )
+        result = PageResult(
+            Audit("blank"), page.key or page.evidence.key, (page.evidence.width, page.evidence.height)
+        )
+        if last == "gather":
+            return result
+        async with self._turn(page) as remembered:
+            if not page.calls:
+                page.calls = [call for call in remembered if call.id in page.forgiven]
+                result.route = await self._first_answer(page, remembered)
+            if page.calls:
+                await self._mend(page, remembered, result, last)
+        return result
+
+    async def ask(self, page: PageWork, kind: str) -> Answer:
+        """One engine's answer for a page that is gathered, with no audit."""
+        async with self._turn(page) as remembered:
+            await self._call(page, remembered, await self.engines.started(kind), is_first=True)
+        return page.calls[-1].answer
+
+    @contextlib.asynccontextmanager
+    async def _turn(self, page: PageWork) -> AsyncIterator[list[Call]]:
+        page.key = page.key or page.evidence.key
+        content = self.engines.content(page.key)
+        async with content.turn:
+            if content.calls is None:
+                content.calls = await self.recall(page)
+            yield content.calls
+
+    async def _first_answer(self, page: PageWork, remembered: list[Call]) -> Route:
+        settings = self.engines.settings
+        choose = functools.partial(
+            choose_route, page.evidence, settings.route, settings.has_vlm and page.may_pay
+        )
+        route = page.route or choose(settings.route == "mineru")
+        if route.target == "mineru":  # Only starting it tells whether its weights can be had.
+            mineru = (await self.engines.started("mineru")).identity
+            route = route if mineru and traits_of(mineru.name).reads_ink else choose(False)
+        if route.target != "blank":
+            engine = await self.engines.started(route.target)
+            await self._call(page, remembered, engine, is_first=True)
+            while (
+                page.may_pay
+                and page.calls[-1].answer.outcome in SETUP_OUTCOMES
+                and len(page.calls) < MOST_ASKS
+            ):
+                await self._call(page, remembered, engine, is_first=True)
+        return route
+
+    async def _call(self, page: PageWork, remembered: list[Call], engine: Engine, is_first: bool) -> None:
+        if not _replay(page, remembered, engine.fingerprint):
+            assert engine.identity
+            earlier = [call.answer for call in page.calls if call.fingerprint == engine.fingerprint]
+            answer = await engine.convert(Job(page.ref, page.evidence, earlier))
+            call = Call(uuid.uuid4().hex, engine.identity.name, answer, engine.fingerprint)
+            self.record(page, engine.identity, call, is_first)
+            page.calls.append(call)
+            remembered.append(call)
+            page.may_pay |= not traits_of(call.engine).deterministic  # Its stored answers no longer served.
+
+    async def _mend(self, page: PageWork, remembered: list[Call], result: PageResult, last: Step) -> None:
+        """Audits the page's calls, and goes down the cascade until its text is as good as it gets."""
+        alone: dict[str, Settled] = {}
+        while True:
+            alone |= {call.id: await self._audit(page, call) for call in page.calls if call.id not in alone}
+            attempts = [
+                Attempt(call.id, traits_of(call.engine), call.answer, alone[call.id].audit)
+                for call in page.calls
+            ]
+            settled = min(alone.values(), key=lambda each: len(each.audit.findings))
+            if last == "audit" or (len(attempts) == 1 and not settled.audit.findings):
+                break
+            with contextlib.suppress(TaskError):
+                settled = await self.runner.work(
+                    _settle, page.packed, attempts, self.engines.settings.keep_furniture, page.ref
+                )
+            spent = [attempt for attempt in attempts if attempt.id not in page.forgiven]
+            if not (engine := await self._next_engine(page, remembered, settled, spent)):
+                break
+            await self._call(page, remembered, engine, is_first=False)
+        result.audit, result.settled = settled.audit, settled
+        result.audits = {attempt.id: attempt.audit for attempt in attempts}
+        result.fields = next(call.answer.fields for call in page.calls if call.id == settled.attempt_id)
+        result.input_tokens = sum(call.answer.input_tokens for call in page.calls)
+        result.output_tokens = sum(call.answer.output_tokens for call in page.calls)
+
+    async def _audit(self, page: PageWork, call: Call) -> Settled:
+        engine, keep = traits_of(call.engine), self.engines.settings.keep_furniture
+        try:
+            return await self.runner.work(_audit, page.packed, call.id, engine, call.answer, keep, page.ref)
+        except TaskError as error:
+            text, box = call.answer.text, (0, 0, page.evidence.width, page.evidence.height)
+            audit = Audit("failed", [Finding("unaudited", f"The text could not be checked: {error}.")])
+            blocks = [Block("paragraph", text, box, engine=call.engine)]
+            return Settled(
+                text, audit, call.id, call.engine, [Span(0, len(text), call.engine)], False, blocks
+            )
+
+    async def _next_engine(
+        self, page: PageWork, remembered: list[Call], settled: Settled, spent: list[Attempt]
+    ) -> Engine | None:
+        unaffordable: set[Traits] = set()
+        while wanted := next_engine(
+            page.evidence,
+            settled,
+            spent,
+            [each for each in self.engines.available() if each not in unaffordable],
+        ):
+            engine = await self.engines.started(wanted.name)
+            if not engine.identity or engine.identity.name != wanted.name:
+                continue  # Starting it changed the forecast.
+            unused = [
+                call
+                for call in remembered
+                if call.fingerprint == engine.fingerprint and call not in page.calls
+            ]
+            if page.may_pay or wanted.deterministic or unused:
                 return engine
+            unaffordable.add(wanted)
         return None
 
-    @staticmethod
-    def _replay(page: Page, mark: str) -> bool:
-        """Takes in the remembered calls that stand for this one. False if there are none."""
-        held = {call.id for call in page.calls}
-        replayed = False
-        for call in page.remembered:
-            if call.fingerprint != mark:
-                continue
-            if call.id not in held:
-                page.calls.append(call)
-                replayed = True
-            elif call.id in page.forgiven and not _may_differ_next_time(call):
-                page.forgiven.remove(call.id)
-                replayed = True
-        return replayed
+
+def _replay(page: PageWork, remembered: list[Call], fingerprint: str) -> bool:
+    """Takes in the remembered calls that stand for this one. False if there are none."""
+    held = {call.id for call in page.calls}
+    replayed = False
+    for call in remembered:
+        if call.fingerprint != fingerprint:
+            continue
+        if call.id not in held:
+            page.calls.append(call)
+            replayed = True
+        elif (
+            call.id in page.forgiven
+            and traits_of(call.engine).deterministic
+            and call.answer.outcome != "error"
+        ):
+            page.forgiven.remove(call.id)
+            replayed = True
+    return replayed
+
+
+def _audit(
+    packed: bytes, call: str, engine: Traits, answer: Answer, keep_furniture: bool, ref: PageRef
+) -> Settled:
+    from repair.settling import as_it_stands  # Only workers audit; the main process is spared the import.
+
+    return as_it_stands(unpack(packed), call, engine, answer, keep_furniture, ref)
+
+
+def _settle(packed: bytes, attempts: list[Attempt], keep_furniture: bool, ref: PageRef) -> Settled:
+    from repair.settling import settle
+
+    return settle(unpack(packed), attempts, keep_furniture, ref)

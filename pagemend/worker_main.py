@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import logging
 import os
 import signal
 import sys
@@ -18,15 +19,30 @@ def _die_with(parent: int) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
+class _Warnings(logging.Handler):
+    """Kept for the main process, which logs them when the task ends."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.said: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.said.append(record.getMessage())
+
+
 def serve(connection: Connection) -> None:
+    logging.root.addHandler(warnings := _Warnings())
+    logging.captureWarnings(True)
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It remarks on flaws that pdfium reads past.
     while True:
         function, arguments = connection.recv()
+        said = warnings.said = []
         try:
-            connection.send((function(*arguments), None))
+            connection.send((function(*arguments), None, said))
         except (PagemendError, OSError) as error:
-            connection.send((None, error))
+            connection.send((None, error, said))
         except Exception as error:  # A library's own exception may not survive pickling.
-            connection.send((None, f"{type(error).__name__}: {error}"))
+            connection.send((None, f"{type(error).__name__}: {error}", said))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
 """Long-lived worker processes. One that hangs or dies costs its task alone and is replaced."""
 
 import contextlib
+import functools
+import logging
 import os
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +28,12 @@ WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
 }
 MEMORY_SAMPLE_SECONDS = 0.25
+_CREDENTIALS = re.compile(r"//[^/\s]*@")  # A library may quote the address of a proxy.
+
+
+@functools.lru_cache(maxsize=1024)
+def warn_once(notice: str) -> None:
+    logging.getLogger("pagemend").warning(notice)
 
 
 class TaskError(Exception):
@@ -62,12 +71,14 @@ class _Worker:
                 if time.monotonic() > deadline:
                     self.kill()
                     raise TaskError(f"it took over {task.timeout:g} seconds")
-            result, error = self.connection.recv()
+            result, error, warnings = self.connection.recv()
         except (EOFError, OSError):
             self.kill()
             code = self.process.returncode
             cause = signal.Signals(-code).name if code < 0 else f"exit status {code}"
             raise TaskError(f"its worker process died ({cause})") from None
+        for warning in warnings:
+            warn_once(_CREDENTIALS.sub("//", warning.strip()))
         if error is not None:
             raise TaskError(error) if isinstance(error, str) else error
         return result

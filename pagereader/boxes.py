@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 
 
 def enclose(boxes: Iterable[Box]) -> Box:

@@ -4,15 +4,9 @@ from typing import Literal
 
 import msgspec
 
-Box = tuple[float, float, float, float]
-"""Left, top, right, bottom in points, from the top left of the page as a viewer shows it."""
+from pagereader.blocks import Block, Box, Line
 
 Point = tuple[float, float]
-
-Role = Literal[
-    "title", "heading", "body", "list", "table", "math", "caption", "footnote", "figure", "furniture"
-]
-"""`figure` is a label inside a drawing; `furniture` is a running header, footer or page number."""
 
 Layer = Literal["trusted", "hidden", "garbled", "absent"]
 """`trusted` text matches what is drawn. `hidden` is an earlier OCR's invisible text that reads well."""
@@ -20,12 +14,29 @@ Layer = Literal["trusted", "hidden", "garbled", "absent"]
 Hazard = Literal["display_math", "inline_math", "hard_table", "doubtful_order"]
 """Something on the page that laid-out plain text is likely to get wrong."""
 
+LAYER_DOUBTS: dict[Layer, str] = {
+    "hidden": "the text layer cannot be checked against what is drawn",
+    "garbled": "the text layer is garbled",
+    "absent": "the page has no text layer",
+}
+HAZARD_DOUBTS: dict[Hazard, str] = {
+    "display_math": "the page has displayed formulas",
+    "inline_math": "the text has formulas in it",
+    "hard_table": "a table has spanning or unclear cells",
+    "doubtful_order": "the reading order, or whether a line is a running header, is in doubt",
+}
 
-class Line(msgspec.Struct, gc=False):
-    """One line of plain text, in logical order."""
 
-    text: str
-    box: Box
+class PageRef(msgspec.Struct, frozen=True):
+    """One page of a PDF on local disk."""
+
+    file: str
+    number: int
+    """Counted from 1."""
+    password: str | None = None
+
+    def __repr__(self) -> str:
+        return f"PageRef({self.file!r}, {self.number})"  # Keeps the password out of logs.
 
 
 class Strip(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -35,15 +46,6 @@ class Strip(msgspec.Struct, array_like=True, frozen=True, gc=False):
     middle: Point
     end: Point
     thickness: float
-
-
-class Block(msgspec.Struct, omit_defaults=True, gc=False):
-    """A paragraph, heading, table or the like."""
-
-    role: Role
-    box: Box
-    markdown: str
-    lines: list[Line]
 
 
 class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
@@ -59,6 +61,8 @@ class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
     blocks: list[Block] = []
     """The usable text layer in reading order. Garbled text is never here."""
     hazards: list[Hazard] = []
+    doubts: list[str] = []
+    """Further reasons why `blocks` may not be what a person sees, each a clause such as those above."""
     images: list[Box] = []
     unread: list[Box] = []
     """Lines of text that are drawn but that `blocks` lacks. Labels in figures do not count."""
@@ -70,3 +74,11 @@ class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
     """The exact course of each `unread` line, so that OCR need not look for the lines again."""
     kept: bytes = b""
     """Where there are `unread` lines, the `Sheet` behind `blocks` as MessagePack, for OCR to add to."""
+
+    @property
+    def all_doubts(self) -> list[str]:
+        """Why the text layer alone may not convert the page."""
+        doubts = [LAYER_DOUBTS[self.layer]] if self.layer != "trusted" else []
+        if self.unread and self.layer in ("trusted", "hidden"):
+            doubts.append("some drawn text is missing from the text layer")
+        return doubts + [HAZARD_DOUBTS[hazard] for hazard in self.hazards] + self.doubts

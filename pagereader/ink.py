@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from pagereader.blocks import Box
 from pagereader.boxes import area, holds_centre, merge_nearby
-from pagereader.evidence import Box
 from pagereader.pixels import SCAN_SHARE, Grey, Picture
 from pagereader.runs import Run, Sheet
 

@@ -36,6 +36,18 @@ def inspect_file(file: str, passwords: Sequence[str]) -> Opened:
     return opened
 
 
+def open_as_pdf(file: str, passwords: Sequence[str], spare_name: str) -> tuple[str, int, str | None]:
+    """The file to read, its page count and its password. A picture becomes a PDF under the spare name."""
+    try:
+        opened = inspect_file(file, passwords)
+    except OSError as error:
+        raise UnreadableError(str(error.strerror)) from error
+    if opened.kind == "image":
+        picture_to_pdf(file, opened.pages, spare_name)
+        file = spare_name
+    return file, opened.pages, opened.password
+
+
 def _inspect_pdf(file: str, passwords: Sequence[str]) -> Opened:
     for password in (None, *passwords):
         try:

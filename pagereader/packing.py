@@ -1,11 +1,11 @@
 """Evidence as small bytes: how it is stored, held for a batch, and sent between processes."""
 
 import zlib
+from collections.abc import Sequence
 
 import msgspec
 
-from pagereader.engine import PageRef
-from pagereader.evidence import Evidence
+from pagereader.evidence import Evidence, PageRef
 
 _decoder = msgspec.msgpack.Decoder(Evidence)
 
@@ -22,3 +22,9 @@ def gather_packed(ref: PageRef) -> bytes:
     from pagereader.gather import gather  # Only workers pay for loading pdfium and numpy.
 
     return pack(gather(ref))
+
+
+def open_file(file: str, passwords: Sequence[str], spare_name: str) -> tuple[str, int, str | None]:
+    from pagereader.intake import open_as_pdf
+
+    return open_as_pdf(file, passwords, spare_name)

@@ -9,8 +9,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
 from PIL import Image
 
-from pagereader.engine import PageRef
 from pagereader.errors import UnreadableError
+from pagereader.evidence import PageRef
 
 # pdfium keeps every font and stream that it has parsed until the document closes.
 PAGES_BETWEEN_REOPENS = 128

@@ -9,8 +9,8 @@ import numpy as np
 import pypdfium2 as pdfium
 from numpy.typing import NDArray
 
+from pagereader.blocks import Box
 from pagereader.boxes import area
-from pagereader.evidence import Box
 from pagereader.page_objects import pixel_count
 from pagereader.runs import Sheet
 
@@ -58,7 +58,7 @@ def may_be_scan(sheet: Sheet) -> bool:
 
 
 def glance(page: pdfium.PdfPage) -> Picture:
-    """Fine enough to see where ink is."""
+    """Fine enough to see where ink is. The page's key hashes it, so it must stay as it is."""
     return _draw(page, page.get_width() * page.get_height(), GLANCE_PIXELS)
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 
 
 class Run(msgspec.Struct, gc=False):

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from pagereader.code_spans import mask_code
+from pagereader.folding import squeeze
+from pagereader.markdown.code import mask_code
 
 _UNDERSCORE = r"\\?_"  # Pandoc escapes brackets and underscores on the way to Quarto.
 _MARKER = re.compile(
@@ -87,18 +88,13 @@ def _is_quoted(text: str, start: int, end: int) -> bool:
     return bool(_QUOTED_LINE.search(text, max(0, start - _QUOTED_LINE_REACH), start))
 
 
-def _bare(text: str) -> str:
-    """Fonts lose underscores and lines break anywhere, so only letters and digits are compared."""
-    return "".join(filter(str.isalnum, text))
-
-
 def _without_printed(text: str, markers: list[Marker], printed: str) -> list[Marker]:
     """Excuses as many of each marker as the PDF prints, those inside a sentence first."""
-    bare = _bare(printed)
-    excuses = Counter({label: bare.count(label) for label in {_bare(marker.label) for marker in markers}})
+    bare = squeeze(printed)
+    excuses = Counter({label: bare.count(label) for label in {squeeze(marker.label) for marker in markers}})
     faults = []
     for marker in sorted(markers, key=lambda marker: text[marker.start - 1 : marker.start] in "\n"):
-        excuses[_bare(marker.label)] -= 1
-        if excuses[_bare(marker.label)] < 0:
+        excuses[squeeze(marker.label)] -= 1
+        if excuses[squeeze(marker.label)] < 0:
             faults.append(marker)
     return sorted(faults)

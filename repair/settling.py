@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pagereader.engine import Answer
-from pagereader.evidence import Block, Evidence, Layer, Role
-from repair.audit.page import Page
-from repair.audit.standing import is_borne_out
+from pagereader.blocks import Block, BlockKind
+from pagereader.evidence import Evidence, PageRef
+from repair.audit.reference import Reference
+from repair.audit.standing import OWN_WITNESS, is_borne_out
 from repair.audit.verdict import Verdict
-from repair.cascade import SETUP_OUTCOMES
 from repair.patch import clean, fillings, patch
 from repair.patch.donors import Donors
 from repair.patch.draft import Draft
-from repair.records import Attempt, Audit, Settled
+from repair.placing import placed_blocks
+from repair.records import READER, SETUP_OUTCOMES, Answer, Attempt, Audit, Rank, Settled, Traits
 
-MODEL, MINERU_MODEL, BUILT_IN, FLASH = range(4)
-"""Engines by how well they keep a page's structure. Flash writes no formulas and poor tables."""
 MIN_WORTH_KEEPING = 0.25
 """Share of the page under which a text with no table or formula gives way to a whole other answer."""
 
@@ -31,11 +29,8 @@ class Candidate:
     """Little of the page comes from the attempt itself."""
 
     @property
-    def rank(self) -> int:
-        engine = self.attempt.engine
-        if engine.startswith("mineru"):
-            return FLASH if engine == "mineru:flash" else MINERU_MODEL
-        return BUILT_IN if engine in ("reader", "ocr") else MODEL
+    def rank(self) -> Rank:
+        return self.attempt.engine.rank
 
     @property
     def structure(self) -> int:
@@ -48,7 +43,9 @@ class Candidate:
     def is_frayed(self) -> bool:
         """Mostly patches, with stray words between them that are each too few to count as a fault."""
         seen = self.verdict.seen
-        own = sum(span.end - span.start for span in self.draft.spans if span.engine == self.attempt.engine)
+        own = sum(
+            span.end - span.start for span in self.draft.spans if span.engine == self.attempt.engine.name
+        )
         mostly_patches = 2 * own < len(self.draft.text)
         return mostly_patches and seen.page.is_exact and not self.structure and bool(seen.alignment.added)
 
@@ -59,50 +56,75 @@ class Candidate:
         )
 
 
-def best_text(evidence: Evidence, attempts: Sequence[Attempt]) -> Settled:
-    page = Page(evidence)
+def as_it_stands(
+    evidence: Evidence, call: str, engine: Traits, answer: Answer, keep_furniture: bool, ref: PageRef
+) -> Settled:
+    """One answer, audited and not mended."""
+    spans = Draft([(answer.text, engine.name)]).spans
+    settled = Settled(
+        answer.text,
+        Verdict(Reference.of(evidence, ref), answer, engine).audit,
+        call,
+        engine.name,
+        spans,
+        False,
+    )
+    settled.blocks = placed_blocks(evidence, settled, answer.blocks, keep_furniture)
+    return settled
+
+
+def settle(
+    evidence: Evidence, attempts: Sequence[Attempt], keep_furniture: bool = False, ref: PageRef | None = None
+) -> Settled:
+    """The best text from one or more attempts, oldest first, patched where that audits better."""
+    page = Reference.of(evidence, ref)
     cleaned = sorted((_cleaned(page, attempt) for attempt in attempts), key=lambda candidate: candidate.rank)
     mended = [
         _mended(candidate, [other for other in cleaned if other is not candidate]) for candidate in cleaned
     ]
-    richest = max((candidate.structure for candidate in mended if candidate.rank < BUILT_IN), default=0)
+    richest = max((candidate.structure for candidate in mended if candidate.rank < Rank.BUILT_IN), default=0)
     best = min(mended, key=lambda candidate: _cost(candidate, richest))
     text, attempt = best.draft.text, best.attempt
     first = next((one for one in attempts if one.answer.outcome not in SETUP_OUTCOMES), None)
     is_better = first is not None and (not best.verdict.faults or text != first.answer.text)
     repaired = first is not None and first.audit.status == "failed" and is_better
     audit = best.verdict.audit
-    if audit.status == "verified" and any(span.engine == "ocr" for span in best.draft.spans):
-        audit = Audit("unverified")  # The samples that bear out a patch from OCR are OCR's own.
-    return Settled(text, audit, attempt.id, attempt.engine, best.draft.spans, repaired)
+    by_ocr = {one.engine.name for one in attempts if one.engine.shares_ocr and one.engine.copies_layer}
+    if audit.status == "verified" and any(span.engine in by_ocr for span in best.draft.spans):
+        audit = Audit("unverified", doubt=OWN_WITNESS)
+    settled = Settled(text, audit, attempt.id, attempt.engine.name, best.draft.spans, repaired)
+    # On a scan, only an engine that saw boxes can lend them to another's text.
+    laid_out = next((one.answer.blocks for one in (attempt, *attempts) if one.answer.blocks), [])
+    settled.blocks = placed_blocks(evidence, settled, laid_out, keep_furniture)
+    return settled
 
 
 def _cost(candidate: Candidate, richest: int) -> tuple[bool, int, bool, int]:
     """Each word of a table or formula that a replacement would flatten counts as a wrong word."""
-    flattened = max(0, richest - candidate.structure) if candidate.rank >= BUILT_IN else 0
+    flattened = max(0, richest - candidate.structure) if candidate.rank >= Rank.BUILT_IN else 0
     is_lost = not candidate.draft.text and bool(candidate.verdict.faults)
     return is_lost, candidate.verdict.damage + flattened, candidate.is_scrap, candidate.rank
 
 
-def _cleaned(page: Page, attempt: Attempt) -> Candidate:
+def _cleaned(page: Reference, attempt: Attempt) -> Candidate:
     text, engine = attempt.answer.text, attempt.engine
-    return Candidate(attempt, *clean(Draft([(text, engine)]), Verdict(page, Answer(text), engine)))
+    return Candidate(attempt, *clean(Draft([(text, engine.name)]), Verdict(page, Answer(text), engine)))
 
 
 def _mended(candidate: Candidate, others: list[Candidate]) -> Candidate:
     page, attempt = candidate.verdict.page, candidate.attempt
     is_whole = False
-    if candidate.rank != BUILT_IN:
-        answers = [other.verdict for other in others if other.rank != BUILT_IN]
-        donors = Donors(page, answers, "reader", any(other.rank == BUILT_IN for other in others))
+    if candidate.rank != Rank.BUILT_IN:
+        answers = [other.verdict for other in others if other.rank != Rank.BUILT_IN]
+        donors = Donors(page, answers, READER.name, any(other.rank == Rank.BUILT_IN for other in others))
         is_scrap = candidate.keeps_little_of(candidate.verdict)
         candidate = Candidate(attempt, *patch(candidate.draft, candidate.verdict, donors))
         candidate = replace(candidate, is_scrap=is_scrap or candidate.is_frayed)
-        witness = _witness(others) if page.evidence.unread or not page.is_exact else None
+        witness = _witness(others) if page.drawn_lines or not page.is_exact else None
         if witness and (candidate.verdict.faults or _may_be_cut_off(attempt)):
             candidate, is_whole = _completed(candidate, witness), not witness.verdict.faults
     verdict, outcome = candidate.verdict, attempt.answer.outcome
-    is_whole = is_whole or page.evidence.blank or (not verdict.faults and is_borne_out(verdict.seen))
+    is_whole = is_whole or page.blank or (not verdict.faults and is_borne_out(verdict.seen))
     # Where the layer has all the text, the audit sees for itself what a loop or a marker cost.
     is_in_doubt = outcome != "ok" or (_may_be_cut_off(attempt) and bool(page.unread))
     if outcome in (*SETUP_OUTCOMES, "error") or (is_in_doubt and not is_whole):
@@ -125,7 +147,7 @@ def _witness(others: list[Candidate]) -> Candidate | None:
     readings = [
         other
         for other in others
-        if (other.rank == MINERU_MODEL or other.attempt.engine == "ocr")
+        if (other.rank == Rank.SMALL_MODELS or other.attempt.engine.shares_ocr)
         and other.attempt.answer.outcome == "ok"
         and other.draft.text
     ]
@@ -135,17 +157,21 @@ def _witness(others: list[Candidate]) -> Candidate | None:
 def _completed(candidate: Candidate, witness: Candidate) -> Candidate:
     """Fills in what the witness has and the text lacks: long passages first, short ones only if need be."""
     page, engine = candidate.verdict.page, candidate.attempt.engine
-    width, height = page.evidence.width, page.evidence.height
-    middle = (0, height / 2, width, height / 2)
+    middle = (0, page.height / 2, page.width, page.height / 2)
     draft, is_scrap = candidate.draft, None
-    # Of a hidden layer's body only long passages count as missing; of a trusted layer's captions, any do.
-    passes: tuple[tuple[Layer, Role], ...] = (("hidden", "body"), ("trusted", "body"), ("trusted", "caption"))
-    for layer, role in passes:
-        blocks = [Block(role, middle, paragraph, []) for paragraph in witness.draft.text.split("\n\n")]
-        stand_in = Evidence("", width, height, layer, blocks=blocks)
-        against = Verdict(Page(stand_in), Answer(draft.text), engine)
+    # Of a rough reading's paragraphs only long passages count as missing; of an exact one's captions, any do.
+    passes: tuple[tuple[bool, BlockKind], ...] = (
+        (False, "paragraph"),
+        (True, "paragraph"),
+        (True, "caption"),
+    )
+    for is_exact, kind in passes:
+        blocks = [Block(kind, paragraph, middle) for paragraph in witness.draft.text.split("\n\n")]
+        against = Verdict(Reference(blocks, is_exact, page.width, page.height), Answer(draft.text), engine)
         is_scrap = candidate.keeps_little_of(against) if is_scrap is None else is_scrap
-        draft = draft.edited(fillings(against.seen, Donors(against.page, [], witness.attempt.engine, True)))
+        draft = draft.edited(
+            fillings(against.seen, Donors(against.page, [], witness.attempt.engine.name, True))
+        )
         draft, verdict = clean(draft, Verdict(page, Answer(draft.text), engine))
         if not verdict.faults:
             break

@@ -8,6 +8,7 @@ import dagster as dg
 from pagemend.engines.roster import Engines
 from pagemend.progress import Progress
 from pagemend.workspace import Workspace
+from pagemend.workspace.processing import Processor
 
 
 def workspace_location() -> str:
@@ -30,4 +31,9 @@ def engines_resource(context: dg.InitResourceContext) -> Iterator[Engines]:
         yield engines
 
 
-RESOURCES = {"workspace": workspace_resource, "engines": engines_resource, "progress": Progress()}
+RESOURCES = {
+    "workspace": workspace_resource,
+    "engines": engines_resource,
+    "progress": Progress(),
+    "processor": Processor(),
+}

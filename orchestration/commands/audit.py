@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from orchestration.progress_bar import ProgressBar
-    from pagemend.converted import telling
+    from pagemend.converted import messages
     from pagemend.converted.corpus import CorpusPass
     from pagemend.engines.roster import Engines
     from pagemend.settings import Settings
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     corpus = CorpusPass(arguments.converted, arguments.pdfs)
     with Engines(Settings(mineru_tier="off")) as engines:
         for case in corpus.audit(engines, ProgressBar()):
-            for line in telling.as_json(case) if arguments.json else telling.faults(case):
+            for line in messages.as_json(case) if arguments.json else messages.faults(case):
                 tqdm.write(line)
-    print(telling.summary(corpus.totals, repaired=False), file=sys.stderr if arguments.json else sys.stdout)
+    print(messages.summary(corpus.totals, repaired=False), file=sys.stderr if arguments.json else sys.stdout)
     return corpus.totals.exit_status

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pagemend.engines.roster import Engines
     from pagemend.workspace import Workspace
 
+MARKDOWN = (".md", ".markdown")
 MOST_SCANS = 3  # A file that changes while it is read gets this many chances to hold still.
 
 
@@ -35,6 +36,10 @@ def run(arguments: argparse.Namespace) -> int:
     from pagemend.workspace.sources import absolute, check_reachable
 
     workspace = Workspace(arguments.out)
+    if arguments.out == "-" or (arguments.out.lower().endswith(MARKDOWN) and not workspace.exists):
+        raise UsageError(
+            "--out names a workspace, a folder. For one file's Markdown: pagemend read FILE > NAME.md"
+        )
     sources = [absolute(source) for source in arguments.sources]
     if not sources and not workspace.settings.sources:
         raise UsageError("give a SOURCE: a file, folder, glob or s3:// prefix")

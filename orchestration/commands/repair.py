@@ -29,24 +29,21 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from orchestration.progress_bar import ProgressBar
-    from pagemend.converted import telling
+    from pagemend.converted import messages
     from pagemend.converted.corpus import CorpusPass
     from pagemend.engines.roster import Engines
-    from pagemend.engines.vlm import check_server_url
     from pagemend.settings import Settings
     from pagereader.errors import UsageError
 
     if arguments.model and not arguments.server:
         raise UsageError("--model needs --server URL")
-    servers = (arguments.server.rstrip("/"),) if arguments.server else ()
-    for server in servers:
-        check_server_url(server)
+    servers = (arguments.server,) if arguments.server else ()
     corpus = CorpusPass(arguments.converted, arguments.pdfs, arguments.out)
     settings = Settings(servers=servers, model=arguments.model, mineru_tier=arguments.mineru_tier)
-    with Engines(settings, known_good=False) as engines:
-        engines.open("vlm")  # A wrong URL, key or model shows before any file changes.
+    with Engines(settings) as engines:
+        engines.try_servers()
         for case in corpus.repair(engines, ProgressBar()):
-            for line in (*telling.mends(case), *telling.faults(case)):
+            for line in (*messages.mends(case), *messages.faults(case)):
                 tqdm.write(line)
-    print(telling.summary(corpus.totals, repaired=True))
+    print(messages.summary(corpus.totals, repaired=True))
     return corpus.totals.exit_status

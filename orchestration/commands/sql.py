@@ -55,7 +55,7 @@ def _show(ledger: "Ledger", query: str, as_json: bool) -> None:
     import msgspec
     from tabulate import tabulate
 
-    from orchestration.summary import printable
+    from pagemend.progress import printable
 
     if not query.strip(" \n;"):
         raise UsageError("the query is empty")

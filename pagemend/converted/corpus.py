@@ -1,31 +1,82 @@
-"""Takes a corpus of converted files through the pass, a batch of documents at a time."""
+"""Takes a corpus of converted files through the pass, with a bounded number of documents in hand."""
 
 import contextlib
 import itertools
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pagemend.converted.answers import CachingFlow
 from pagemend.converted.files import READ_ERRORS, ConvertedFile, Rewriter, list_converted
-from pagemend.converted.pairing import Case, pair
-from pagemend.converted.pdfs import Pdfs
-from pagemend.converted.rounds import review
+from pagemend.converted.pairing import Pairing, WrongPdfError
+from pagemend.converted.review import Review
 from pagemend.engines.roster import Engines
-from pagemend.flow import Call, Cascade, Page
-from pagemend.progress import Item, Progress
-from pagereader.engine import Identity
+from pagemend.flow import Flow
+from pagemend.pdf_file import PdfFile
+from pagemend.progress import Progress
+from pagemend.workers import TaskError
 from pagereader.errors import UnreadableError, UsageError
 from repair.documents.dolma import DolmaRecord
 from repair.documents.markdown import MarkdownFile
-from repair.documents.records import Revision
-from repair.documents.sources import SourceFinder, read_name
+from repair.documents.records import Document, Original, PageReport, Revision, line_end
+from repair.documents.sources import Source, SourceFinder, read_name
+from repair.markers import find_markers
+from repair.records import Finding
 
-BATCH_DOCUMENTS = 64
-BATCH_BYTES = 1 << 20
+DOCUMENTS_IN_HAND = 64
+BYTES_IN_HAND = 1 << 20
 """About 400 pages: enough to keep the workers busy, and all that an interrupted run loses."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Case(Review):
+    """A document of a file. A chunk with no `original` is only passed along."""
+
+    file: ConvertedFile
+    content: bytes = b""
+    line: int | None = None
+    """Of a Dolma record in its file."""
+    original: Original | None = None
+    sources: list[Source] = field(default_factory=list)
+    refused: bool = False
+    is_broken_end: bool = False
+    """It stands for the rest of a file that could not be read."""
+
+    async def review(self, flow: Flow, mend: bool) -> "Case":
+        pairings, objections = [], list[Exception]()
+        with tempfile.TemporaryDirectory(prefix="pagemend-") as scratch:
+            for source in self.sources:
+                try:
+                    pdf = await PdfFile.open(source.file, flow.runner, Path(scratch))
+                    pairings.append(Pairing(self.document, pdf, source.certain, flow))
+                except (UnreadableError, WrongPdfError) as error:
+                    objections.append(error)
+            try:
+                if pairings:
+                    await self.run(pairings, flow, mend)
+                elif objections:
+                    raise objections[0]
+            except (UnreadableError, WrongPdfError) as error:
+                self.refuse("wrong_pdf" if isinstance(error, WrongPdfError) else "unreadable", str(error))
+            except TaskError as error:
+                self.refuse("unaudited", f"it could not be aligned with {pairings[0].pdf.path}: {error}")
+        return self
+
+    def refuse(self, kind: str, reason: str) -> None:
+        """Its markers are faults even with no PDF to check against."""
+        self.document = self.original.document if self.original else self.document
+        findings = [Finding(kind, f"Not checked: {reason}.")]
+        findings += [
+            Finding("marker", f"It holds the failure marker {marker.label}.", marker[:2])
+            for marker in find_markers(self.document.text)
+        ]
+        page = self.document.only_page or (1 if self.pairing and self.pairing.pdf.pages == 1 else None)
+        self.reports = [PageReport(page, "failed", findings)]
+        self.pairing, self.refused, self.edits, self.mends = None, True, [], []
 
 
 @dataclass
@@ -36,8 +87,8 @@ class Totals:
     """Of the pages as they now stand."""
     mended: int = 0
     unwritten: dict[Path, str] = field(default_factory=dict)
-    calls: Counter[str] = field(default_factory=Counter)
-    seconds: dict[str, float] = field(default_factory=dict)
+    calls: list[tuple[str, float]] = field(default_factory=list)
+    """The engine and the seconds of each."""
 
     @property
     def exit_status(self) -> int:
@@ -79,41 +130,40 @@ class CorpusPass:
                 self.totals.mended += mended
 
     def _reviewed(self, engines: Engines, progress: Progress, mend: bool) -> Iterator[Case]:
-        cascade = Cascade(engines, self._count_call)
-        batches = _batches(
-            (case for file in self._files for case in self._read(file)), lambda case: len(case.content)
-        )
-        count = sum(1 for _ in _batches((size for file in self._files for size in _sizes(file)), int))
-        for batch in progress.track(batches, "All files", count if count > 1 else 0, "batches"):
-            with tempfile.TemporaryDirectory(prefix="pagemend-") as scratch:
-                pdfs = Pdfs(engines, cascade, progress, Path(scratch))
-                pair(batch, pdfs)
-                review(batch, pdfs, mend)
-            for case in batch:
-                self.totals.documents += bool(case.reports)
-                self.totals.refused += case.refused
-                self.totals.statuses.update(report.status for report in case.reports if not case.refused)
-                yield case
+        flow = CachingFlow(engines)
+        self.totals.calls = flow.calls
+        for case in progress.track(
+            self._in_order(flow, mend), "Reviewing", sum(map(_count, self._files)), "documents"
+        ):
+            self.totals.documents += bool(case.reports)
+            self.totals.refused += case.refused
+            self.totals.statuses.update(report.status for report in case.reports if not case.refused)
+            yield case
 
-    def _count_call(self, _page: Page, identity: Identity, call: Call) -> None:
-        self.totals.calls[identity.name] += 1
-        self.totals.seconds[identity.name] = self.totals.seconds.get(identity.name, 0) + call.answer.seconds
+    def _in_order(self, flow: Flow, mend: bool) -> Iterator[Case]:
+        in_hand: deque[tuple[Future[Case], int]] = deque()
+        for case in (case for file in self._files for case in self._read(file)):
+            in_hand.append((flow.runner.submit(case.review(flow, mend)), len(case.content)))
+            while len(in_hand) > DOCUMENTS_IN_HAND or sum(size for _, size in in_hand) > BYTES_IN_HAND:
+                yield in_hand.popleft()[0].result()
+        while in_hand:
+            yield in_hand.popleft()[0].result()
 
     def _read(self, file: ConvertedFile) -> Iterator[Case]:
         """At least one case, so that every file is written."""
         line = 0
         try:
             for line, content in enumerate(file.chunks(), 1):
-                case = Case(file, content, line if file.is_dolma else None)
+                case = Case(Document(""), file=file, content=content, line=line if file.is_dolma else None)
                 if not file.is_dolma or content.strip():
                     self._parse(case)
                 yield case
         except READ_ERRORS as error:
-            case = Case(file, b"", is_broken_end=True)
+            case = Case(Document(""), file=file, is_broken_end=True)
             case.refuse("unreadable", f"the file cannot be read to its end: {error}")
             yield case
         else:
-            yield from [] if line else [Case(file, b"")]
+            yield from [] if line else [Case(Document(""), file=file)]
 
     def _parse(self, case: Case) -> None:
         file, kind = case.file, "unreadable"
@@ -124,26 +174,17 @@ class CorpusPass:
                 else MarkdownFile(case.content, read_name(file.path)[1])
             )
             case.document, kind = case.original.document, "no_pdf"
+            case.is_quarto = file.path.suffix.lower() == ".qmd"
+            case.newline = "\n" if file.is_dolma else line_end(case.document.text or case.content.decode())
             case.sources = self._finder.find(file.path, file.relative, case.document.source)
         except UnreadableError as error:
             case.refuse(kind, str(error))
 
 
-def _sizes(file: ConvertedFile) -> Iterator[int]:
+def _count(file: ConvertedFile) -> int:
     with contextlib.suppress(*READ_ERRORS):
-        yield from map(len, file.chunks()) if file.is_dolma else [file.path.stat().st_size]
-
-
-def _batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += size_of(item)
-        if len(batch) == BATCH_DOCUMENTS or size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        return sum(1 for _ in file.chunks()) if file.is_dolma else 1
+    return 1
 
 
 def _rewritten(case: Case) -> bytes:

@@ -1,118 +1,116 @@
-"""Pairs each document with its PDF, or refuses it."""
+"""Pairs a converted document with its PDF, and finds that PDF's pages in it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import functools
+from collections.abc import Mapping, Sequence
 
-from pagemend.converted import tasks
-from pagemend.converted.files import ConvertedFile
-from pagemend.converted.pdfs import Pdf, Pdfs
-from pagemend.interleave import Steps
-from pagemend.workers import TaskError
-from pagereader.errors import UnreadableError
-from repair.documents.fit import Fit
-from repair.documents.records import Document, Edit, Mend, Original, PageReport, Part
-from repair.documents.sources import Source
-from repair.markers import find_markers
-from repair.records import Finding
+from pagemend.engines.ocr import Ocr
+from pagemend.flow import Flow
+from pagemend.pdf_file import PdfFile
+from pagemend.results import PageWork
+from pagereader.errors import UsageError
+from pagereader.packing import pack, unpack
+from pagereader.running_text import mark_running_text
+from repair.documents.boundaries import stated_parts
+from repair.documents.fit import Fit, fit
+from repair.documents.printed import PrintedPage
+from repair.documents.records import Document, Part
+from repair.documents.recovery import recover_parts
 
 MAX_PAGES_TO_RECOGNISE = 3
 """The few lines sampled from each page of a longer scan are enough to tell a wrong PDF."""
+MIN_UNREAD_LINES = 4
+"""Fewer lines missing from a text layer do not blur where its page begins and ends."""
+MIN_PAGES_HELD = 0.2
+"""A text with less of the PDF is an extract, such as one chapter, and not a conversion that lost the rest."""
+MIN_PAGES_FOR_EXTRACT = 10
+
+Printed = Mapping[int, tuple[bytes, str]]
+"""Each page's evidence, which is empty if it cannot be read, and its text by OCR if that was needed."""
 
 
-@dataclass(eq=False)
-class Case:
-    """A document on its way through the pass. A chunk with no `original` is only passed along."""
-
-    file: ConvertedFile
-    content: bytes
-    line: int | None = None
-    """Of a Dolma record in its file."""
-    original: Original | None = None
-    document: Document = field(default_factory=lambda: Document(""))
-    """As it stands after the edits so far."""
-    sources: list[Source] = field(default_factory=list)
-    pdf: Pdf | None = None
-    """None until it is paired, and once it is refused."""
-    parts: list[Part] = field(default_factory=list)
-    edits: list[list[Edit]] = field(default_factory=list)
-    mends: list[Mend] = field(default_factory=list)
-    reports: list[PageReport] = field(default_factory=list)
-    refused: bool = False
-    is_broken_end: bool = False
-    """It stands for the rest of a file that could not be read."""
-
-    def numbers(self, pdf: Pdf) -> Sequence[int]:
-        return [self.document.only_page] if self.document.only_page else range(1, pdf.pages + 1)
-
-    def refuse(self, kind: str, reason: str) -> None:
-        """Its markers are faults even with no PDF to check against."""
-        self.document = self.original.document if self.original else self.document
-        findings = [Finding(kind, f"Not checked: {reason}.")]
-        findings += [
-            Finding("marker", f"It holds the failure marker {marker.label}.", marker[:2])
-            for marker in find_markers(self.document.text)
-        ]
-        page = self.document.only_page or (1 if self.pdf and self.pdf.pages == 1 else None)
-        self.reports = [PageReport(page, "failed", findings)]
-        self.pdf, self.refused, self.edits, self.mends = None, True, [], []
+class WrongPdfError(UsageError):
+    """The text did not come from the PDF."""
 
 
-@dataclass
-class _Trial:
-    pdf: Pdf
-    certain: bool
-    fit: Fit | None = None
+class Pairing:
+    """A PDF that a document may have come from. `certain` says that its path alone singles it out."""
+
+    def __init__(self, document: Document, pdf: PdfFile, certain: bool, flow: Flow) -> None:
+        highest = max([document.only_page or 1, *(document.pages or ())])
+        if highest > pdf.pages or document.page_count not in (None, pdf.pages):
+            expected = max(highest, document.page_count or 0)
+            raise WrongPdfError(f"{pdf.path} has {pdf.pages} pages, and the text speaks of {expected}")
+        numbers = [document.only_page] if document.only_page else range(1, pdf.pages + 1)
+        self.pdf, self.pages = pdf, {number: pdf.page(number) for number in numbers}
+        self._certain, self._flow, self._runner = certain, flow, flow.runner
+        self._recognised: dict[int, str] = {}
+
+    async def measure(self, text: str) -> tuple[bool, Fit]:
+        """Whether the text is this PDF's, and how well it fits."""
+        await self._runner.each(functools.partial(self._flow.gather, page) for page in self.pages.values())
+        if len(self.pages) > 1:
+            for number, packed in (await self._runner.work(_with_running_text, self._printed)).items():
+                self.pages[number].packed = packed
+        found = await self._runner.work(_fit, text, self._printed)
+        if not self._passes(found) and len(self.pages) <= MAX_PAGES_TO_RECOGNISE and await self._recognise():
+            found = await self._runner.work(_fit, text, self._printed)
+        return self._passes(found), found
+
+    async def divide(self, document: Document) -> list[Part]:
+        if parts := stated_parts(document, list(self.pages)):
+            return parts
+        await self._recognise()
+        parts = await self._runner.work(_recover, document.text, self._printed)
+        held = sum(any(document.text[start:end].strip() for start, end in part.shown) for part in parts)
+        if len(parts) >= MIN_PAGES_FOR_EXTRACT and 0 < held < MIN_PAGES_HELD * len(parts):
+            raise WrongPdfError(f"it holds only {held} of the {len(parts)} pages of {self.pdf.path}")
+        return parts
+
+    def _passes(self, found: Fit) -> bool:
+        return found.proven or (self._certain and found.plausible)
 
     @property
-    def passes(self) -> bool:
-        return self.fit is not None and (self.fit.proven or (self.certain and self.fit.plausible))
+    def _printed(self) -> Printed:
+        return {
+            number: (page.packed, self._recognised.get(number, "")) for number, page in self.pages.items()
+        }
+
+    async def _recognise(self) -> bool:
+        """Reads the scans among the pages, to find them in the text. A repair reuses the answers."""
+
+        async def recognise(page: PageWork) -> None:
+            unread, blocks = page.evidence.unread, page.evidence.blocks
+            if len(unread) >= MIN_UNREAD_LINES or (unread and not blocks):
+                self._recognised[page.ref.number] = (await self._flow.ask(page, Ocr.kind)).text
+
+        wanted = (
+            page for number, page in self.pages.items() if page.packed and number not in self._recognised
+        )
+        await self._runner.each(
+            functools.partial(recognise, PageWork(page.ref, page.packed)) for page in wanted
+        )
+        return bool(self._recognised)
 
 
-def pair(cases: Sequence[Case], pdfs: Pdfs) -> None:
-    pdfs.open(source.file for case in cases for source in case.sources)
-    trials = {case: _trials(case, pdfs) for case in cases if case.sources}
-    every = [(case, trial) for case in trials for trial in trials[case]]
-    pdfs.gather((trial.pdf, number) for case, trial in every for number in case.numbers(trial.pdf))
-    pdfs.run(_measure(case, trial, pdfs) for case, trial in every)
-    doubted = [
-        (case, trial)
-        for case, trial in every
-        if not trial.passes and len(case.numbers(trial.pdf)) <= MAX_PAGES_TO_RECOGNISE
+def _with_running_text(printed: Printed) -> dict[int, bytes]:
+    """Marks the headers and footers that only the other pages reveal, which a mend must not bring in."""
+    pages = {number: unpack(packed) for number, (packed, _) in printed.items() if packed}
+    mark_running_text([page.blocks for page in pages.values()])
+    return {
+        number: pack(page) for number, page in pages.items() if any(block.is_edge for block in page.blocks)
+    }
+
+
+def _fit(text: str, printed: Printed) -> Fit:
+    return fit(text, _unpacked(printed))
+
+
+def _recover(text: str, printed: Printed) -> list[Part]:
+    return recover_parts(text, _unpacked(printed))
+
+
+def _unpacked(printed: Printed) -> Sequence[PrintedPage]:
+    return [
+        PrintedPage(number, unpack(packed) if packed else None, text)
+        for number, (packed, text) in printed.items()
     ]
-    pdfs.recognise((trial.pdf, number) for case, trial in doubted for number in case.numbers(trial.pdf))
-    pdfs.run(_measure(case, trial, pdfs) for case, trial in doubted if trial.pdf.recognised)
-    for case, tried in trials.items():
-        if tried and not case.refused:
-            best = max(tried, key=lambda trial: (trial.passes, trial.fit))
-            case.pdf = best.pdf
-            if not best.passes:
-                names = " or ".join(str(trial.pdf.path) for trial in tried)
-                case.refuse("wrong_pdf", f"the text does not align with {names}")
-
-
-def _trials(case: Case, pdfs: Pdfs) -> list[_Trial]:
-    """Those of its sources that can be opened and have the pages that it speaks of."""
-    document, trials, objections = case.document, [], []
-    highest = max([document.only_page or 1, *(document.pages or ())])
-    for source in case.sources:
-        pdf = pdfs.opened[source.file]
-        if pdf.trouble:
-            objections.append(("unreadable", f"{pdf.path} cannot be read: {pdf.trouble}"))
-        elif highest > pdf.pages or document.page_count not in (None, pdf.pages):
-            expected = max(highest, document.page_count or 0)
-            objections.append(
-                ("wrong_pdf", f"{pdf.path} has {pdf.pages} pages, and the text speaks of {expected}")
-            )
-        else:
-            trials.append(_Trial(pdf, source.certain))
-    if not trials:
-        case.refuse(*objections[0])
-    return trials
-
-
-def _measure(case: Case, trial: _Trial, pdfs: Pdfs) -> Steps[None]:
-    packed = trial.pdf.evidence_for(case.numbers(trial.pdf))
-    try:
-        trial.fit = yield pdfs.submit(tasks.measure_fit, case.document.text, packed, trial.pdf.recognised)
-    except (TaskError, UnreadableError) as error:
-        case.refuse("unaudited", f"it could not be aligned with {trial.pdf.path}: {error}")

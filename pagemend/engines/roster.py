@@ -1,26 +1,24 @@
-"""The engines that this machine and these settings give, each opened when a page first needs it."""
+"""The engines that this machine and these settings give, each started when a page first needs it."""
 
+import asyncio
 import functools
-import json
-import time
-from concurrent.futures import Future
-from contextlib import ExitStack
+import importlib
+import pkgutil
+from collections import defaultdict
+from contextlib import AsyncExitStack
 from typing import Self
 
-from pagemend.engines.mineru import open_mineru, plan_mineru
-from pagemend.engines.pooled import PoolEngine
-from pagemend.engines.vlm import open_vlm
+from pagemend import engines
+from pagemend.engines.base import Engine
 from pagemend.machine import worker_count
-from pagemend.routing import Route, choose_route
+from pagemend.results import Content
+from pagemend.runner import TASKS_FOR_A_WORKER, Runner
 from pagemend.settings import Settings
 from pagemend.workers import WorkerPool
-from pagereader import ocr
-from pagereader.engine import Answer, Engine, Identity, Job
-from pagereader.evidence import Evidence
-from pagereader.reader import write_markdown
-from pagereader.version import READER_VERSION
+from repair.records import EXTERNAL, Traits
 
 PAGE_WORKER_BYTES = 1 << 30  # With the OCR models loaded and a large scan in hand.
+RECENT_PAGES = 16_384  # Four batches: those in work cannot yet find one another's calls in the ledger.
 
 
 def page_pool(settings: Settings) -> WorkerPool:
@@ -28,80 +26,66 @@ def page_pool(settings: Settings) -> WorkerPool:
     return WorkerPool(settings.workers or worker_count(PAGE_WORKER_BYTES), preload=["pagereader.gather"])
 
 
-class _Reader:
-    """Layout is part of the evidence, so what is left is too little to send to a worker."""
+@functools.cache
+def engine_types() -> dict[str, type[Engine]]:
+    """By kind, in the cascade's order."""
+    for module in pkgutil.iter_modules(engines.__path__, f"{engines.__name__}."):
+        importlib.import_module(module.name)
+    return {each.kind: each for each in sorted(Engine.__subclasses__(), key=lambda each: each.order)}
 
-    capacity = 1
 
-    def __init__(self, identity: Identity, keep_furniture: bool) -> None:
-        self.identity = identity
-        self._keep_furniture = keep_furniture
-
-    def submit(self, job: Job) -> Future[Answer]:
-        started = time.perf_counter()
-        answer = write_markdown(job.evidence.blocks, job.evidence.height, self._keep_furniture)
-        answer.seconds = time.perf_counter() - started
-        future: Future[Answer] = Future()
-        future.set_result(answer)
-        return future
+@functools.cache
+def traits_of(name: str) -> Traits:
+    known = engine_types().get(name.partition(":")[0])
+    return known.traits(name) if known else EXTERNAL
 
 
 class Engines:
-    """`known_good` says that the servers have answered before, so that silence is an outage."""
+    """A `pool` that is given stays open afterwards."""
 
-    def __init__(self, settings: Settings, known_good: bool = True, pool: WorkerPool | None = None) -> None:
+    def __init__(self, settings: Settings, pool: WorkerPool | None = None) -> None:
         self.settings = settings
-        self._known_good = known_good
-        self._stack = ExitStack()
-        self.pool = pool or self._stack.enter_context(page_pool(settings))
-        keep = settings.keep_furniture
-        shared = json.dumps({"keep_furniture": keep, "revision": READER_VERSION})
-        self._opened: dict[str, Engine | None] = {
-            "reader": _Reader(Identity("reader", "pdfium", str(READER_VERSION), shared), keep),
-            "ocr": PoolEngine(
-                Identity("ocr", ocr.MODEL, str(READER_VERSION), shared),
-                self.pool,
-                functools.partial(ocr.recognise_page, keep_furniture=keep),
-                settings.page_seconds,
-            ),
-        }
-        self._mineru_plan = plan_mineru(settings)
-        if not settings.has_vlm:
-            self._opened["vlm"] = None
-        if self._mineru_plan.tier is None:
-            self._opened["mineru"] = None
+        self.pool, self._owns_pool = pool or page_pool(settings), pool is None
+        self._stack = AsyncExitStack()
+        self._started: set[str] = set()
+        self._starting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.runner = Runner(self.pool, settings.page_seconds, self._window)
+        self.content = functools.lru_cache(RECENT_PAGES)(lambda _key: Content())
+
+    @functools.cached_property
+    def by_kind(self) -> dict[str, Engine]:
+        return {kind: make(self.settings, self.runner) for kind, make in engine_types().items()}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        self.runner.close(self._stack.aclose())
+        if self._owns_pool:
+            self.pool.close()
 
-    def names(self) -> list[str]:
-        """Strongest first. The name of an engine not yet opened is a forecast."""
-        forecast = {"vlm": "vlm:unopened", "mineru": f"mineru:{self._mineru_plan.tier}"}
-        opened = {kind: engine and engine.identity.name for kind, engine in self._opened.items()}
-        return [name for name in (forecast | opened).values() if name]
+    def available(self) -> list[Traits]:
+        return [traits_of(engine.identity.name) for engine in self.by_kind.values() if engine.identity]
 
-    def open(self, name: str) -> Engine | None:
-        """The engine of that name's kind."""
-        kind = name.partition(":")[0]
-        if kind not in self._opened:
-            self._opened[kind] = self._stack.enter_context(
-                open_vlm(self.settings, self.pool, known_good=self._known_good)
-                if kind == "vlm"
-                else open_mineru(self.settings)
-            )
-        return self._opened[kind]
+    async def started(self, name: str) -> Engine:
+        """The engine of that name's kind. Only now is its identity sure."""
+        engine = self.by_kind[name.partition(":")[0]]
+        async with self._starting[engine.kind]:
+            if engine.identity and engine.kind not in self._started:
+                await engine.start(self._stack)
+                self._started.add(engine.kind)
+        return engine
 
-    def route(self, evidence: Evidence) -> Route:
-        choose = functools.partial(choose_route, evidence, self.settings.route, self.settings.has_vlm)
-        route = choose(self._mineru_plan.has_models)
-        if route.target != "mineru":
-            return route
-        mineru = self.open("mineru")  # Only now is it known whether the weights can be had.
-        return route if mineru and mineru.identity.name != "mineru:flash" else choose(False)
+    def try_servers(self, known_good: bool = False) -> str | None:
+        """The model that they serve, if any. A wrong URL, key or model shows now, before any work."""
+        if not self.settings.servers:
+            return None
+        self.by_kind["vlm"].known_good = known_good
+        identity = self.runner.run(self.started("vlm")).identity
+        return identity.model if identity else None
 
-    def window(self) -> int:
-        """How many pages to have in hand so that every open engine stays busy."""
-        return 2 * sum(engine.capacity for engine in self._opened.values() if engine)
+    def _window(self) -> int:
+        """As many pages again are made ready as all engines have in work."""
+        return 2 * (
+            TASKS_FOR_A_WORKER * self.pool.size + sum(each.capacity for each in self.by_kind.values())
+        )

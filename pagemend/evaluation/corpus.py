@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import msgspec
 
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from repair.records import Attempt, Settled
 
 

@@ -27,8 +27,8 @@ from pagemend.training.shards import (
     encode_shard,
     shard_name,
 )
-from pagereader.engine import PageRef
 from pagereader.errors import PagemendError, UnreadableError, UsageError
+from pagereader.evidence import PageRef
 
 # Draws come from hashes of content, so a document keeps its pages and its split as the corpus grows.
 # Equal pages are taken once, or one could stand in both splits.
@@ -49,6 +49,8 @@ _CHOSEN = """
 _EXCLUDED = """
     SELECT file_id FROM documents WHERE sha256 IN (SELECT unnest($1::VARCHAR[]))
     UNION SELECT file_id FROM pages WHERE key IN (SELECT unnest($2::VARCHAR[]))
+    UNION SELECT file_id FROM pages JOIN alias_rows ON name = key
+    WHERE alias IN (SELECT unnest($2::VARCHAR[]))
 """
 
 

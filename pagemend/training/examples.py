@@ -13,9 +13,10 @@ from pagemend.engines.vlm.request import (
     page_image,
     page_prompt,
 )
-from pagereader.engine import PageFields, PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from pagereader.intake import inspect_file
+from repair.records import PageFields
 
 
 def write_answer(text: str, fields: PageFields | None) -> str:

@@ -1,10 +1,13 @@
 """A workspace: outputs, the ledger, and remembered settings, in a folder or under an S3 prefix."""
 
 import hashlib
+import itertools
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
+import duckdb
 import msgspec
 import platformdirs
 from filelock import FileLock
@@ -14,7 +17,10 @@ from pagemend.workspace.ledger import Ledger
 from pagemend.workspace.store import STATE_FOLDER, LocalStore, Store
 from pagereader.errors import UsageError
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from pagemend.document import Document
+
+FORMAT = 2
 MARKER = "pagemend.json"
 OWN_FOLDERS = {STATE_FOLDER, "ledger", "markdown", "dolma", "report", "dataset"}
 
@@ -30,7 +36,8 @@ class _Marker(_Format):
 class Workspace:
     """Nothing is written until settings are saved."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        location = os.fspath(location)
         self.store: Store
         self.state: Path
         """A local folder for Dagster's instance, locks and scratch files."""
@@ -54,22 +61,72 @@ class Workspace:
         self.ledger = Ledger(self.store, ledger_folder, self.state / "unfinished")
         marker = self.store.read(MARKER)
         self.exists = marker is not None
-        self.settings = self._parse(marker) if marker is not None else Settings()
+        stored = self._parse(marker) if marker is not None else _Marker(FORMAT, Settings())
+        self.settings = stored.settings
+        if stored.format < FORMAT:
+            from pagemend.workspace.migration import migrate
+
+            migrate(self.ledger, self.settings)
+            self._write_marker(self.settings)
 
     @classmethod
     def open(cls, location: str) -> Self:
         workspace = cls(location)
-        if not workspace.exists:
-            raise UsageError(
-                f"{location} is not a workspace. `pagemend convert SOURCE --out {location}` makes one."
-            )
+        workspace._require()
         return workspace
+
+    def sql(self, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+        """The rows of a DuckDB query over the ledger's views. `?` stands for a parameter."""
+        self._require()
+        try:
+            return self.ledger.query(query, parameters)
+        except duckdb.Error as error:
+            raise UsageError(str(error)) from error
+
+    def document(self, path: str | os.PathLike[str]) -> "Document":
+        """A published document, by its path under its source or by its full path."""
+        sql = "SELECT * FROM documents WHERE $1 IN (path, rtrim(source, '/') || '/' || path)"
+        found = self.sql(sql, [os.fspath(path)])
+        if len(found) != 1:
+            raise UsageError(
+                f"{self.location} has {len(found) or 'no'} documents named {path}: give a full path"
+            )
+        if not found[0]["output"]:
+            raise UsageError(
+                f"{path} is {found[0]['status']}: {found[0]['reason'] or 'it is not converted yet'}"
+            )
+        return next(self._published(found))[2]
+
+    def documents(self) -> Iterator[tuple[str, str, "Document"]]:
+        """The source, path and content of every published document, with one batch in memory at a time."""
+        return self._published(
+            self.sql(
+                "SELECT source, path, batch, file_id FROM documents WHERE output IS NOT NULL ORDER BY file_id"
+            )
+        )
+
+    def _published(self, rows: list[dict[str, Any]]) -> Iterator[tuple[str, str, "Document"]]:
+        from pagemend.document import Document
+        from pagemend.workspace.results import load_pages
+
+        for _, group in itertools.groupby(rows, lambda row: row["batch"]):
+            by_id = {row["file_id"]: row for row in group}
+            for file_id, pages in load_pages(self.ledger, by_id).items():
+                yield by_id[file_id]["source"], by_id[file_id]["path"], Document.of(pages)
+
+    def _require(self) -> None:
+        if not self.exists:
+            place = self.location
+            raise UsageError(
+                f"{place} is not a workspace. `pagemend convert SOURCE --out {place}` makes one."
+            )
+
+    def _write_marker(self, settings: Settings) -> None:
+        self.store.write(MARKER, msgspec.json.format(msgspec.json.encode(_Marker(FORMAT, settings))) + b"\n")
 
     def save(self, settings: Settings) -> None:
         if settings != self.settings or not self.exists:
-            self.store.write(
-                MARKER, msgspec.json.format(msgspec.json.encode(_Marker(FORMAT, settings))) + b"\n"
-            )
+            self._write_marker(settings)
             self.settings, self.exists = settings, True
 
     def remember_source(self, source: str) -> None:
@@ -80,9 +137,9 @@ class Workspace:
 
     def lock(self, name: str) -> FileLock:
         """A lock among this machine's processes that dies with its holder."""
-        return FileLock(self.state / "locks" / name)
+        return FileLock(self.state / "locks" / name, thread_local=False)
 
-    def _parse(self, marker: bytes) -> Settings:
+    def _parse(self, marker: bytes) -> _Marker:
         try:
             text = marker.decode("utf-8-sig")
             version = msgspec.json.decode(text, type=_Format).format
@@ -90,6 +147,6 @@ class Workspace:
                 raise UsageError(
                     f"{self.location} has format {version}, from a newer pagemend. Upgrade to open it."
                 )
-            return msgspec.json.decode(text, type=_Marker).settings
+            return msgspec.json.decode(text, type=_Marker)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise UsageError(f"{self.location}/{MARKER} cannot be read: {error}") from error

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from pagemend.engines.roster import traits_of
 from pagemend.evaluation.corpus import PageHistory
 from pagemend.workers import WorkerPool
 from pagemend.workspace import Workspace
@@ -15,8 +16,8 @@ from pagemend.workspace.fetching import UnavailableError, fetch_document
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.results import load_calls, load_results
-from pagereader.engine import PageRef
 from pagereader.errors import PagemendError
+from pagereader.evidence import PageRef
 from repair.records import Attempt
 
 
@@ -49,14 +50,16 @@ class LedgerCorpus:
                     if page in results[row.file_id]
                 ]
                 keys = {result.key for _, _, result in chosen if result.key}
-                calls = {call.id: call for _, call, _ in load_calls(self._ledger, keys)}
+                calls = {call.id: call for _, call in load_calls(self._ledger, keys)}
                 files: dict[int, PageRef | None] = {}
                 for row, page, result in chosen:
                     if row.file_id not in files:
                         files[row.file_id] = self._fetch(row, Path(folder))
                     first = files[row.file_id]
                     attempts = [
-                        Attempt(attempt_id, calls[attempt_id].engine, calls[attempt_id].answer, audit)
+                        Attempt(
+                            attempt_id, traits_of(calls[attempt_id].engine), calls[attempt_id].answer, audit
+                        )
                         for attempt_id, audit in result.audits.items()
                     ]
                     ref = first and msgspec.structs.replace(first, number=page)

@@ -7,8 +7,9 @@ from pagemend.settings import passwords
 from pagemend.workers import TaskError, WorkerPool
 from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.sources import fetch
-from pagereader.engine import PageRef
 from pagereader.errors import UnreadableError
+from pagereader.evidence import PageRef
+from pagereader.packing import open_file
 
 TRANSFER_THREADS = 8  # botocore keeps ten connections.
 
@@ -29,12 +30,6 @@ def inspect_in_worker(file: str, candidates: list[str]) -> tuple[str, int, str |
     return kind, pages, password
 
 
-def _picture_to_pdf(file: str, pages: int, target: str) -> None:
-    from pagereader.intake import picture_to_pdf
-
-    picture_to_pdf(file, pages, target)
-
-
 def fetch_document(row: FileRow, folder: Path, pool: WorkerPool, timeout: float) -> PageRef:
     """The first page of a PDF in `folder`. Raises `UnreadableError` if the file itself is at fault."""
     copy = folder / f"{row.file_id}.pdf"
@@ -44,18 +39,11 @@ def fetch_document(row: FileRow, folder: Path, pool: WorkerPool, timeout: float)
         raise UnavailableError("it can no longer be read") from error
     if sha256_of(copy) != row.sha256:
         raise UnavailableError("it has changed since the scan")
-    if row.kind == "locked":
-        try:
-            *_, password = pool.submit(inspect_in_worker, str(copy), passwords(), timeout=timeout).result()
-        except (UnreadableError, TaskError) as error:
-            raise UnavailableError(str(error)) from error
-        return PageRef(str(copy), 1, password)
-    if row.kind == "image":
-        picture = copy.rename(copy.with_suffix(".picture"))
-        try:
-            pool.submit(
-                _picture_to_pdf, str(picture), row.pages, str(copy), timeout=timeout * row.pages
-            ).result()
-        except TaskError as error:
-            raise UnreadableError(f"the picture cannot be read: {error}") from error
-    return PageRef(str(copy), 1)
+    if row.kind == "pdf":
+        return PageRef(str(copy), 1)
+    try:
+        opening = pool.submit(open_file, str(copy), passwords(), f"{copy}.pdf", timeout=timeout * row.pages)
+        file, _, password = opening.result()
+    except (UnreadableError, TaskError) as error:
+        raise (UnavailableError if row.kind == "locked" else UnreadableError)(str(error)) from error
+    return PageRef(file, 1, password)

@@ -1,54 +1,48 @@
-"""All that publishing keeps about a page, and reading it and its answers back."""
+"""Reads pages, and the calls behind them, back from the ledger."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
 import msgspec
 
-from pagemend.flow import Call
-from pagemend.routing import Route
+from pagemend.document import Page
+from pagemend.results import Call, PageResult
 from pagemend.workspace.ledger import Ledger, one_of
-from pagemend.workspace.ledger.rows import batch_of
-from pagereader.engine import Answer, PageFields
-from repair.records import Audit, Settled
-
-
-class PageResult(msgspec.Struct, omit_defaults=True):
-    audit: Audit
-    key: str | None = None
-    size: tuple[float, float] = (0, 0)
-    route: Route | None = None
-    settled: Settled | None = None
-    """None where no engine saw the page. Running headers are still in its text."""
-    audits: dict[str, Audit] = {}
-    """By attempt id, oldest first."""
-    reused: bool = False
-    edges: list[str] = []
-    fields: PageFields | None = None
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-    @property
-    def failed(self) -> bool:
-        return self.audit.status == "failed"
+from pagemend.workspace.ledger.rows import BlockRow, ResultRow, Row, batch_of
+from pagereader.blocks import Block
+from repair.records import Answer
 
 
 def load_results(ledger: Ledger, file_ids: Collection[int]) -> defaultdict[int, dict[int, PageResult]]:
     """The latest publication's results, by file id and page."""
     found: defaultdict[int, dict[int, PageResult]] = defaultdict(dict)
-    if file_ids:
-        sql = f"""SELECT file_id, page, result FROM result_rows
-                  SEMI JOIN latest_publications USING (file_id, published_at)
-                  WHERE {one_of("file_id", file_ids)}"""
-        for row in ledger.stream(sql, batches=set(map(batch_of, file_ids))):
-            found[row["file_id"]][row["page"]] = msgspec.json.decode(row["result"], type=PageResult)
+    for row in _latest(ledger, ResultRow, file_ids):
+        found[row["file_id"]][row["page"]] = msgspec.json.decode(row["result"], type=PageResult)
     return found
 
 
-def load_calls(ledger: Ledger, keys: Iterable[str]) -> Iterator[tuple[str, Call, tuple[str, str, int]]]:
-    """Every call ever made for these page contents, oldest first: key, call, and the page that paid."""
+def load_pages(ledger: Ledger, file_ids: Collection[int]) -> dict[int, list[Page]]:
+    """The pages as they were last published, by file id."""
+    results, pages = load_results(ledger, file_ids), defaultdict(list)
+    for row in _latest(ledger, BlockRow, file_ids):
+        blocks = msgspec.json.decode(row["blocks"], type=list[Block])
+        pages[row["file_id"]].append(Page(row["page"], blocks, results[row["file_id"]][row["page"]]))
+    return dict(pages)
+
+
+def _latest(ledger: Ledger, table: type[Row], file_ids: Collection[int]) -> Iterator[dict[str, Any]]:
+    sql = f"""SELECT * FROM {table.table} SEMI JOIN latest_publications USING (file_id, published_at)
+              WHERE {one_of("file_id", file_ids)} ORDER BY file_id, page"""
+    return ledger.stream(sql, batches=set(map(batch_of, file_ids))) if file_ids else iter(())
+
+
+def load_calls(ledger: Ledger, keys: Iterable[str]) -> Iterator[tuple[str, Call]]:
+    """Every call ever made for these page contents, with its key, oldest first."""
     attempts = ledger.query(
-        f"""SELECT attempt_id, key, engine, fingerprint, batch, source, path, page FROM attempt_rows
+        f"""SELECT attempt_id, key, engine, a.batch, source, path, page,
+                   coalesce(alias, fingerprint) AS fingerprint
+            FROM attempt_rows a LEFT JOIN alias_rows ON name = fingerprint
             WHERE {one_of("key", keys)} ORDER BY created_at"""
     )
     if not attempts:
@@ -59,5 +53,5 @@ def load_calls(ledger: Ledger, keys: Iterable[str]) -> Iterator[tuple[str, Call,
         for row in ledger.stream(sql, batches={row["batch"] for row in attempts})
     }
     for row in attempts:
-        call = Call(row["attempt_id"], row["engine"], answers[row["attempt_id"]], row["fingerprint"])
-        yield row["key"], call, (row["source"], row["path"], row["page"])
+        name, payer = row["attempt_id"], (row["source"], row["path"], row["page"])
+        yield row["key"], Call(name, row["engine"], answers[name], row["fingerprint"], payer)

@@ -2,12 +2,16 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
+from pagereader.blocks import Block, BlockKind, Box, Line
 from pagereader.boxes import area, holds_centre, turn
-from pagereader.evidence import Block, Box, Hazard, Line, Role
+from pagereader.evidence import Hazard
+from pagereader.layout.edges import mark_edges
 from pagereader.layout.lines import LEFTWARD
-from pagereader.layout.markdown import escape_paragraph
 from pagereader.layout.page import arrange
 from pagereader.layout.parts import TextLine
+from pagereader.markdown.escaping import escape_paragraph
 from pagereader.runs import Run, Sheet
 
 SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
@@ -28,12 +32,16 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
         found, risks = _at_angle(waiting, angle, sheet)
         if blocks:
             _mark_sideways(found, sheet)
-        if not blocks or any(block.role not in ("figure", "furniture") for block in found):
+        if not blocks or any(block.kind not in ("figure", "furniture") for block in found):
             hazards.update(risks)
         blocks += found
     for run in waiting.values():
-        role: Role = "furniture" if blocks and run.size >= WATERMARK_SIZE else "figure"
-        blocks.append(Block(role, run.box, escape_paragraph(run.text), [Line(run.text, run.box)]))
+        kind: BlockKind = "furniture" if blocks and run.size >= WATERMARK_SIZE else "figure"
+        blocks.append(Block(kind, escape_paragraph(run.text), run.box, [Line(run.text, run.box)]))
+    for block in blocks:
+        if block.kind == "furniture":
+            block.left_out = "its place and type are those of a header, footer or stamp"
+    mark_edges([block for block in blocks if not block.left_out], sheet.height)
     return blocks, sorted(hazards)
 
 
@@ -72,16 +80,13 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         line.top, line.right = line.bottom - line.size, min(line.right, line.left + 2 * line.size)
     graphics = ([there(box) for box in boxes] for boxes in (sheet.rules, sheet.images, sheet.drawings))
     parts, hazards = arrange(lines, turned, Sheet(width, height, [], *graphics), mirrored)
-    for line in (line for part in parts if turned for line in part.lines):
+    for line in (line for part, _ in parts if turned for line in part.lines):
         if run := waiting.pop(line.drawn, None):
             line.left, line.top, line.right, line.bottom = there(run.box)
-    blocks = [
-        Block(
-            part.role, back(part.box), part.markdown, [Line(line.text, back(line.box)) for line in part.lines]
-        )
-        for part in parts
-    ]
-    return blocks, hazards
+    return [
+        replace(block, box=back(part.box), lines=[Line(line.text, back(line.box)) for line in part.lines])
+        for part, block in parts
+    ], hazards
 
 
 def _mark_sideways(blocks: list[Block], sheet: Sheet) -> None:
@@ -94,6 +99,6 @@ def _mark_sideways(blocks: list[Block], sheet: Sheet) -> None:
         at_side = len(block.lines) <= 3 and min(right, sheet.width - left) < SIDE_MARGIN * sheet.width
         is_short = len(text) < LABEL_LETTERS
         if at_side and not (is_short and any(holds_centre(box, block.box, LABEL_REACH) for box in charts)):
-            block.role, block.markdown = "furniture", escape_paragraph(text)
-        elif is_short or block.role == "furniture":
-            block.role, block.markdown = "figure", escape_paragraph(text)
+            block.kind, block.text, block.cells = "furniture", escape_paragraph(text), []
+        elif is_short or block.kind == "furniture":
+            block.kind, block.text, block.cells = "figure", escape_paragraph(text), []

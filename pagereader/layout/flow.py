@@ -64,7 +64,7 @@ def _is_slight(group: list[Part]) -> bool:
 def _tells_order(group: list[Part], body_size: float) -> bool:
     """Whether the group is a numbered heading or holds running text."""
     return bool(_number(group)) or any(
-        part.role in ("body", "list")
+        part.role in ("paragraph", "list_item", "code")
         and len(part.lines) > 1
         and len(part.lines[0].text) >= PROSE_LETTERS
         and abs(part.size / body_size - 1) < 0.06
@@ -83,7 +83,7 @@ def _faults(groups: list[list[Part]]) -> int:
     faults = sum(later < earlier for earlier, later in pairwise(numbers))
     for before, after in pairwise(groups):
         end, start = before[-1].lines[-1].text, after[0].lines[0].text
-        if start[0].islower() and after[0].role == "body":
+        if start[0].islower() and after[0].role == "paragraph":
             faults += bool(SENTENCE_END.search(end))
         else:
             faults += end[-1] == "-"
@@ -93,7 +93,7 @@ def _faults(groups: list[list[Part]]) -> int:
 def join_broken(parts: list[Part]) -> list[Part]:
     joined: list[Part] = []
     for part in parts:
-        if part.role == "body" and not part.markdown and (first_half := _first_half(part, joined)):
+        if part.role == "paragraph" and (first_half := _first_half(part, joined)):
             first_half.lines += part.lines
             first_half.text = f"{first_half.text} {part.text}"
             first_half.box = enclose([first_half.box, part.box])
@@ -106,8 +106,12 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
     first = part.lines[0]
     for skipped, other in enumerate(reversed(earlier[-MAX_INSETS:])):
         last = other.lines[-1]
-        if other.role in ("body", "list") and same_size(first, last) and len(other.text) >= PROSE_LETTERS:
-            if other.markdown or SENTENCE_END.search(last.text):
+        if (
+            other.role in ("paragraph", "list_item", "code")
+            and same_size(first, last)
+            and len(other.text) >= PROSE_LETTERS
+        ):
+            if other.role == "code" or SENTENCE_END.search(last.text):
                 return None
             if first.text[0].islower():
                 return other
@@ -120,10 +124,10 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             and 0 < first.top - last.top < 3 * first.size
             and abs(first.left - last.left) < 2 * first.size
         )
-        if other.role in ("heading", "title", "math") and not first.text[0].islower():
+        if other.role in ("heading", "title", "formula") and not first.text[0].islower():
             return None
-        if (other.role == "math" and not skipped) or (
-            is_above and other.role in ("heading", "body", "list") and not first.measured
+        if (other.role == "formula" and not skipped) or (
+            is_above and other.role in ("heading", "paragraph", "list_item") and not first.measured
         ):
             return None
     return None

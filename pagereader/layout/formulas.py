@@ -2,7 +2,7 @@
 
 import re
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 from pagereader.layout.parts import Part
 
 RELATION = re.compile("[=≈≡≤≥≠∝∼≃≅⩽⩾∈⊂⊆→⇒⇔↔⇌<>]")
@@ -43,7 +43,7 @@ def _is_wordy(text: str) -> bool:
 
 
 def has_inline_math(parts: list[Part]) -> bool:
-    lines = [line for part in parts if part.role in ("body", "list") for line in part.lines]
+    lines = [line for part in parts if part.role in ("paragraph", "list_item") for line in part.lines]
     text = "".join([line.text for line in lines])
     return (
         sum(line.math for line in lines)
@@ -55,7 +55,9 @@ def has_inline_math(parts: list[Part]) -> bool:
 
 def mark_scattered_formulas(parts: list[Part], rules: list[Box]) -> None:
     """Pieces too small to tell by themselves: beside an equation's number, or at a fraction's bar."""
-    pieces = [part for part in parts if part.role in ("body", "list", "heading") and len(part.lines) <= 3]
+    pieces = [
+        part for part in parts if part.role in ("paragraph", "list_item", "heading") and len(part.lines) <= 3
+    ]
     if len(pieces) > MAX_PIECES:
         return
     for number in (part for part in pieces if EQUATION_NUMBER.fullmatch(part.text)):
@@ -66,7 +68,7 @@ def mark_scattered_formulas(parts: list[Part], rules: list[Box]) -> None:
         ]
         if related := [part for part in level if part.role != "table" and "=" in part.text]:
             for part in (number, *related):
-                part.role = "math"
+                part.role = "formula"
     lines = [(line, part) for part in pieces for line in part.lines]
     for left, y, right, _ in rules:
         near = [
@@ -81,9 +83,9 @@ def mark_scattered_formulas(parts: list[Part], rules: list[Box]) -> None:
             and not any(WORD.search(line.text) for line, _ in near)
         ):
             for _, part in near:
-                part.role = "math"
+                part.role = "formula"
     _mark_equations_around_bars(pieces, rules)
-    _mark_further_terms(pieces, [part.box for part in parts if part.role == "math"])
+    _mark_further_terms(pieces, [part.box for part in parts if part.role == "formula"])
 
 
 def _mark_equations_around_bars(pieces: list[Part], rules: list[Box]) -> None:
@@ -97,7 +99,7 @@ def _mark_equations_around_bars(pieces: list[Part], rules: list[Box]) -> None:
                 and lower.right < right + 1
                 for left, y, right, _ in rules
             ):
-                part.role = "math"
+                part.role = "formula"
 
 
 def _mark_further_terms(pieces: list[Part], formulas: list[Box]) -> None:
@@ -107,4 +109,4 @@ def _mark_further_terms(pieces: list[Part], formulas: list[Box]) -> None:
         if NEXT_TERM.match(part.text) and any(
             box[1] < bottom and top < box[3] and abs(left - box[2]) < 2 * part.size for box in formulas
         ):
-            part.role = "math"
+            part.role = "formula"

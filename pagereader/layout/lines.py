@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 from statistics import median
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 from pagereader.layout.parts import TextLine, usual_size
 from pagereader.layout.patterns import MARKER
 from pagereader.scripts import RIGHT_TO_LEFT, SCRIPT_SIZE, SUPERSCRIPTS, UNSPACED

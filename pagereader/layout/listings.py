@@ -10,14 +10,15 @@ SIGN_SHARE = 0.02
 
 
 def as_listing(stack: list[TextLine]) -> Part | None:
-    """The stack as a fenced block, if it is code in a fixed-width font."""
+    """The stack as one part, if it is code in a fixed-width font."""
     if len(stack) < 2 or stack[0].measured or not all(FIXED_WIDTH.search(line.font) for line in stack):
         return None
-    part = part_of(stack)
-    if len(CODE_SIGNS.findall(part.text)) < SIGN_SHARE * len(part.text):
-        return None
+    part = part_of(stack, "code")
+    return part if len(CODE_SIGNS.findall(part.text)) >= SIGN_SHARE * len(part.text) else None
+
+
+def listing_text(part: Part) -> str:
     advance = 0.6 * part.size
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", part.text))])
-    rows = [" " * min(round((line.left - part.box[0]) / advance), 80) + line.text for line in stack]
-    part.markdown = "\n".join([fence, *rows, fence])
-    return part
+    return "\n".join(
+        " " * min(round((line.left - part.box[0]) / advance), 80) + line.text for line in part.lines
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 
 SLACK = 1.5  # Points by which neighbours may overlap and still be told apart.
 INDENT = 25.0  # Text that starts further into the last column is a date or a label, not that column's top.

@@ -1,26 +1,27 @@
 """Lays out text that is upright and reads from the left."""
 
+from pagereader.blocks import Block
 from pagereader.evidence import Hazard
 from pagereader.layout.flow import in_order, join_broken
 from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
 from pagereader.layout.furniture import Page, has_doubtful_margin, mark_furniture
+from pagereader.layout.joining import Joiner
 from pagereader.layout.line_numbers import line_numbers
 from pagereader.layout.lines import join_runs
 from pagereader.layout.listings import as_listing
-from pagereader.layout.markdown import Joiner, escape, escape_paragraph
 from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, usual_size, without
-from pagereader.layout.patterns import BULLET, LEADER, SECTION
-from pagereader.layout.roles import TITLE_SIZE, mark_labels, mark_roles
+from pagereader.layout.roles import mark_labels, mark_roles
 from pagereader.layout.rules import whole_rules
 from pagereader.layout.tables.aligned import aligned_tables
 from pagereader.layout.tables.ruled import ruled_tables
+from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 
 
 def arrange(
     runs: list[TextLine], turned: list[TextLine], sheet: Sheet, mirrored: bool
-) -> tuple[list[Part], list[Hazard]]:
+) -> tuple[list[tuple[Part, Block]], list[Hazard]]:
     """`turned` is text at other angles. Tables take what lies in their cells, and the rest is left out."""
     level, upright = whole_rules(sheet.rules)
     numbers = line_numbers(runs)
@@ -49,37 +50,20 @@ def arrange(
     groups = [kept for group in groups if (kept := [part for part in group if part.role != "furniture"])]
     ordered, doubtful = in_order(groups, body_size)
     found: dict[Hazard, bool] = {
-        "display_math": any(part.role == "math" for part in parts),
+        "display_math": any(part.role == "formula" for part in parts),
         "inline_math": has_inline_math(parts),
         "hard_table": any(table.hard for table in tables),
         "doubtful_order": doubtful or unclear_margin,
     }
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:
-        ordered[-1].role = "body"  # Large writing at the end of a scan is a signature.
+        ordered[-1].role = "paragraph"  # Large writing at the end of a scan is a signature.
     # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
     ordered.sort(key=lambda part: part.role == "footnote")
     parts = headers + join_broken(ordered) + furniture[len(headers) :]
     parts += [part_of(numbers, "furniture")] if numbers else []
-    for part in parts:
-        part.markdown = part.markdown or _markdown(part, joiner, body_size)
-    return parts, [hazard for hazard, present in found.items() if present]
+    blocks = [(part, block_of(part, joiner, body_size)) for part in parts]
+    return blocks, [hazard for hazard, present in found.items() if present]
 
 
 def _lines_in(tables: list[Part]) -> list[TextLine]:
     return [line for table in tables for line in table.lines]
-
-
-def _markdown(part: Part, joiner: Joiner, body_size: float) -> str:
-    text = joiner.join([line.text for line in part.lines])
-    if "...." in text or ". . . ." in text:
-        text = LEADER.sub(" ... ", text).strip()
-    if part.role == "title":
-        return f"# {escape(text)}"
-    if part.role == "heading":
-        numbered = SECTION.match(text)
-        is_minor = part.size < (1 + TITLE_SIZE) / 2 * body_size and not text.isupper()
-        depth = numbered[1].count(".") if numbered else int(is_minor)
-        return f"{'#' * min(2 + depth, 6)} {escape(text)}"
-    if part.role == "list" and (bullet := BULLET.match(text)):
-        return f"- {escape_paragraph(text[bullet.end() :])}".rstrip()
-    return escape_paragraph(text)

@@ -1,9 +1,13 @@
 """The records that layout works on. Text is upright and reads from the left in all of them."""
 
+from typing import Literal
+
 import msgspec
 
+from pagereader.blocks import BlockKind, Box, Cell
 from pagereader.boxes import enclose
-from pagereader.evidence import Box, Role
+
+Role = BlockKind | Literal["title"]
 
 LEVEL = 0.45  # Ems by which the middles of lines in one row may differ.
 
@@ -43,14 +47,13 @@ class Part(msgspec.Struct, gc=False, eq=False):
     text: str
     box: Box
     size: float
-    role: Role = "body"
-    markdown: str = ""
-    """Set only where it is not simply the lines joined."""
+    role: Role = "paragraph"
+    cells: list[Cell] = []
     hard: bool = False
     """A table whose cells may have been told apart wrongly."""
 
 
-def part_of(lines: list[TextLine], role: Role = "body") -> Part:
+def part_of(lines: list[TextLine], role: Role = "paragraph") -> Part:
     if len(lines) == 1:
         return Part(lines, lines[0].text, lines[0].box, lines[0].size, role)
     size = sorted([line.size for line in lines])[len(lines) // 2]

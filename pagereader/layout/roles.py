@@ -1,7 +1,7 @@
 """Says what each paragraph is."""
 
+from pagereader.blocks import Box
 from pagereader.boxes import area, holds_centre
-from pagereader.evidence import Box
 from pagereader.layout.formulas import is_formula
 from pagereader.layout.paragraphs import PROSE_LETTERS
 from pagereader.layout.parts import Part
@@ -18,7 +18,9 @@ def mark_labels(parts: list[Part], pictures: list[Box], page: Box, body_size: fl
     """Short, small text among a figure's strokes. A picture that holds prose is only a panel."""
     figures = sorted((box for box in pictures if 30**2 < area(box) < BACKGROUND * area(page)), key=area)
     for figure in figures[-MAX_FIGURES:]:
-        inside = [part for part in parts if part.role == "body" and holds_centre(figure, part.box, body_size)]
+        inside = [
+            part for part in parts if part.role == "paragraph" and holds_centre(figure, part.box, body_size)
+        ]
         labels = [
             part
             for part in inside
@@ -33,7 +35,7 @@ def mark_labels(parts: list[Part], pictures: list[Box], page: Box, body_size: fl
 
 
 def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: float) -> None:
-    body = [part for part in parts if part.role == "body" and not part.markdown]
+    body = [part for part in parts if part.role == "paragraph"]
     # Beside a page of references or a table, ordinary paragraphs are larger than most of the text.
     sizes = [
         part.size
@@ -46,16 +48,18 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
         if CAPTION.match(first):
             part.role = "caption"
         elif is_formula(part):
-            part.role = "math"
+            part.role = "formula"
         elif _is_heading(part, text_size):
             part.role = "heading"
         elif BULLET.match(first) or ITEM.match(first):
-            part.role = "list"
+            part.role = "list_item"
     headings = [part for part in body if part.role == "heading"]
     largest = max(headings, key=lambda part: part.size, default=None)
     if largest and largest.size >= TITLE_SIZE * body_size and largest.box[1] < height / 2:
         largest.role = "title"
-    _mark_footnotes([part for part in body if part.role in ("body", "list")], rules, height, text_size)
+    _mark_footnotes(
+        [part for part in body if part.role in ("paragraph", "list_item")], rules, height, text_size
+    )
 
 
 def _is_heading(part: Part, body_size: float) -> bool:

@@ -1,6 +1,6 @@
 """Rules as whole lines, however many strokes drew them."""
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 
 SNAP = 2.0  # Points. A double rule is one border.
 JOIN = 3.0  # Strokes of one rule stop this short of each other at crossings.

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from pagereader.engine import Answer, Job
-from pagereader.evidence import Evidence, Strip
+from pagereader.blocks import Block
+from pagereader.boxes import turn
+from pagereader.evidence import Evidence, PageRef, Strip
 from pagereader.layout import lay_out
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.legibility import complaint, is_read
@@ -16,7 +17,6 @@ from pagereader.ocr.sheet import assemble, split_at_gaps
 from pagereader.ocr.survey import SURE, merit
 from pagereader.pdf import open_page
 from pagereader.pixels import Picture, close_up
-from pagereader.reader import write_markdown
 from pagereader.runs import Sheet
 
 # The recogniser's time follows a line's width, and it drops letters that get under about 13 pixels each.
@@ -28,22 +28,21 @@ NOISE = 0.5  # PaddleOCR's own limit: a line read with less confidence is dirt o
 SPECK = 0.8  # A mark that reads as one or two characters must be read this well.
 
 
-def convert(job: Job, keep_furniture: bool) -> Answer:
-    evidence = job.evidence
+def recognise(ref: PageRef, evidence: Evidence) -> tuple[list[Block], str]:
+    """Keeps the usable text layer and reads what it lacks. Also says what is wrong, if anything is."""
     if not evidence.strips:
-        return write_markdown(evidence.blocks, evidence.height, keep_furniture)
-    sheet, detail = read_page(job)
-    answer = write_markdown(lay_out(sheet)[0], sheet.height, keep_furniture)
-    if detail:
-        answer.outcome, answer.detail = "invalid", detail
-    return answer
+        return evidence.blocks, ""
+    sheet, detail = read_page(ref, evidence)
+    blocks = lay_out(sheet)[0]
+    for block in blocks:
+        block.box = turn(block.box, -evidence.rotation % 360, sheet.width, sheet.height)
+    return blocks, detail
 
 
-def read_page(job: Job) -> tuple[Sheet, str]:
+def read_page(ref: PageRef, evidence: Evidence) -> tuple[Sheet, str]:
     """The page's sheet, and what is wrong with it if it is not to be relied on."""
-    evidence = job.evidence
     kept = msgspec.msgpack.decode(evidence.kept, type=Sheet)
-    with open_page(job.page) as page:
+    with open_page(ref) as page:
         picture = close_up(page, kept)
     lines = list(_read_lines(picture, evidence))
     sheet = assemble([line[:2] for line in lines if _is_text(*line)], kept, evidence.rotation, picture)

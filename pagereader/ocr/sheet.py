@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from pagereader.blocks import Box
 from pagereader.boxes import enclose, turn
-from pagereader.evidence import Box, Point, Strip
+from pagereader.evidence import Point, Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.recognition import Reading
 from pagereader.pixels import Picture, dark_marks

@@ -4,8 +4,9 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 
+from pagereader.blocks import Box
 from pagereader.boxes import enclose
-from pagereader.evidence import Box, Point, Strip
+from pagereader.evidence import Point, Strip
 from pagereader.runs import Run
 
 END_MARGIN = 0.3  # Of its thickness: the paper that a strip holds before its first letter and after its last.

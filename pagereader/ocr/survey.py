@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagereader.evidence import Line, Strip
+from pagereader.blocks import Line
+from pagereader.evidence import Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.detection import find_lines
 from pagereader.ocr.legibility import is_read, unsupported_language

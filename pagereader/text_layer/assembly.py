@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 from pagereader.runs import Run
 from pagereader.scripts import SCRIPT_SIZE, SUBSCRIPTS, SUPERSCRIPTS
 from pagereader.text_layer.bulk import Flags, Floats, Ints

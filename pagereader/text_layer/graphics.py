@@ -7,8 +7,8 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
 
+from pagereader.blocks import Box
 from pagereader.boxes import merge_nearby
-from pagereader.evidence import Box
 from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Floats, Handle
 from pagereader.text_layer.space import compose, transform

@@ -1,13 +1,12 @@
 """Compares a text layer with a few lines that OCR read."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
+from pagereader.folding import squeeze
 from pagereader.ocr.legibility import is_read, unsupported_language
 from pagereader.ocr.recognition import confidence
 from pagereader.ocr.strips import box_of
@@ -15,7 +14,6 @@ from pagereader.ocr.survey import SURE, Probe
 from pagereader.runs import Run
 from pagereader.trust.wording import is_beyond_ocr, is_salad
 
-NOT_COMPARED = re.compile(r"[\W_]")
 PRINT_CONFIDENCE = 0.99
 ERRORS_PER_DOUBT = 1.5  # OCR's error rate is about this many times the confidence that it lacks.
 MOST_DOUBT = 0.08  # Text that OCR reads worse than this it cannot vouch for.
@@ -49,7 +47,7 @@ def _text_at(runs: Sequence[Run], box: Box) -> str:
 def _error_rate(layers: Sequence[str], probes: Sequence[Probe]) -> float:
     errors = letters = 0
     for claimed, (strip, reading) in zip(layers, probes, strict=True):
-        layer, seen = _fold(claimed), _fold(reading.text)
+        layer, seen = squeeze(claimed), squeeze(reading.text)
         # The layer's text takes in the lines around. A few stray letters would be found in any text.
         is_part = len(layer) > len(seen) > 0 and is_read(strip, reading.text)
         if is_part and (found := fuzz.partial_ratio_alignment(seen, layer)):
@@ -57,7 +55,3 @@ def _error_rate(layers: Sequence[str], probes: Sequence[Probe]) -> float:
         errors += Levenshtein.distance(layer, seen)
         letters += max(len(layer), len(seen))
     return errors / letters if letters else 0.0
-
-
-def _fold(text: str) -> str:
-    return NOT_COMPARED.sub("", unicodedata.normalize("NFKD", text.casefold()))

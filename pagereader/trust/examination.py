@@ -8,12 +8,12 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from pagereader import ink
+from pagereader.blocks import Box
 from pagereader.boxes import merge_nearby
-from pagereader.engine import PageRef
-from pagereader.evidence import Box, Layer, Strip
+from pagereader.evidence import Layer, PageRef, Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.survey import Probe, Survey, probe, samples, shows_writing, survey
-from pagereader.pixels import Picture, close_up, glance, may_be_scan
+from pagereader.pixels import Picture, close_up, may_be_scan
 from pagereader.runs import Run, Sheet
 from pagereader.trust.agreement import agrees
 from pagereader.trust.drawn import split_by_sight
@@ -46,26 +46,20 @@ class Examination:
     """Starts with the cheapest signs, so that a usual born-digital page needs one glance and no model."""
 
     def __init__(
-        self, ref: PageRef, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, sheet: Sheet
+        self, ref: PageRef, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, sheet: Sheet, glance: Picture
     ) -> None:
         self._ref, self._page, self._text_page, self._sheet = ref, page, text_page, sheet
-        self.pictures: list[Picture] = []
-        """Every picture that was drawn of the page."""
+        self._glance = glance
 
     @functools.cached_property
     def _close_up(self) -> Picture:
-        self.pictures.append(close_up(self._page, self._sheet))
-        return self.pictures[-1]
+        return close_up(self._page, self._sheet)
 
     def findings(self) -> Findings:
         sheet = self._sheet
         if not sheet.runs:
             return self._without_layer()
-        if all(run.invisible for run in sheet.runs):
-            picture = self._close_up  # It will be needed anyway, and a scan is slow to decode.
-        else:
-            picture = glance(self._page)
-            self.pictures.append(picture)
+        picture = self._close_up if all(run.invisible for run in sheet.runs) else self._glance
         drawn, hidden = split_by_sight(self._page, self._text_page, sheet, picture)
         verdicts = garbled_runs(drawn, self._text_page, lambda: self._close_up)
         trusted = [run for run, bad in zip(drawn, verdicts, strict=True) if not bad]

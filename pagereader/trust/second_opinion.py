@@ -1,14 +1,12 @@
 """The text layer as pypdf reads it. Each library garbles fonts that the other reads."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
 
-from pagereader.engine import PageRef
-from pagereader.evidence import Point, Strip
+from pagereader.evidence import PageRef, Point, Strip
 from pagereader.ocr.strips import THICKNESS_PER_EM, angle, box_of
 from pagereader.runs import Run
 from pagereader.text_layer.space import display_matrix
@@ -43,7 +41,6 @@ def pypdf_runs(ref: PageRef, page: pdfium.PdfPage, strips: Sequence[Strip]) -> l
 def _pieces(ref: PageRef) -> list[tuple[Point, str]]:
     import pypdf
 
-    logging.getLogger("pypdf").setLevel(logging.ERROR)
     pieces = []
 
     def visit(text: str, outer: list[float], inner: list[float], _font: Any, _size: float) -> None:

@@ -1,12 +1,15 @@
 """The audit: a pure function of a page's evidence and a candidate text."""
 
-from pagereader.engine import Answer
 from pagereader.evidence import Evidence
-from repair.audit.page import Page
+from repair.audit.reference import Reference
 from repair.audit.verdict import Verdict
-from repair.records import Audit
+from repair.records import EXTERNAL, Answer, Audit, Traits
 
 
-def audit(evidence: Evidence, answer: Answer, engine: str) -> Audit:
-    """`engine` is an `Identity.name`, or `external` for another converter's text."""
-    return Verdict(Page(evidence), answer, engine).audit
+def audit(evidence: Evidence, answer: Answer, engine: Traits) -> Audit:
+    return Verdict(Reference.of(evidence), answer, engine).audit
+
+
+def audit_alone(text: str) -> Audit:
+    """For a text whose page is not known: markers, loops, a model's talk and broken markup."""
+    return Verdict(Reference(), Answer(text), EXTERNAL).audit

@@ -3,13 +3,16 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
+from pagereader.markdown.extents import Extent, enclosing
+from pagereader.markdown.math import find_math
+from pagereader.markdown.parsing import find_images
+from pagereader.markdown.tables import Row, Table, find_tables, flatten
 from repair.audit.alignment import Alignment
 from repair.audit.drawn import Drawn
-from repair.audit.markup import Extent, Row, Table, enclosing, find_images, find_math, find_tables, flatten
-from repair.audit.page import Page
+from repair.audit.reference import Reference
 from repair.audit.words import Words
-from repair.records import Kind
+from repair.records import Kind, Traits
 
 QUOTE_LENGTH = 60
 MAX_MISREAD = 3
@@ -31,11 +34,15 @@ class Fault(NamedTuple):
     box: Box | None = None
     """Only for faults with no `source`."""
 
+    @property
+    def is_gap(self) -> bool:
+        return self.kind in ("omission", "truncation")
+
 
 class Comparison:
     """A candidate text beside its page. `ours` is the candidate and `theirs` is the text layer."""
 
-    def __init__(self, page: Page, text: str, engine: str) -> None:
+    def __init__(self, page: Reference, text: str, engine: Traits) -> None:
         self.page, self.text, self.engine = page, text, engine
         self.words = Words(text)
         self.alignment = Alignment(self.words, page.words)

@@ -4,10 +4,11 @@ from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from pagereader.evidence import Box, Line
+from pagereader.blocks import Box, Line
+from pagereader.markdown.extents import enclosing
+from pagereader.markdown.parsing import find_images
 from repair.audit.alignment import Side
-from repair.audit.markup import enclosing, find_images
-from repair.audit.page import Page
+from repair.audit.reference import Reference
 from repair.audit.words import Words
 
 LETTERS_PER_SQUARE = 1.8
@@ -39,13 +40,13 @@ def _squares(box: Box) -> float:
     return long / max(thin, 1)
 
 
-def volumes(page: Page) -> tuple[float, float]:
-    return SAMPLED_VOLUMES if len(page.evidence.samples) >= MIN_WITNESSES else ROUGH_VOLUMES
+def volumes(page: Reference) -> tuple[float, float]:
+    return SAMPLED_VOLUMES if len(page.samples) >= MIN_WITNESSES else ROUGH_VOLUMES
 
 
-def expected_letters(page: Page) -> float:
+def expected_letters(page: Reference) -> float:
     """About how many letters the unread lines hold."""
-    samples, rate = page.evidence.samples, LETTERS_PER_SQUARE
+    samples, rate = page.samples, LETTERS_PER_SQUARE
     if len(samples) >= MIN_WITNESSES:
         squares = sum(_squares(line.box) for line in samples)
         rate = sum(letters(Words(line.text).keys) for line in samples) / max(squares, 1)
@@ -55,7 +56,7 @@ def expected_letters(page: Page) -> float:
 class Drawn:
     """A page's unread lines beside a text."""
 
-    def __init__(self, page: Page, ours: Side, theirs: Side) -> None:
+    def __init__(self, page: Reference, ours: Side, theirs: Side) -> None:
         self._page, self._ours, self._theirs = page, ours, theirs
         self._keys = ours.words.keys
         self.expected = expected_letters(page)
@@ -76,13 +77,13 @@ class Drawn:
     @cached_property
     def missing(self) -> list[Line]:
         """The samples that the text lacks and should have: not those of a letterhead or of furniture."""
-        top = min([LETTERHEAD * self._page.evidence.height, *(line.box[1] for line in self.found)])
+        top = min([LETTERHEAD * self._page.height, *(line.box[1] for line in self.found)])
         lacking = (line for line, _ in self._samples if line not in self.found)
         return [line for line in lacking if line.box in self._page.unread and line.box[1] >= top]
 
     @cached_property
     def _samples(self) -> list[tuple[Line, str]]:
-        samples = ((line, Words(line.text).keys) for line in self._page.evidence.samples)
+        samples = ((line, Words(line.text).keys) for line in self._page.samples)
         return [(line, "".join(keys)) for line, keys in samples if letters(keys) >= MIN_SAMPLE_LETTERS]
 
     def samples_in(self, words: range) -> list[Line]:
@@ -102,7 +103,7 @@ class Drawn:
 
     def may_hold(self, run: range) -> bool:
         """Whether unpaired words may be a reading of the lines, and so no invention."""
-        unread = self._page.evidence.unread
+        unread = self._page.drawn_lines
         if not unread or not self._page.is_exact:
             return bool(unread)
         facing = self._ours.facing(run, self._theirs)

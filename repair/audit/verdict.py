@@ -2,32 +2,18 @@
 
 from functools import cached_property
 
+from pagereader.blocks import Box
 from pagereader.boxes import enclose
-from pagereader.engine import Answer, Outcome
-from pagereader.evidence import Box
-from repair.audit.checks import (
-    balance,
-    changes,
-    chatter,
-    columns,
-    ink,
-    inventions,
-    loops,
-    markers,
-    omissions,
-    script,
-    tables,
-)
+from pagereader.evidence import HAZARD_DOUBTS
+from pagereader.markdown.extents import overlaps
+from repair.audit import checks
+from repair.audit.checks import ink, omissions
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.drawn import LETTERS_PER_WORD, expected_letters
-from repair.audit.markup import overlaps
-from repair.audit.page import Page
-from repair.audit.standing import is_borne_out, lost_its_formulas
+from repair.audit.reference import Reference
+from repair.audit.standing import OWN_WITNESS, UNCHECKED, is_borne_out, lost_its_formulas
 from repair.audit.words import Words, is_telling
-from repair.records import Audit, Finding, Kind, Status
-
-# Where two checks blame the same words, the earlier one names the fault.
-_CHECKS_OF_THE_TEXT = (markers, loops, chatter, script, tables, columns, inventions, changes, balance)
+from repair.records import Answer, Audit, Finding, Kind, Outcome, Rank, Status, Traits
 
 _OUTCOMES: dict[Outcome, tuple[Kind, str]] = {
     "ok": ("truncation", "The text broke off, and nothing shows that the page ends there."),
@@ -45,9 +31,13 @@ MAX_FINDINGS = 50
 class Verdict:
     """The faults of one text."""
 
-    def __init__(self, page: Page, answer: Answer, engine: str, is_cut_off: bool = False) -> None:
+    def __init__(self, page: Reference, answer: Answer, engine: Traits, is_cut_off: bool = False) -> None:
         """`is_cut_off` says that a loop or a marker was cut from the end of the text."""
         self.page, self.answer, self.engine, self._is_cut_off = page, answer, engine, is_cut_off
+
+    @property
+    def _is_the_layer(self) -> bool:
+        return self.engine.rank == Rank.BUILT_IN and not self.engine.reads_ink
 
     @cached_property
     def seen(self) -> Comparison:
@@ -59,12 +49,10 @@ class Verdict:
         if not text.strip():
             return faults or self._of_no_text()
         # The reader copies the layer and OCR reads the rest line by line, so they can only fall short.
-        if self.engine == "reader":
-            return [*faults, *filter(None, [ink.shortfall(self.page, 0, len(text))])]
-        if self.engine == "ocr":  # A sampled line that it left out is one that layout took for furniture.
-            written = self.seen.drawn.written if self.page.unread else 0
+        if self.engine.rank == Rank.BUILT_IN:
+            written = self.seen.drawn.written if self.page.unread and self.engine.reads_ink else 0
             return [*faults, *filter(None, [ink.shortfall(self.page, written, len(text))])]
-        return [*faults, *self._of_the_text(), *omissions.check(self.seen), *ink.check(self.seen)]
+        return [*faults, *self._of_the_text()]
 
     @property
     def damage(self) -> int:
@@ -75,43 +63,57 @@ class Verdict:
     def audit(self) -> Audit:
         faults = self.faults[:MAX_FINDINGS]
         return Audit(
-            self.status, [Finding(one.kind, one.message, one.span, self._box(one)) for one in faults]
+            self.status,
+            [Finding(one.kind, one.message, one.span, self._box(one)) for one in faults],
+            "; ".join(self.doubts) or None,
         )
 
     @property
     def status(self) -> Status:
         if self.faults:
             return "failed"
-        if self.page.evidence.blank:
+        if self.page.blank:
             return "blank"
-        if self.engine == "reader":  # Its check is that the layer matches what is drawn.
-            is_verified = self.page.is_exact and not self.page.unread and not self.page.has_math
+        return "unverified" if self.doubts else "verified"
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """Why a text with no fault is not verified."""
+        page = self.page
+        if self.faults or page.blank:
+            return []
+        if self._is_the_layer:  # Its check is that the layer matches what is drawn.
+            doubts = [] if page.is_exact and not page.unread else [UNCHECKED]
         else:
-            is_verified = is_borne_out(self.seen) and not lost_its_formulas(self.seen)
-        return "verified" if is_verified else "unverified"
+            doubts = [] if is_borne_out(self.seen) else [OWN_WITNESS if self.engine.shares_ocr else UNCHECKED]
+        if page.has_math and (self.engine.copies_layer or lost_its_formulas(self.seen)):
+            doubts.append("a formula stayed plain text")
+        if self.engine.copies_layer:
+            doubts += [HAZARD_DOUBTS[hazard] for hazard in page.hazards if not hazard.endswith("math")]
+        return [*doubts, *page.doubts]
 
     def _box(self, fault: Fault) -> Box | None:
         """Words that are not on the page are placed at the last line that the text had right."""
         if fault.source:
             return self.page.box(fault.source)
-        if fault.box or not self.page.evidence.blocks or self.engine == "reader":
+        if fault.box or not self.page.blocks or self._is_the_layer:
             return fault.box
         word = self.seen.ours.paired.rfind(1, 0, self.seen.words.within(0, fault.span[0] + 1).stop)
         other = self.seen.ours.partner[word] if word >= 0 else None
         return None if other is None else self.page.box(range(other, other + 1))
 
     def _of_no_text(self) -> list[Fault]:
-        page, evidence = self.page, self.page.evidence
+        page = self.page
         gaps = [*omissions.check(self.seen), *ink.check(self.seen)]
-        content = Words(" ".join(block.markdown for block in evidence.blocks if block.role != "furniture"))
+        content = Words(" ".join(block.text for block in page.blocks if block.kind != "furniture"))
         has_text = (
             gaps
-            or evidence.layer == "garbled"
-            or any(line.box in page.unread for line in evidence.samples)
+            or page.is_garbled
+            or any(line.box in page.unread for line in page.samples)
             or sum(map(is_telling, content.keys))
             >= (omissions.MIN_WORDS if page.is_exact else omissions.MIN_WORDS_ON_SCANS)
         )
-        if evidence.blank or not has_text:
+        if page.blank or not has_text:
             return []
         message, box = (
             "The page has text, but the answer has none.",
@@ -128,7 +130,7 @@ class Verdict:
             return []
         kind, message = _OUTCOMES[self.answer.outcome]
         detail = self.answer.detail.strip().rstrip(".")
-        if self.engine == "ocr" and self.answer.outcome == "invalid":
+        if self.engine.shares_ocr and self.answer.outcome == "invalid":
             kind, message = "illegible", "The page could not be read."
         end = len(self.answer.text)
         is_only_cut_off = self.answer.outcome in ("ok", "loop", "length") and self.answer.text.strip()
@@ -137,7 +139,7 @@ class Verdict:
 
     def _of_the_text(self) -> list[Fault]:
         faults: list[Fault] = []
-        for check in _CHECKS_OF_THE_TEXT:
+        for check in checks.in_order():
             cuts = sorted(fault.span for fault in faults if fault.fix == "")
-            faults += [fault for fault in check.check(self.seen) if not overlaps(cuts, fault.span)]
+            faults += [fault for fault in check(self.seen) if fault.is_gap or not overlaps(cuts, fault.span)]
         return faults

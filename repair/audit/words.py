@@ -7,6 +7,8 @@ from bisect import bisect_left
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from pagereader.folding import fold
+
 # Scripts written without spaces, where each character counts as a word: Thai, Lao, Myanmar, Khmer, CJK.
 _UNSPACED = (
     "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46\u0e81-\u0eb0\u1000-\u102a\u1780-\u17b3"
@@ -35,8 +37,6 @@ _MARKUP = re.compile(
 _SENTENCE_END = re.compile(r"[.!?:;؟।]\S{0,8}\s|[。！？]")
 _CLINGING = re.compile(r"(?:</su[bp]>|[^\s|<>])*")
 _OPERATORS = frozenset("sin cos tan cot sec log ln exp lim max min det sup inf dim gcd arg ker".split())  # noqa: SIM905
-# Arabic and Persian spell the same letter in two ways, and a tatweel only stretches a word.
-_SAME_LETTER = str.maketrans({"ي": "ی", "ى": "ی", "ك": "ک", "ة": "ه", "ھ": "ه", "ـ": None, "ı": "i"})
 
 # Shorter Latin words are as likely to be variables, units or list labels.
 MIN_TELLING_LETTERS = 3
@@ -59,18 +59,6 @@ def _stand_in(markup: str) -> str:
     return drawn.rjust(len(markup))
 
 
-@lru_cache(maxsize=65536)
-def _fold(word: str) -> str:
-    plain = unicodedata.normalize("NFKD", word).casefold().translate(_SAME_LETTER)
-    key = "".join(
-        str(unicodedata.decimal(char, char))
-        for char in plain
-        if char in ".," or (char.isalnum() and not "\u02b0" <= char <= "\u02ff")
-    )
-    # Text layers often give the two letters of the lam-alef ligature in the order they are drawn.
-    return key.replace("لا", "ال") or word
-
-
 def is_number(key: str) -> bool:
     return key[0].isdigit()
 
@@ -87,7 +75,7 @@ class Words:
         self.text = text
         bare = _MARKUP.sub(lambda match: _stand_in(match[0]), text)
         self._parts: list[str] = (_ASCII_WORD if bare.isascii() else _WORD).split(bare)
-        self.keys = [word.lower() if word.isascii() else _fold(word) for word in self._parts[1::2]]
+        self.keys = [word.lower() if word.isascii() else fold(word) or word for word in self._parts[1::2]]
 
     def __len__(self) -> int:
         return len(self.keys)

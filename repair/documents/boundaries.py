@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
-from pagereader.code_spans import code_spans, mask_code
-from repair.audit.markup import Extent
+from pagereader.markdown.code import code_spans, mask_code
+from pagereader.markdown.extents import Extent
 from repair.documents.records import Document, Part
 from repair.markers import COMMENT
 

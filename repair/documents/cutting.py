@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from pagereader.code_spans import code_spans
-from repair.audit.markup import Extent, enclosing, find_math
+from pagereader.markdown.code import code_spans
+from pagereader.markdown.extents import Extent, blank_out, enclosing
+from pagereader.markdown.math import find_math
 from repair.audit.words import Words, is_telling
 from repair.documents.anchors import find_anchors
 from repair.documents.printed import Phrase, PrintedPage, phrases
-from repair.documents.records import Edit, apply_edits
 
 # What a word says for the page that is cut off, in units of a word that stands in one of its phrases.
 LONE_WORD = 0.3
@@ -43,7 +43,7 @@ class Cutter:
     """Places are indexes of words: a cut at `n` falls just before word `n`."""
 
     def __init__(self, text: str, hidden: Sequence[Extent], pages: Sequence[PrintedPage]) -> None:
-        bare = apply_edits(text, (Edit(start, end, "\n" * (end - start)) for start, end in hidden))
+        bare = blank_out(text, hidden, "\n")
         self.words = Words(bare)
         self.phrases = phrases(self.words.keys)
         self.anchors = find_anchors(self.phrases, pages)

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from pagereader.errors import UnreadableError
-from repair.audit.markup import Extent
-from repair.documents.records import FAILED, MENDED, STAMP, Document, Edit, Revision, merged_mends
+from pagereader.markdown.extents import Edit, Extent
+from repair.documents.records import FAILED, MENDED, STAMP, Document, Revision, merged_mends
 
 PAGE_SPANS = "pdf_page_numbers"
 _BOM = b"\xef\xbb\xbf"

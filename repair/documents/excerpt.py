@@ -7,8 +7,8 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from repair.audit.markup import Extent
-from repair.documents.records import Edit, Part
+from pagereader.markdown.extents import Edit, Extent
+from repair.documents.records import Part
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FIGURE = re.compile(r"!\[[^\[\]]*+\]\([^()\s]++\)")
@@ -51,7 +51,7 @@ class Excerpt:
         figures = dict.fromkeys(figure for figure in _FIGURE.findall(self.text) if figure not in text)
         text = "\n\n".join(filter(None, [text, *figures]))
         edits = []
-        for start, end, new in _differences(self.text, text):
+        for start, end, new, _ in _differences(self.text, text):
             low, high = self.locate((start, end))
             if " " in new or not self.text:  # More than a corrected word: it must not run into a neighbour.
                 new = self._parting(low, -1) * (start == 0) + new

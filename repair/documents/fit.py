@@ -4,14 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pagereader.engine import Answer
-from pagereader.evidence import Evidence
-from repair.audit import audit
-from repair.audit.markup import blank_out
+from pagereader.markdown.extents import blank_out
+from repair.audit import audit_alone
 from repair.audit.words import Words
 from repair.documents.boundaries import annotations
 from repair.documents.printed import PrintedPage, phrases
-from repair.documents.records import EXTERNAL
 from repair.markers import strip_markers
 
 MIN_SHARED_PHRASES = 0.25
@@ -77,5 +74,5 @@ def _is_long(key: str) -> bool:
 
 def _is_chatter(text: str) -> bool:
     """Whether it opens with a model's talk about the page."""
-    findings = audit(Evidence("", 1, 1, "absent"), Answer(text.strip()), EXTERNAL).findings
+    findings = audit_alone(text.strip()).findings
     return any(finding.kind in _CHATTER and finding.span and finding.span[0] == 0 for finding in findings)

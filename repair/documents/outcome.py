@@ -1,9 +1,9 @@
 """What to write for a page once the cascade has done its best."""
 
-from repair.audit.markup import find_math
-from repair.documents.records import EXTERNAL, Edit, apply_edits
+from pagereader.markdown.extents import Edit, apply_edits
+from pagereader.markdown.math import find_math
 from repair.markers import failure_marker, find_markers, strip_markers
-from repair.records import Audit, Settled
+from repair.records import EXTERNAL, Audit, Settled
 
 
 def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_training: bool) -> str:
@@ -13,7 +13,7 @@ def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_tr
     if settled.audit.status != "failed":
         return settled.text
     markers = find_markers(before) if any(finding.kind == "marker" for finding in first.findings) else []
-    is_replaced = settled.engine != EXTERNAL or not settled.text.strip()
+    is_replaced = settled.engine != EXTERNAL.name or not settled.text.strip()
     unchanged = settled.text.split() == strip_markers(before).split()
     if unchanged or not settled.repaired or (for_training and (markers or is_replaced)):
         return before

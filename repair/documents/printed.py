@@ -28,9 +28,9 @@ class PrintedPage:
             (evidence.blocks, evidence.samples, evidence.unread) if evidence else ([], [], [])
         )
         self.text = "\n\n".join(
-            [recognised, *(block.markdown for block in blocks if block.role == "furniture")]
+            [recognised, *(block.text for block in blocks if block.kind == "furniture")]
             if recognised
-            else [*(block.markdown for block in blocks), *(line.text for line in samples)]
+            else [*(block.text for block in blocks), *(line.text for line in samples)]
         )
         self.is_known = evidence is not None and evidence.layer == "trusted" and not unread
         """Its text layer is right and complete."""
@@ -38,7 +38,7 @@ class PrintedPage:
             max(right - left, bottom - top) / max(1, min(right - left, bottom - top)) / WORD_WIDTH
             for left, top, right, bottom in unread
         )
-        self._layer_words = sum(len(block.markdown.split()) for block in blocks)
+        self._layer_words = sum(len(block.text.split()) for block in blocks)
 
     @property
     def size(self) -> float:

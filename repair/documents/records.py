@@ -1,15 +1,13 @@
 """A converted document, its pages, and what becomes of them."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import Protocol
 
 import msgspec
 
-from repair.audit.markup import Extent
+from pagereader.markdown.extents import Edit, Extent
 from repair.records import Finding, Status
 
-EXTERNAL = "external"
-"""The engine of text that another converter wrote."""
 STAMP = "repaired-pages-mineru"
 MENDED = "mended-pages"
 FAILED = "failed-pages"
@@ -41,12 +39,6 @@ class Part(msgspec.Struct):
     """False where the bounds are a guess, so that text which seems missing may only be next door."""
 
 
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
-
-
 class Mend(msgspec.Struct):
     """What was done to a page. Cutting needs no engine."""
 
@@ -61,6 +53,7 @@ class PageReport(msgspec.Struct):
     status: Status
     findings: list[Finding]
     """Their spans are offsets in `Document.text`."""
+    doubt: str | None = None
 
 
 class Revision(msgspec.Struct):
@@ -81,15 +74,6 @@ class Original(Protocol):
     document: Document
 
     def rewrite(self, revision: Revision) -> bytes: ...
-
-
-def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """The edits are in order and do not overlap."""
-    pieces, position = [], 0
-    for edit in edits:
-        pieces += [text[position : edit.start], edit.text]
-        position = edit.end
-    return "".join([*pieces, text[position:]])
 
 
 def merged_mends(earlier: object, mends: Sequence[Mend]) -> list[Mend]:

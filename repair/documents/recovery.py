@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from repair.audit.markup import Extent
+from pagereader.markdown.extents import Extent
 from repair.documents.boundaries import SEPARATOR, annotations, without
 from repair.documents.cutting import STRANGE_WORD, Cutter
 from repair.documents.printed import PrintedPage

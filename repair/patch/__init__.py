@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from pagereader.engine import Answer
+from pagereader.markdown.extents import Edit
 from repair.audit.checks import omissions
 from repair.audit.comparison import Comparison
 from repair.audit.verdict import Verdict
 from repair.patch import tables
 from repair.patch.donors import Donors
-from repair.patch.draft import Draft, Edit, removal
+from repair.patch.draft import Draft, removal
 from repair.patch.insertion import insert
+from repair.records import READER, Answer
 
 MAX_STEPS = 24
 """Each step mends all the faults of one kind, or one table. Real pages need fewer than ten."""
@@ -24,7 +25,7 @@ def clean(draft: Draft, verdict: Verdict) -> tuple[Draft, Verdict]:
         # Cuts go first, since they may take away what the other faults were about.
         cuts = [removal(draft.text, *fault.span) for fault in fixes if not fault.fix]
         corrections = [
-            Edit(*one.span, one.fix or "", "reader" if one.source else verdict.engine) for one in fixes
+            Edit(*one.span, one.fix or "", (READER if one.source else verdict.engine).name) for one in fixes
         ]
         if not fixes:
             break

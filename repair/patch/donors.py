@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pagereader.markdown.extents import enclosing
 from repair.audit.checks.tables import matched_tables
-from repair.audit.markup import enclosing
-from repair.audit.page import Page
+from repair.audit.reference import Reference
 from repair.audit.verdict import Verdict
+from repair.records import Rank
 
 MIN_PAIRED = 0.8
 """Share of a passage that another answer must have right to be worth more than the layer's plain copy."""
@@ -23,21 +24,21 @@ class Gift(NamedTuple):
 class Donors:
     """Other answers for the page, best first, and last the page's own text."""
 
-    def __init__(self, page: Page, answers: Sequence[Verdict], author: str, layer_is_free: bool) -> None:
+    def __init__(self, page: Reference, answers: Sequence[Verdict], author: str, layer_is_free: bool) -> None:
         """`author` wrote the page's text. Unless `layer_is_free`, only small plain pieces are taken."""
         self.page, self.answers, self.author, self.layer_is_free = page, answers, author, layer_is_free
 
     def passage(self, piece: range, is_small: bool) -> Gift | None:
         """Text for some words of one block of the layer."""
         block, whole = self.page.block_at(piece.start)
-        role = block.role
-        if role == "table" and len(piece) >= MOST * len(whole):
+        kind = block.kind
+        if kind == "table" and len(piece) >= MOST * len(whole):
             return next(self.tables(whole), None)
-        gifts = self._passages(piece, role == "math")
+        gifts = self._passages(piece, kind == "formula")
         if gift := next(gifts, None):
             return gift
-        has_math = role == "math" or (self.page.has_math and self._has_symbols(piece))
-        if self.layer_is_free or (is_small and role != "table" and not has_math):
+        has_math = kind == "formula" or (self.page.has_math and self._has_symbols(piece))
+        if self.layer_is_free or (is_small and kind != "table" and not has_math):
             return Gift(self.page.excerpt(piece), self.author)
         return None
 
@@ -47,15 +48,15 @@ class Donors:
             for pair in matched_tables(answer.seen):
                 if (
                     pair.source == source
-                    and answer.engine != "mineru:flash"
+                    and answer.engine.rank != Rank.FLAT
                     and _is_sound(answer, *pair.span)
                 ):
-                    yield Gift(answer.seen.text[slice(*pair.span)], answer.engine, True)
+                    yield Gift(answer.seen.text[slice(*pair.span)], answer.engine.name, True)
         if self.layer_is_free:
             pieces = (
                 piece
                 for piece in self.page.pieces(source)
-                if self.page.block_at(piece.start)[0].role == "table"
+                if self.page.block_at(piece.start)[0].kind == "table"
             )
             yield Gift("\n\n".join(map(self.page.excerpt, pieces)), self.author, True)
 
@@ -83,7 +84,7 @@ class Donors:
             start = min(start, (enclosing(seen.math, seen.words.starts[words.start]) or (start,))[0])
             end = max(end, (enclosing(seen.math, seen.words.starts[words[-1]]) or (end,))[-1])
             if _is_sound(answer, start, end) and not any(map(seen.table_at, (words.start, words[-1]))):
-                yield Gift(seen.text[start:end], answer.engine)
+                yield Gift(seen.text[start:end], answer.engine.name)
 
 
 def _is_sound(answer: Verdict, start: int, end: int) -> bool:

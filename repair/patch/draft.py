@@ -1,18 +1,9 @@
 """A text that remembers who wrote each part of it."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from pagereader.markdown.extents import Edit
 from repair.records import Span
-
-
-class Edit(NamedTuple):
-    """Puts `text`, which `engine` wrote, in the place of the characters from `start` to `end`."""
-
-    start: int
-    end: int
-    text: str = ""
-    engine: str = ""
 
 
 class Draft:

@@ -2,11 +2,10 @@
 
 import re
 
+from pagereader.markdown.extents import Edit, enclosing
 from repair.audit.checks.omissions import place_of
 from repair.audit.comparison import Comparison
-from repair.audit.markup import enclosing
 from repair.patch.donors import Gift
-from repair.patch.draft import Edit
 
 MAX_DEBRIS = 3
 """Words in the place of a missing passage that can only be what is left of it."""

@@ -1,13 +1,14 @@
 """Mends a table row by row where most of it is right, and replaces it where it is not."""
 
-import html
 from collections.abc import Iterator
 
+from pagereader.blocks import Cell
+from pagereader.markdown.extents import Edit
+from pagereader.markdown.tables import Row, Slot, Table, flatten, write_row
 from repair.audit.checks import tables
 from repair.audit.comparison import Comparison, Fault
-from repair.audit.markup import Cell, Row, Table, flatten
 from repair.patch.donors import Donors
-from repair.patch.draft import Edit, removal
+from repair.patch.draft import removal
 
 MIN_AGREEING = 0.5
 """Share of rows that must be right for a table to be worth keeping."""
@@ -74,18 +75,9 @@ def _add_row(table: Table, after: Row | None, row: str, author: str) -> Edit:
 
 def _write_row(seen: Comparison, row: Row, table: Table) -> str:
     """A row of the layer in the form of our table."""
-    layer = seen.page.words.text
-    is_from_html = layer.startswith("<tr", row.start)
     cells = [""] * row.width
     for cell in row.cells:
-        text = layer[cell.start : cell.end].strip()
-        if is_from_html != table.is_html:
-            text = (
-                html.escape(text.replace("\\|", "|"), quote=False)
-                if table.is_html
-                else text.replace("|", "\\|")
-            )
-        cells[cell.column] = text
+        cells[cell.column] = seen.page.words.text[cell.start : cell.end].strip()
     return _row_of(cells, table)
 
 
@@ -94,9 +86,7 @@ def _row_of(cells: list[str], table: Table) -> str:
     while len(cells) > width and "" in cells:
         cells.remove("")
     cells = [*cells[: width - 1], " ".join(cells[width - 1 :]), *[""] * width][:width]
-    if table.is_html:
-        return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
-    return "| " + " | ".join(cells) + " |"
+    return write_row([Cell(0, column, text) for column, text in enumerate(cells)], table.is_html)[0]
 
 
 def fill_cell(seen: Comparison, row: Row, source: range, author: str) -> Edit:
@@ -147,7 +137,7 @@ def _plain(seen: Comparison, source: range) -> str:
     return flatten(seen.page.words.text[slice(*seen.page.words.clinging(source))]).rstrip(" .")
 
 
-def _is_empty(seen: Comparison, cell: Cell) -> bool:
+def _is_empty(seen: Comparison, cell: Slot) -> bool:
     return not seen.text[cell.start : cell.end].strip()
 
 
@@ -158,6 +148,6 @@ def _widen(seen: Comparison, table: Table) -> list[Edit]:
         return []
     dashes = seen.text[header.end : table.rows[1].start].rstrip()
     return [
-        Edit(end, end, ("" if seen.text[end - 1] == "|" else " |") + cell * extra, seen.engine)
+        Edit(end, end, ("" if seen.text[end - 1] == "|" else " |") + cell * extra, seen.engine.name)
         for end, cell in ((header.end, " |"), (header.end + len(dashes), "---|"))
     ]

@@ -13,8 +13,7 @@ import boto3
 import pytest
 from botocore.exceptions import ClientError
 
-from pagemend.workspace import Workspace
-from resources import s3
+from pagemend.workspace import Workspace, s3
 from tests.support.command import free_port, wait_until
 from tests.support.pdfs import write_pdf
 from tests.support.server import Loop, ScriptedServer

@@ -8,8 +8,8 @@ import time
 import psutil
 import pytest
 
-from assets import ingested_pages
 from orchestration.instance import open_instance
+from pagemend import flow
 from pagemend.workspace import Workspace
 from pagemend.workspace.store import LocalStore
 from tests.support import faults
@@ -22,7 +22,7 @@ from tests.support.server import Loop, Say, ScriptedServer
 def test_a_page_that_kills_the_library_costs_that_page_until_a_retry(pagemend, monkeypatch, fault):
     write_pdf(pagemend.source / "a.pdf", [1, 2, 3])
     with monkeypatch.context() as patch:
-        patch.setattr(ingested_pages, "gather_packed", fault)
+        patch.setattr(flow, "gather_packed", fault)
         finished = pagemend.convert("--set", "page_seconds=8", expect=3)
 
     assert "a.pdf, page 2: The page could not be read" in finished.out

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from assets import ingested_pages
+from pagemend.workspace import converting
 from pagemend.workspace.scanning import scan
 from tests.support.command import front_matter
 from tests.support.pdfs import page_text, write_pdf
@@ -126,14 +126,14 @@ def test_an_old_batch_never_brings_back_what_was_replaced(pagemend):
 
 def test_a_file_that_changes_while_it_is_read_is_read_again(pagemend, monkeypatch):
     file = write_pdf(pagemend.source / "a.pdf", [1])
-    real_fetch = ingested_pages.fetch_document
+    real_fetch = converting.fetch_document
 
     def fetch_after_an_edit(row, *rest):
         if row.pages == 1:
             write_pdf(file, [2, 3])
         return real_fetch(row, *rest)
 
-    monkeypatch.setattr(ingested_pages, "fetch_document", fetch_after_an_edit)
+    monkeypatch.setattr(converting, "fetch_document", fetch_after_an_edit)
     pagemend.convert()
     markdown = pagemend.markdown()["a.md"]
     assert front_matter(markdown)["pages"] == 2

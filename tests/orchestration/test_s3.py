@@ -4,9 +4,8 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from pagemend.workspace import Workspace
+from pagemend.workspace import Workspace, s3
 from pagemend.workspace.sources import list_source
-from resources import s3
 from tests.support.command import free_port
 from tests.support.pdfs import page_text, write_pdf
 

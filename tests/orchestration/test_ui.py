@@ -8,7 +8,7 @@ import pytest
 from playwright import sync_api as playwright_api
 from playwright.sync_api import expect, sync_playwright
 
-from assets import ingested_pages
+from pagemend import flow
 from tests.support import faults
 from tests.support.command import EXECUTABLE, free_port, wait_until
 from tests.support.pdfs import page_text, write_pdf
@@ -37,7 +37,7 @@ def test_a_backfill_turns_a_red_partition_green_and_the_schedule_finds_a_new_fil
 ):
     write_pdf(pagemend.source / "a.pdf", [1, 2, 3])
     with monkeypatch.context() as patch:
-        patch.setattr(ingested_pages, "gather_packed", faults.gather_or_die_on_page_2)
+        patch.setattr(flow, "gather_packed", faults.gather_or_die_on_page_2)
         pagemend.convert("--set", "schedule=* * * * *", expect=3)
     (tmp_path / "assets.py").write_text("raise SystemExit('imported from the working directory')")
     port = free_port()

@@ -2,8 +2,8 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from pagemend.filters import Filters, rejection
-from pagereader.engine import PageRef
 from pagereader.errors import UsageError
+from pagereader.evidence import PageRef
 from tests.support.pdfs import write_pdf
 
 ENGLISH = (

@@ -18,7 +18,8 @@ PAGES = {
     ("mode", "has_vlm", "has_mineru_models", "targets"),
     [
         ("auto", True, True, "reader vlm vlm vlm vlm vlm blank"),
-        ("auto", False, True, "reader mineru mineru mineru mineru mineru blank"),
+        ("auto", False, True, "reader reader ocr reader ocr ocr blank"),
+        ("mineru", True, True, "reader mineru mineru mineru mineru mineru blank"),
         ("auto", False, False, "reader reader ocr reader ocr ocr blank"),
         ("vlm", True, True, "vlm vlm vlm vlm vlm vlm blank"),
         ("reader", True, True, "reader reader ocr reader ocr ocr blank"),

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagereader.code_spans import code_spans
-from pagereader.dialect import normalize
+from pagereader.markdown.code import code_spans
+from pagereader.markdown.dialect import normalize
 
 GRID = "<table><tr><th>Port</th><th>Tons</th></tr><tr><td>Leith &amp; Co</td><td>&lt;5</td></tr></table>"
 

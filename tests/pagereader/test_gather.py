@@ -43,7 +43,7 @@ def test_a_usual_page_is_trusted_without_loading_a_model(tmp_path):
     )
     script = """
 import sys
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.errors import UnreadableError
 from pagereader.errors import UnreadableError
 from pagereader.gather import gather

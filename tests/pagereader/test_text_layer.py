@@ -7,7 +7,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfgen.canvas import Canvas
 
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from pagereader.pdf import open_page
 from pagereader.text_layer import read_sheet
 from pagereader.text_layer.graphics import MAX_OBJECTS

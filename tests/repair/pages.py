@@ -2,11 +2,17 @@
 
 import textwrap
 
-from pagereader.engine import Answer
-from pagereader.evidence import Block, Evidence, Line
+from msgspec.structs import replace
+
+from pagemend.engines.roster import engine_types, traits_of
+from pagereader.blocks import Block, Line
+from pagereader.evidence import Evidence
+from pagereader.markdown.parsing import parse_markdown
+from pagereader.markdown.writing import write_markdown
 from repair.audit import audit
-from repair.cascade import next_engine, settle
-from repair.records import Attempt
+from repair.cascade import next_engine
+from repair.records import Answer, Attempt
+from repair.settling import settle
 
 TITLE = "Tides of the Northern Estuary"
 FIRST = (
@@ -26,7 +32,7 @@ THIRD = (
 )
 ROWS = [
     "| Station | Depth | Range |",
-    "|---|---|---|",
+    "| --- | --- | --- |",
     "| Ferry Point | 12.5 | 3.1 |",
     "| Salt Marsh | 4.75 | 2.8 |",
     "| Old Bridge | 6.25 | 1.9 |",
@@ -50,9 +56,12 @@ def page(*blocks, layer="trusted", **fields):
     """Each block is a text, or a role and a text."""
     made, top = [], 100
     for block in blocks:
-        role, text = ("body", block) if isinstance(block, str) else block
+        role, text = ("paragraph", block) if isinstance(block, str) else block
         lines = _lines(text, top)
-        made.append(Block(role, (72, top, 540, lines[-1].box[3]), text, lines))
+        [(parsed, _)] = (
+            parse_markdown(text) if role in ("title", "heading", "table") else [(Block(role, text), 0)]
+        )
+        made.append(replace(parsed, box=(72, top, 540, lines[-1].box[3]), lines=lines))
         top = lines[-1].box[3] + 10
     return Evidence("key", 612, 792, layer, blocks=made, **fields)
 
@@ -74,7 +83,7 @@ WHOLE_PAGE = page(
 
 
 def check(evidence, text, engine="vlm:test"):
-    return audit(evidence, Answer(text), engine)
+    return audit(evidence, Answer(text), traits_of(engine))
 
 
 def kinds(evidence, text, engine="vlm:test"):
@@ -83,14 +92,18 @@ def kinds(evidence, text, engine="vlm:test"):
 
 def attempt(evidence, engine, answer, name="0"):
     answer = Answer(answer) if isinstance(answer, str) else answer
-    return Attempt(name, engine, answer, audit(evidence, answer, engine))
+    return Attempt(name, traits_of(engine), answer, audit(evidence, answer, traits_of(engine)))
 
 
 def run_cascade(evidence, first, answers=None, engine="vlm:test"):
     """Gives the settled page and the engines called. `answers` lists what each engine will say."""
-    reading = "\n\n".join(block.markdown for block in evidence.blocks if block.role != "furniture")
+    reading = write_markdown(block for block in evidence.blocks if block.kind != "furniture")
     answers = {name: iter(given) for name, given in ({"reader": [reading]} | (answers or {})).items()}
     attempts = [attempt(evidence, engine, first)]
-    while name := next_engine(evidence, settled := settle(evidence, attempts), attempts, answers):
-        attempts.append(attempt(evidence, name, next(answers[name]), str(len(attempts))))
-    return settled, [made.engine for made in attempts[1:]]
+    kinds = list(engine_types())
+    available = [
+        traits_of(name) for name in sorted(answers, key=lambda name: kinds.index(name.partition(":")[0]))
+    ]
+    while wanted := next_engine(evidence, settled := settle(evidence, attempts), attempts, available):
+        attempts.append(attempt(evidence, wanted.name, next(answers[wanted.name]), str(len(attempts))))
+    return settled, [made.engine.name for made in attempts[1:]]

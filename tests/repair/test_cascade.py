@@ -1,7 +1,7 @@
 from itertools import repeat
 
-from pagereader.engine import Answer
 from repair.cascade import LOOP_BUDGET
+from repair.records import Answer
 from tests.repair.pages import (
     FIRST,
     INVENTED,
@@ -94,7 +94,7 @@ def test_the_reader_beats_flash_on_a_page_with_a_table():
 
 
 def test_good_math_is_kept_when_most_of_the_page_is_missing():
-    evidence = page(("math", "h = a t + b c"), FIRST, SECOND, THIRD, hazards=["display_math"])
+    evidence = page(("formula", "h = a t + b c"), FIRST, SECOND, THIRD, hazards=["display_math"])
     settled, _ = run_cascade(evidence, r"\[h = a t + b c\]")
     assert settled.text == f"\\[h = a t + b c\\]\n\n{PROSE}"
 

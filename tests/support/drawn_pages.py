@@ -11,9 +11,10 @@ from pypdf.generic import NameObject, StreamObject
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from pagereader.engine import Job, PageRef
+from pagemend.engines.base import Job
+from pagemend.engines.ocr import recognise_page
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
-from pagereader.ocr import recognise_page
 from tests.support.pdfs import paragraphs
 
 LETTER = (612, 792)

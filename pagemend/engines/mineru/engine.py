@@ -1,22 +1,22 @@
 """MinerU's worker pool."""
 
+import asyncio
 import functools
 import json
-import logging
-from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from importlib.metadata import version
+from contextlib import AsyncExitStack
+
+import msgspec
 
 from pagemend import machine
+from pagemend.engines.base import Engine, Identity, Job, or_error, timed
 from pagemend.engines.mineru import tasks
 from pagemend.engines.mineru.plan import WORKER_BYTES, Plan, plan_mineru
 from pagemend.engines.mineru.weights import Weights
-from pagemend.engines.pooled import PoolEngine
+from pagemend.runner import Runner, in_thread
 from pagemend.settings import Settings
-from pagemend.workers import TaskError, WorkerPool
-from pagereader.engine import Answer, Engine, Identity, Job
+from pagemend.workers import TaskError, WorkerPool, warn_once
 from pagereader.errors import PagemendError
+from repair.records import Answer, Rank, Traits
 
 PROBE_SECONDS = 15
 """Behind a firewall that drops packets, this is all that the first run loses."""
@@ -26,50 +26,61 @@ PAGES_BEFORE_TRUSTING_PEAK = 16
 PEAK_HEADROOM = 1.25
 
 
-class MineruEngine(PoolEngine):
+class Mineru(Engine):
     """Resizes its pool to the memory that workers are seen to take."""
 
-    def __init__(self, plan: Plan, pool: WorkerPool, settings: Settings, memory: int) -> None:
-        """`memory` is what was available before any worker started."""
-        assert plan.tier
-        models = "+".join(Weights(plan.tier, bool(plan.devices)).names) if plan.has_models else "none"
-        options = json.dumps({"keep_furniture": settings.keep_furniture})
-        convert = functools.partial(tasks.parse_page, tier=plan.tier, keep_furniture=settings.keep_furniture)
-        identity = Identity(f"mineru:{plan.tier}", models, version("mineru"), options)
-        super().__init__(identity, pool, convert, settings.page_seconds)
-        self._guess = WORKER_BYTES[plan.tier]
-        self._most = min(settings.workers or machine.cores(), len(plan.devices) or machine.cores())
-        self._memory = memory
+    kind, order = "mineru", 50
+
+    def __init__(self, settings: Settings, runner: Runner) -> None:
+        super().__init__(settings, runner)
         self._pages = 0
+        self._adopt(plan_mineru(settings))
 
-    def submit(self, job: Job) -> Future[Answer]:
+    @classmethod
+    def traits(cls, name: str) -> Traits:
+        if name == "mineru:flash":
+            return Traits(name, Rank.FLAT, copies_layer=True, reads_ink=False)
+        return Traits(name, Rank.SMALL_MODELS)
+
+    def _adopt(self, plan: Plan) -> None:
+        self._plan, self.identity = plan, None
+        if plan.tier:
+            models = "+".join(Weights(plan.tier, bool(plan.devices)).names) if plan.has_models else "none"
+            options = json.dumps({"keep_furniture": self.settings.keep_furniture})
+            self.identity = Identity(f"mineru:{plan.tier}", models, "", options)
+
+    async def start(self, stack: AsyncExitStack) -> None:
+        """Its tier can be lighter than foreseen: only now are weights downloaded and loaded."""
+        from importlib.metadata import version
+
+        self.memory = machine.available_memory()
+        while (plan := self._plan).tier:
+            self.pool = stack.enter_context(
+                WorkerPool(plan.workers, functools.partial(worker_environment, plan))
+            )
+            if not plan.has_models or not (failure := await in_thread(_start_models, plan, self.pool)):
+                break
+            self.pool.close()
+            self._adopt(plan_mineru(self.settings, failure))
+        if plan.fell_short:
+            warn_once(plan.reason)
+        if self.identity:
+            self.identity = msgspec.structs.replace(self.identity, version=version("mineru"))
+
+    async def convert(self, job: Job) -> Answer:
+        plan, pool, settings = self._plan, self.pool, self.settings
+        assert plan.tier
         self._pages += 1
-        each = int(self._pool.peak_bytes * PEAK_HEADROOM)
+        each = int(pool.peak_bytes * PEAK_HEADROOM)
         if not each or self._pages <= PAGES_BEFORE_TRUSTING_PEAK:
-            each = max(each, self._guess)
+            each = max(each, WORKER_BYTES[plan.tier])
         # Other programs may have grown since the start.
-        memory = min(self._memory, machine.available_memory() + self._pool.size * self._pool.peak_bytes)
-        self._pool.size = min(self._most, machine.worker_count(each, memory))
-        return super().submit(job)
-
-
-@contextmanager
-def open_mineru(settings: Settings) -> Iterator[Engine | None]:
-    """Its tier can be lighter than `plan_mineru` foresaw: only now are weights downloaded and loaded."""
-    memory = machine.available_memory()
-    plan = plan_mineru(settings)
-    while plan.tier:
-        with WorkerPool(plan.workers, functools.partial(worker_environment, plan)) as pool:
-            failure = _start_models(plan, pool) if plan.has_models else None
-            if failure is None:
-                if plan.fell_short:
-                    _say_once(plan.reason)
-                yield MineruEngine(plan, pool, settings, memory)
-                return
-        plan = plan_mineru(settings, failure)
-    if plan.fell_short:
-        _say_once(plan.reason)
-    yield None
+        memory = min(self.memory, machine.available_memory() + pool.size * pool.peak_bytes)
+        most = min(settings.workers or machine.cores(), len(plan.devices) or machine.cores())
+        self.capacity = pool.size = min(most, machine.worker_count(each, memory))
+        convert = functools.partial(tasks.parse_page, tier=plan.tier, keep_furniture=settings.keep_furniture)
+        call = pool.submit(timed, convert, job, timeout=settings.page_seconds)
+        return await or_error(f"mineru:{plan.tier}", asyncio.wrap_future(call))
 
 
 def _start_models(plan: Plan, pool: WorkerPool) -> str | None:
@@ -81,7 +92,7 @@ def _start_models(plan: Plan, pool: WorkerPool) -> str | None:
         if not weights.present():
             if weights.source == "huggingface":
                 pool.submit(tasks.probe_hub, weights.names[0], timeout=PROBE_SECONDS).result()
-            _say_once(f"Downloading the weights of MinerU's tier {plan.tier} to {weights.folder}.")
+            warn_once(f"Downloading the weights of MinerU's tier {plan.tier} to {weights.folder}.")
         pool.submit(tasks.fetch_weights, plan.tier, timeout=DOWNLOAD_SECONDS).result()
         trouble = "its models did not load"
         pool.submit(tasks.load, plan.tier, timeout=DOWNLOAD_SECONDS).result()
@@ -116,8 +127,3 @@ def worker_environment(plan: Plan, slot: int) -> dict[str, str]:
         "DOCVORTEX_PDF_RENDER_THREADS": "1",
         "VLLM_NO_USAGE_STATS": "1",
     }
-
-
-@functools.cache
-def _say_once(notice: str) -> None:
-    logging.getLogger("pagemend").warning(notice)

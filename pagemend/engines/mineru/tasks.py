@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from pagemend.engines.base import Job
 from pagereader.boxes import holds_centre
-from pagereader.dialect import normalize
-from pagereader.engine import Answer, Job
 from pagereader.errors import PagemendError
 from pagereader.evidence import Evidence
+from pagereader.markdown.dialect import normalize
+from repair.records import Answer
 
 PUBLISHER = "opendatalab"
 HUB_SECONDS = 5
@@ -80,10 +81,10 @@ def _is_furniture(block: Any, evidence: Evidence) -> bool:
         return False
     left, top, right, bottom = block.bbox
     box = (left * evidence.width, top * evidence.height, right * evidence.width, bottom * evidence.height)
-    roles = {
-        each.role for each in evidence.blocks if holds_centre(box, each.box) or holds_centre(each.box, box)
+    kinds = {
+        each.kind for each in evidence.blocks if holds_centre(box, each.box) or holds_centre(each.box, box)
     }
-    return roles == {"furniture"}
+    return kinds == {"furniture"}
 
 
 def _cut_out(job: Job) -> bytes:

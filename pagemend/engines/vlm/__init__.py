@@ -1,19 +1,23 @@
 """A vision-language model behind OpenAI-compatible servers: the user's, or vLLM started by us."""
 
+import functools
+import hashlib
 import importlib.util
+import json
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, AsyncExitStack, nullcontext
 
-from pagemend.engines.vlm.endpoint import Endpoint, check_server_url
+import msgspec
+
+from pagemend.engines.base import Engine, Identity, Job
+from pagemend.engines.vlm.endpoint import Endpoint
 from pagemend.engines.vlm.own_servers import PYTHON_VARIABLE, hold, use_own_servers
+from pagemend.engines.vlm.profiles import BUILT_IN, choose_profile, own_fields
 from pagemend.machine import gpus
+from pagemend.runner import Runner, in_thread
 from pagemend.settings import Settings
-from pagemend.workers import WorkerPool
-from pagereader.engine import Engine
 from pagereader.errors import UsageError
-
-__all__ = ["DEFAULT_MODEL", "can_serve", "check_server_url", "hold_servers", "open_vlm"]
+from repair.records import Answer, Traits
 
 DEFAULT_MODEL = "allenai/olmOCR-7B-0225-preview"
 
@@ -32,17 +36,55 @@ def hold_servers(settings: Settings) -> AbstractContextManager[None]:
     return hold() if not settings.servers and _has_vllm() else nullcontext()
 
 
-@contextmanager
-def open_vlm(settings: Settings, pool: WorkerPool, *, known_good: bool = False) -> Iterator[Engine]:
-    """`known_good` says that the servers have answered before, so that silence is an outage."""
-    from pagemend.engines.vlm.engine import open_engine
+def vlm_fingerprint(model: str, settings: Settings) -> str:
+    """Of the model and of what the user chose. Our own profiles are not in it, so they may change freely."""
+    profile = choose_profile(settings.profile, model)
+    is_other = settings.profile and (
+        settings.profile not in BUILT_IN or profile != choose_profile(None, model)
+    )
+    chosen = [profile.name if is_other else None, own_fields(settings.profile, model)]
+    keep = (
+        settings.keep_furniture and profile.answer == "doctags"
+    )  # No other format tells furniture from text.
+    return Identity("vlm", model, "", json.dumps([chosen, keep], sort_keys=True, default=str)).fingerprint
 
-    with ExitStack() as stack:
+
+class Vlm(Engine):
+    kind, order = "vlm", 10
+
+    def __init__(self, settings: Settings, runner: Runner) -> None:
+        super().__init__(settings, runner)
+        self.identity = Identity("vlm:unopened", "", "") if settings.has_vlm else None
+
+    @classmethod
+    def traits(cls, name: str) -> Traits:
+        return Traits(name, deterministic=False)
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        return vlm_fingerprint(self._client.served.root, self.settings)
+
+    async def start(self, stack: AsyncExitStack) -> None:
+        from pagemend.engines.vlm.client import connect
+
+        settings = self.settings
         if settings.servers:
             endpoints = [Endpoint.from_url(url) for url in settings.servers]
-        elif settings.serve and _has_vllm():
-            model = settings.model or DEFAULT_MODEL
-            endpoints, known_good = stack.enter_context(use_own_servers(model, settings)), True
+        elif _has_vllm():
+            endpoints = await in_thread(
+                stack.enter_context, use_own_servers(settings.model or DEFAULT_MODEL, settings)
+            )
         else:
             raise UsageError("serving a model needs vLLM: install the extra `gpu`, or give --server URL")
-        yield stack.enter_context(open_engine(endpoints, settings, pool, known_good))
+        self._client = await connect(
+            stack, endpoints, settings, self.runner, self.known_good or not settings.servers
+        )
+        self.capacity, (_, root, profile, *_) = self._client.capacity, self._client.served
+        digest = hashlib.sha256(msgspec.json.encode(profile, order="sorted")).hexdigest()[:12]
+        shown = json.dumps(
+            {"profile": digest, "longest_side": profile.longest_side}
+        )  # A user's may hold anything.
+        self.identity = Identity(f"vlm:{profile.name}", root, profile.revision or "1", shown)
+
+    async def convert(self, job: Job) -> Answer:
+        return await self._client.convert(job)

@@ -3,14 +3,13 @@
 import contextlib
 import functools
 import re
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pagemend.engines.vlm.repetition import squeeze
-from pagereader.engine import PageRef
-from pagereader.evidence import Box, Evidence
+from pagereader.blocks import Box
+from pagereader.evidence import Evidence, PageRef
+from pagereader.folding import squeeze
 from pagereader.pdf import PAGES_BETWEEN_REOPENS
 
 if TYPE_CHECKING:
@@ -125,8 +124,8 @@ def _agrees(pieces: Sequence[Piece], trusted: str) -> bool:
 
 
 def _share_found(text: str, other: str) -> float:
-    words = re.findall(r"\w+", unicodedata.normalize("NFKC", text).casefold())
-    sample = words[:: len(words) // SAMPLED_WORDS + 1]
+    words = re.findall(r"\w+", text)
+    sample = [squeeze(word) for word in words[:: len(words) // SAMPLED_WORDS + 1]]
     squeezed = squeeze(other)
     return sum(len(word) for word in sample if word in squeezed) / max(1, sum(map(len, sample)))
 

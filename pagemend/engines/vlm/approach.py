@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pagemend.engines.base import Job
 from pagemend.engines.vlm.profiles import Profile
-from pagereader.engine import Answer, Job, PageFields
+from repair.records import Answer, PageFields
 
 
 class Approach(NamedTuple):

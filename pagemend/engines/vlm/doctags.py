@@ -1,8 +1,10 @@
 """DocTags, the markup of IBM's Docling models, as Markdown. Output may stop anywhere."""
 
-import html
 import re
-from dataclasses import dataclass
+
+from pagereader.blocks import Cell
+from pagereader.markdown.escaping import escape
+from pagereader.markdown.tables import write_table
 
 _ELEMENTS = (
     r"title|section_header_level_\d|text|paragraph|caption|footnote|reference|formula|code|list_item"
@@ -15,14 +17,6 @@ _CELL = re.compile(r"<(fcel|ecel|ched|rhed|srow|lcel|ucel|xcel)>")
 _LANGUAGE = re.compile(r"<_([^<>]+)_>")
 _NUMBERED = re.compile(r"\d+[.)]\s")
 _LISTS = ("ordered_list", "unordered_list")
-
-
-@dataclass
-class _Cell:
-    tag: str
-    text: str
-    columns: int = 1
-    rows: int = 1
 
 
 def doctags_to_markdown(raw: str, keep_furniture: bool = False) -> str:
@@ -72,28 +66,16 @@ def _list_item(body: str, lists: list[int | None]) -> str:
 
 def _table(otsl: str) -> str:
     """`lcel` continues the cell on its left, `ucel` the one above, and `xcel` both."""
-    rows: list[list[_Cell]] = []
-    above: dict[int, _Cell] = {}
-    for line in otsl.split("<nl>"):
-        parts = _CELL.split(line)
-        row: list[_Cell] = []
+    cells: list[Cell] = []
+    above: dict[int, Cell] = {}
+    for row, parts in enumerate(parts for parts in map(_CELL.split, otsl.split("<nl>")) if len(parts) > 1):
         for column, (kind, text) in enumerate(zip(parts[1::2], parts[2::2], strict=True)):
-            if kind == "lcel" and row:
-                row[-1].columns += 1
+            if kind == "lcel" and cells and cells[-1].row == row:
+                cells[-1].columns += 1
                 above.pop(column, None)
             elif kind == "ucel" and column in above:
                 above[column].rows += 1
             elif kind != "xcel":
-                above[column] = _Cell("th" if kind == "ched" else "td", text.strip())
-                row.append(above[column])
-        if len(parts) > 1:
-            rows.append(row)
-    if not any(cell.text for row in rows for cell in row):
-        return ""
-    return "<table>\n" + "".join(f"<tr>{''.join(map(_html, row))}</tr>\n" for row in rows) + "</table>"
-
-
-def _html(cell: _Cell) -> str:
-    spans = {"colspan": cell.columns, "rowspan": cell.rows}
-    attributes = "".join(f' {name}="{count}"' for name, count in spans.items() if count > 1)
-    return f"<{cell.tag}{attributes}>{html.escape(cell.text, quote=False)}</{cell.tag}>"
+                above[column] = Cell(row, column, escape(" ".join(text.split())), is_header=kind == "ched")
+                cells.append(above[column])
+    return write_table(cells)[0] if any(cell.text for cell in cells) else ""

@@ -12,7 +12,7 @@ KEY_VARIABLE = "PAGEMEND_API_KEY"
 LOOPBACK = "127.0.0.1"
 
 
-def check_server_url(url: str) -> None:
+def checked_url(url: str) -> str:
     """An address is saved with the workspace and shown in messages, so it may hold no secret."""
     if any(sign in url for sign in "@?#"):
         raise UsageError(f"a server URL may not hold credentials or a query: put the key in {KEY_VARIABLE}")
@@ -23,6 +23,7 @@ def check_server_url(url: str) -> None:
         valid = False
     if not valid:
         raise UsageError(f"{url} is not a server URL such as http://localhost:8000/v1")
+    return url.rstrip("/")
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,11 @@ class Endpoint:
 
     @classmethod
     def from_url(cls, url: str) -> Self:
-        check_server_url(url)
+        url = checked_url(url)
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key.isascii() and key.isprintable()):
             raise UsageError(f"{KEY_VARIABLE} holds characters that no API key has")
-        return cls(url.rstrip("/"), key)
+        return cls(url, key)
 
     @cached_property
     def headers(self) -> dict[str, str]:

@@ -8,8 +8,8 @@ import msgspec
 
 from pagemend.engines.vlm.doctags import doctags_to_markdown
 from pagemend.engines.vlm.profiles import AnswerFormat
-from pagereader.dialect import normalize
-from pagereader.engine import Answer, PageFields
+from pagereader.markdown.dialect import normalize
+from repair.records import Answer, PageFields
 
 _FENCED = re.compile(r"```(?:markdown|md)[ \t]*\n(.*?)(?:\n```)?", re.DOTALL)
 _FRONT_MATTER = re.compile(r"---[ \t\r]*\n((?:\w+:.*\n)+)---[ \t\r]*(?:\n|\Z)")

@@ -103,14 +103,26 @@ NAME_PATTERNS = (
 
 def choose_profile(chosen: str | None, *model_names: str) -> Profile:
     """The `chosen` built-in or file; else the one in the model's folder; else the one its name suggests."""
+    if file := _file_of(chosen, *model_names):
+        return _load(file)
     if chosen:
-        return BUILT_IN.get(chosen) or _load(Path(chosen))
-    for name in model_names:
-        if os.path.isfile(file := Path(name) / FOLDER_PROFILE):  # noqa: PTH113 - it never raises.
-            return _load(file)
+        return BUILT_IN[chosen]
     # The folders above a model say nothing about it, but a hub's cache ends in a commit.
     names = " ".join(Path(name.partition("/snapshots/")[0]).name for name in model_names).lower()
     return next((profile for pattern, profile in NAME_PATTERNS if re.search(pattern, names)), GENERIC)
+
+
+def own_fields(chosen: str | None, model: str) -> dict[str, Any]:
+    """What the user's file says, where `choose_profile` has read one."""
+    file = _file_of(chosen, model)
+    return tomllib.loads(file.read_text("utf-8-sig")) if file else {}
+
+
+def _file_of(chosen: str | None, *model_names: str) -> Path | None:
+    if chosen:
+        return None if chosen in BUILT_IN else Path(chosen)
+    files = (Path(name) / FOLDER_PROFILE for name in model_names)
+    return next(filter(os.path.isfile, files), None)  # Unlike `Path.is_file`, it never raises.
 
 
 def _load(file: Path) -> Profile:

@@ -2,9 +2,9 @@
 
 import functools
 import re
-import unicodedata
 
 from pagereader.evidence import Evidence
+from pagereader.folding import squeeze
 
 # Copies of a phrase that pass unremarked. A model that writes something twice often goes on well.
 FREE_COPIES = 2
@@ -28,11 +28,6 @@ _UNIT = re.compile(
 )
 _JSON_ESCAPE = re.compile(r'\\(?:u([0-9a-fA-F]{4})|([\\nt"]))')
 _OPEN_ESCAPE = re.compile(r"\\(u\w{0,3})?$")
-
-
-def squeeze(text: str) -> str:
-    """Text to look words up in, however it was spaced, cased or hyphenated."""
-    return re.sub(r"[\s\u00ad-]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -106,7 +101,7 @@ class LoopWatch:
     @functools.cached_property
     def _marks_on_page(self) -> int:
         """The longest stretch without a word on the page itself, such as the empty cells of a form."""
-        stretches = (re.findall(r"[\W_]+", block.markdown) for block in self._evidence.blocks)
+        stretches = (re.findall(r"[\W_]+", block.text) for block in self._evidence.blocks)
         return max((len(stretch) for found in stretches for stretch in found), default=0)
 
     @functools.cached_property

@@ -9,8 +9,7 @@ import msgspec
 
 from pagemend.engines.vlm.approach import Approach
 from pagemend.engines.vlm.profiles import ANCHOR_SLOT, Profile
-from pagereader.engine import PageRef
-from pagereader.evidence import Evidence
+from pagereader.evidence import Evidence, PageRef
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -91,7 +90,7 @@ def build_request(served: Served, page: PageRef, evidence: Evidence, approach: A
     image = page_image(profile, page, approach.rotation)
     image_tokens = image.width * image.height // PIXELS_PER_TOKEN
     # An answer that is cut short is paid for in vain, so the anchor makes way for a long one.
-    answer_tokens = estimate_tokens(" ".join(block.markdown for block in evidence.blocks))
+    answer_tokens = estimate_tokens(" ".join(block.text for block in evidence.blocks))
     room = served.context_tokens - image_tokens - answer_tokens
     prompt, budget = page_prompt(profile, page, evidence, approach.anchor_budget, room)
     limit = profile.output_tokens * (2 if approach.wants_room or answer_tokens > profile.output_tokens else 1)

@@ -8,8 +8,8 @@ import pypdfium2 as pdfium
 
 from pagemend.evaluation.bench.cases import read_text
 from pagemend.evaluation.bench.text import count_letters, page_of
-from pagereader.engine import PageRef
 from pagereader.errors import UnreadableError, UsageError
+from pagereader.evidence import PageRef
 
 
 class Outputs(Protocol):

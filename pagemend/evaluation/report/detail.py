@@ -8,11 +8,10 @@ from typing import NamedTuple
 from pagemend.evaluation.corpus import PageHistory
 from pagemend.evaluation.page_work import Call
 from pagemend.evaluation.report.markup import Mark, render
-from pagereader.engine import PageRef
+from pagereader.blocks import Box
 from pagereader.errors import UnreadableError
-from pagereader.evidence import Box
-from repair.cascade import SETUP_OUTCOMES
-from repair.records import Finding
+from pagereader.evidence import PageRef
+from repair.records import SETUP_OUTCOMES, Finding
 
 PICTURE_PIXELS = 1200
 PICTURE_QUALITY = 70
@@ -68,7 +67,7 @@ def describe(history: PageHistory, call: Call) -> Detail:
     ]
     before = render(first.answer.text, _marks(earlier)) if changed else None
     after = render(settled.text, patches + _marks(standing))
-    return Detail(history, picture, earlier + standing, first.engine, before, after)
+    return Detail(history, picture, earlier + standing, first.engine.name, before, after)
 
 
 def _number(history: PageHistory, findings: Sequence[Finding], first: int, stands: bool) -> list[Fault]:

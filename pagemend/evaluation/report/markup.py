@@ -10,7 +10,8 @@ from latex2mathml.converter import convert as latex_to_mathml
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from pagereader.code_spans import mask_code
+from pagereader.markdown.extents import Extent, blank_out
+from pagereader.markdown.math import find_math
 
 MOST_CHARACTERS = 40_000
 """Five dense pages. Only a loop is longer, and its end adds nothing."""
@@ -34,10 +35,6 @@ _clean_math = nh3.Cleaner(_MATH_TAGS, attributes={"*": _MATH_ATTRIBUTES}).clean
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["link", "image", "autolink", "reference"])
 
 _OTHER_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_TAGS)})(?:\s+[\w-]+=[^<>]*|\s*/?)>)", re.IGNORECASE)
-# A formula ends with its paragraph and holds no second opener, so that one left open swallows nothing.
-_FORMULA = re.compile(
-    r"\\\(((?:[^\\\0\n]|\\[^()\0]|\n(?!\n))++)\\\)|\\\[((?:[^\\\0\n]|\\[^][\0]|\n(?!\n))++)\\\]"
-)
 _MACRO = re.compile(r"\\(?:def|(?:re)?new(?:command|environment)|Declare)")  # One can expand without end.
 _SYNTAX = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|^[ \t>]*\d+[.)](?=\s)|^[ \t]*(?:```|~~~).*", re.MULTILINE)
 
@@ -57,8 +54,10 @@ class Mark(NamedTuple):
 
 def render(text: str, marks: Sequence[Mark] = ()) -> Markup:
     shown = _RESERVED.sub(lambda match: "\ufffd" * len(match[0]), text[:MOST_CHARACTERS])
-    formulas = list(_FORMULA.finditer(mask_code(shown)))
-    edits = [(each.start(), 2, each.end(), f"{_MATH}{number}{_END}") for number, each in enumerate(formulas)]
+    formulas = [
+        (start, end) for start, end in find_math(shown) if shown[start + 1] in "([" and shown[start] != "$"
+    ]
+    edits = [(start, 2, end, f"{_MATH}{number}{_END}") for number, (start, end) in enumerate(formulas)]
     pieces, position = [], 0
     for start, _, end, inserted in sorted(edits + _place_marks(shown, formulas, marks)):
         pieces += [shown[position:start], inserted]
@@ -66,17 +65,15 @@ def render(text: str, marks: Sequence[Mark] = ()) -> Markup:
     page = _clean_text(_OTHER_TAG.sub("&lt;", _MARKDOWN.render("".join([*pieces, shown[position:]]))))
     if len(text) > MOST_CHARACTERS:
         page += f'<p class="quiet">and {len(text) - MOST_CHARACTERS:,} more characters</p>'
-    return Markup(_fill_in(page, formulas, marks))
+    return Markup(_fill_in(page, [shown[start:end] for start, end in formulas], marks))
 
 
 def _place_marks(
-    text: str, formulas: Sequence[re.Match[str]], marks: Sequence[Mark]
+    text: str, formulas: Sequence[Extent], marks: Sequence[Mark]
 ) -> list[tuple[int, int, int, str]]:
     """Each mark shrinks to the words and formulas that it holds, so that it breaks no Markdown syntax."""
-    bare = list(_SYNTAX.sub(lambda match: " " * len(match[0]), text))
-    for formula in formulas:
-        bare[formula.start() : formula.end()] = _MATH * len(formula[0])
-    atoms = [match.span() for match in re.finditer(f"{_MATH}+|[^\\W_][.,;:?]?", "".join(bare))]
+    bare = blank_out(_SYNTAX.sub(lambda match: " " * len(match[0]), text), formulas, _MATH)
+    atoms = [match.span() for match in re.finditer(f"{_MATH}+|[^\\W_][.,;:?]?", bare)]
     edits = []
     for number, mark in enumerate(marks):
         inside = [(start, end) for start, end in atoms if start < mark.end and end > mark.start]
@@ -97,7 +94,7 @@ def _place_gap(text: str, atoms: Sequence[tuple[int, int]], position: int, flag:
     return (after, flag) if pause < 0 else (pause, f"\n\n{flag}\n\n")
 
 
-def _fill_in(page: str, formulas: Sequence[re.Match[str]], marks: Sequence[Mark]) -> str:
+def _fill_in(page: str, formulas: Sequence[str], marks: Sequence[Mark]) -> str:
     pieces: list[str] = []
     opened: dict[int, Mark] = {}
     for kind, number, tag, words in _PIECE.findall(page):
@@ -115,12 +112,12 @@ def _fill_in(page: str, formulas: Sequence[re.Match[str]], marks: Sequence[Mark]
     return "".join(pieces)
 
 
-def _mathml(formula: re.Match[str]) -> str:
-    written = f"<code>{html.escape(formula[0])}</code>"
-    if _MACRO.search(formula[0]):
+def _mathml(formula: str) -> str:
+    written = f"<code>{html.escape(formula)}</code>"
+    if _MACRO.search(formula):
         return written
     try:
-        converted = latex_to_mathml(formula[1] or formula[2], display="inline" if formula[1] else "block")
+        converted = latex_to_mathml(formula[2:-2], display="inline" if formula[1] == "(" else "block")
     except Exception:  # It has many exception types and no base class.
         return written
     return _clean_math(converted)

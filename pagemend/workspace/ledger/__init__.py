@@ -33,7 +33,7 @@ def one_of(column: str, values: Iterable[object]) -> str:
 
 
 def _names_used(sql: str) -> set[str]:
-    words = set(re.findall(r"(?:FROM|JOIN) (\w+)", sql))
+    words = set(re.findall(r'\b(?:from|join)\s+"?(\w+)', sql.lower()))
     return words.union(*(_names_used(VIEWS[name]) for name in words & VIEWS.keys()))
 
 
@@ -58,10 +58,19 @@ class Ledger:
         if (used := _names_used(sql)) & {table.table for table in WRITE_ORDER}:
             with suppress(duckdb.CatalogException):
                 return self._execute(sql, parameters, batches, used)
-        return self._execute(sql, parameters, batches, used.union(VIEWS, *map(_names_used, VIEWS.values())))
+        words = set(re.findall(r"\w+", sql.lower()))
+        unread = BULKY - words - (_names_used(VIEWS["blocks"]) if "blocks" in words else set())
+        return self._execute(
+            sql, parameters, batches, {*VIEWS, *(table.table for table in WRITE_ORDER)}, unread
+        )
 
     def _execute(
-        self, sql: str, parameters: Sequence[object], batches: Collection[str] | None, used: set[str]
+        self,
+        sql: str,
+        parameters: Sequence[object],
+        batches: Collection[str] | None,
+        used: set[str],
+        unread: Collection[str] = (),
     ) -> duckdb.DuckDBPyConnection:
         for _ in range(READ_TRIES):
             cursor = self._database.cursor()
@@ -69,7 +78,11 @@ class Ledger:
             try:
                 for table in reversed(WRITE_ORDER):  # So that what a row refers to is seen too.
                     if table.table in used:
-                        found = self._fetch(parts.live(self._list(table.table, batches)))
+                        found = (
+                            []
+                            if table.table in unread
+                            else self._fetch(parts.live(self._list(table.table, batches)))
+                        )
                         files += found
                         cursor.execute(
                             f"CREATE TEMP VIEW {table.table} AS {parquet.select_all(table, found)}"

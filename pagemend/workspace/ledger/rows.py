@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 import msgspec
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 from repair.records import Span
 
 FILES_IN_A_BATCH = 1 << 32
@@ -125,6 +125,23 @@ class ResultRow(Row, kw_only=True):
     """JSON of a `PageResult`."""
 
 
+class BlockRow(Row, kw_only=True):
+    table = "block_rows"
+    file_id: int
+    published_at: datetime
+    page: int
+    blocks: str
+    """JSON of the page's blocks, as they stand in the document."""
+
+
+class AliasRow(Row, kw_only=True):
+    """A page's key or an engine's fingerprint, and the `name` that its calls were first stored under."""
+
+    table = "alias_rows"
+    alias: str
+    name: str
+
+
 class PageRow(Row, kw_only=True):
     table = "page_rows"
     file_id: int
@@ -145,7 +162,7 @@ class PageRow(Row, kw_only=True):
 
 
 class PublicationRow(Row, kw_only=True):
-    """Makes the page and result rows with its `file_id` and `published_at` current."""
+    """Makes the page, block and result rows with its `file_id` and `published_at` current."""
 
     table = "publication_rows"
     file_id: int
@@ -169,16 +186,18 @@ class CompletionRow(Row, kw_only=True):
 
 WRITE_ORDER: tuple[type[Row], ...] = (
     FileRow,
+    AliasRow,
     EvidenceRow,
     AnswerRow,
     AttemptRow,
     FindingRow,
     ResultRow,
+    BlockRow,
     PageRow,
     PublicationRow,
     CompletionRow,
 )
 """A row refers only to tables before its own, so a crash between two writes leaves nothing dangling."""
 
-BULKY = {EvidenceRow.table, AnswerRow.table, ResultRow.table}
-"""Read a batch at a time, and never by the views."""
+BULKY = {EvidenceRow.table, AnswerRow.table, ResultRow.table, BlockRow.table}
+"""Read a batch at a time, or for a query that names them."""

@@ -29,6 +29,17 @@ VIEWS = {
                batch, file_id
         FROM documents WHERE status = 'pending'
     """,
+    "blocks": """
+        SELECT source, path, page, b.kind, b.text, b.box, coalesce(b.section, []) AS section, b.engine,
+               b.left_out, position
+        FROM (
+            SELECT source, path, page, unnest(parsed) AS b, generate_subscripts(parsed, 1) AS position
+            FROM (SELECT *, from_json(blocks, '[{"kind": "VARCHAR", "text": "VARCHAR", "box": ["DOUBLE"],
+                  "section": ["VARCHAR"], "engine": "VARCHAR", "left_out": "VARCHAR"}]') AS parsed
+                  FROM block_rows)
+            JOIN documents USING (file_id, published_at)
+        )
+    """,
     "attempts": "SELECT * EXCLUDE (fingerprint) FROM attempt_rows",
     "findings": """
         SELECT * FROM finding_rows QUALIFY row_number() OVER (

@@ -15,7 +15,7 @@ FLUSH_SECONDS = 0.8
 class Writer:
     def __init__(self, ledger: Ledger, batch: str) -> None:
         self._ledger = ledger
-        self._batch = batch
+        self.batch = batch
         self._name = uuid.uuid4().hex[:12]
         self._written: Counter[type[Row]] = Counter()
         self._rows: defaultdict[type[Row], list[Row]] = defaultdict(list)
@@ -51,7 +51,7 @@ class Writer:
             try:
                 for table in filter(taken.__contains__, WRITE_ORDER):
                     number = self._written[table]
-                    self._ledger.add(Part(table.table, self._batch, self._name, number, number), taken[table])
+                    self._ledger.add(Part(table.table, self.batch, self._name, number, number), taken[table])
                     self._written[table] += 1
             except BaseException as error:
                 self._failure = error

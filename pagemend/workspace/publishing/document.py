@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 import msgspec
+from rapidfuzz.distance import Levenshtein
 
-from pagemend.workspace.batch import Batch, Document
-from pagemend.workspace.ledger.rows import FileRow, PageRow, PublicationRow, ResultRow, Row, now
+from pagemend.document import Page
+from pagemend.workspace.batch import Batch, BatchFile
+from pagemend.workspace.ledger.rows import BlockRow, FileRow, PageRow, PublicationRow, ResultRow, Row, now
 from pagemend.workspace.publishing import markdown
-from pagemend.workspace.publishing.assembly import PublishedPage, assemble
+from repair.records import Settled, Span
 
 
-def publish_document(batch: Batch, document: Document, earlier_output: str | None) -> PublicationRow:
+def publish_document(batch: Batch, document: BatchFile, earlier_output: str | None) -> PublicationRow:
     row, store = document.row, batch.workspace.store
     moment = now()
     if document.published:  # Another machine's clock may be ahead of ours.
@@ -22,14 +24,14 @@ def publish_document(batch: Batch, document: Document, earlier_output: str | Non
         file_id=row.file_id,
         published_at=moment,
         document=row.document,
-        status="filtered" if row.state == "present" else row.state,
+        status=row.state if row.state != "present" else "quarantined" if document.crashed else "filtered",
         reason=document.rejection,
         output=None,
         failed_pages=0,
     )
     pages = []
     if row.state == "present" and not document.rejection:
-        pages = assemble(document.results, batch.settings.keep_furniture)
+        pages = document.pages
         assert len(pages) == row.pages, "every page is accounted for"
         publication.output = markdown.write(store, row, markdown.render(row, pages))
         publication.failed_pages = sum(page.result.failed for page in pages)
@@ -46,8 +48,16 @@ def publish_document(batch: Batch, document: Document, earlier_output: str | Non
     return publication
 
 
-def _page_rows(row: FileRow, pages: list[PublishedPage], moment: datetime) -> Iterator[Row]:
-    for number, text, spans, result in pages:
+def _page_rows(row: FileRow, pages: list[Page], moment: datetime) -> Iterator[Row]:
+    for page in pages:
+        number, result = page.number, page.result
+        yield BlockRow(
+            batch=row.batch,
+            file_id=row.file_id,
+            published_at=moment,
+            page=number,
+            blocks=msgspec.json.encode(page.blocks).decode(),
+        )
         settled, findings = result.settled, result.audit.findings
         yield ResultRow(
             batch=row.batch,
@@ -68,9 +78,24 @@ def _page_rows(row: FileRow, pages: list[PublishedPage], moment: datetime) -> It
             route_reason=result.route.reason if result.route else None,
             reused=result.reused,
             faults=list(dict.fromkeys(finding.kind for finding in findings)),
-            reason=findings[0].message if findings else None,
-            spans=spans,
-            characters=len(text),
+            reason=page.reason,
+            spans=moved_spans(settled, page.markdown) if settled else [],
+            characters=len(page.markdown),
             key=result.key,
             attempt_id=settled.attempt_id if settled else None,
         )
+
+
+def moved_spans(settled: Settled, text: str) -> list[Span]:
+    """Who wrote what, once the document has left out or changed some of the page's blocks."""
+    steps = list(Levenshtein.opcodes(settled.text, text)) if len(settled.spans) > 1 else []
+    ends = [
+        next(
+            min(step.dest_start + span.end - step.src_start, step.dest_end)
+            for step in steps
+            if span.end <= step.src_end
+        )
+        for span in settled.spans[:-1]
+    ]
+    moved = zip([0, *ends], [*ends, len(text)], settled.spans, strict=False)
+    return [Span(start, end, span.engine) for start, end, span in moved if start < end]

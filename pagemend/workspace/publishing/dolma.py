@@ -4,21 +4,22 @@ import hashlib
 
 import msgspec
 
+from pagemend.document import Page
+from pagemend.engines.roster import traits_of
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FileRow
-from pagemend.workspace.publishing.assembly import PublishedPage, assemble
-from pagemend.workspace.results import load_results
-from pagereader.engine import PageFields
+from pagemend.workspace.results import load_pages
+from repair.records import PageFields, Rank
 
 
 def shard_name(batch: str) -> str:
     return f"dolma/pagemend-{batch}.jsonl"
 
 
-def record(row: FileRow, pages: list[PublishedPage]) -> dict[str, object]:
+def record(row: FileRow, pages: list[Page]) -> dict[str, object]:
     """A failed page keeps its place in the lists, with an empty span."""
-    texts = ["" if page.result.failed else page.text for page in pages]
+    texts = ["" if page.result.failed else page.markdown for page in pages]
     last = max((index for index, text in enumerate(texts) if text), default=0)
     texts = [text + "\n\n" if text and index < last else text for index, text in enumerate(texts)]
     spans, end = [], 0
@@ -39,7 +40,7 @@ def record(row: FileRow, pages: list[PublishedPage]) -> dict[str, object]:
             "total-input-tokens": sum(page.result.input_tokens for page in pages),
             "total-output-tokens": sum(page.result.output_tokens for page in pages),
             "total-fallback-pages": sum(
-                bool(each and each.repaired and not each.engine.startswith("vlm:")) for each in settled
+                bool(each and each.repaired and traits_of(each.engine).rank != Rank.MODEL) for each in settled
             ),
             "failed-pages": [page.number for page in pages if page.result.failed],
         },
@@ -61,12 +62,11 @@ def rebuild_shard(workspace: Workspace, batch: str) -> None:
         ) WHERE batch = '{batch}' AND output IS NOT NULL ORDER BY file_id"""
     written = None
     while written != (members := workspace.ledger.query(standing)):
-        results = load_results(workspace.ledger, [member["file_id"] for member in members])
-        keep = workspace.settings.keep_furniture
+        pages = load_pages(workspace.ledger, [member["file_id"] for member in members])
         lines = [
-            msgspec.json.encode(record(row, assemble(results.pop(row.file_id), keep))) + b"\n"
+            msgspec.json.encode(record(row, pages.pop(row.file_id))) + b"\n"
             for row in rows
-            if row.file_id in results
+            if row.file_id in pages
         ]
         if lines:
             workspace.store.write(shard_name(batch), b"".join(lines))

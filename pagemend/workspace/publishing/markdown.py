@@ -5,15 +5,12 @@ import re
 
 import yaml
 
+from pagemend.document import Page, joined
 from pagemend.workspace.ledger.rows import FileRow
-from pagemend.workspace.publishing.assembly import PublishedPage
 from pagemend.workspace.scanning.naming import alternatives
 from pagemend.workspace.store import Store
-from repair.markers import failure_marker
 
 _SEAL = re.compile(rb"^pagemend-digest: '(\w+)'\n", re.MULTILINE)
-# A page's own text must not pass for a page boundary, nor open a comment that swallows the next one.
-_FALSE_COMMENT = re.compile(r"<(?=!--(?:\s*page\s+\d+\s*-->|(?![^<]{0,2000}?-->)))", re.IGNORECASE)
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -30,7 +27,7 @@ def _digest(content: bytes) -> bytes:
     return hashlib.sha256(content).hexdigest()[:16].encode()
 
 
-def render(row: FileRow, pages: list[PublishedPage]) -> bytes:
+def render(row: FileRow, pages: list[Page]) -> bytes:
     front_matter = {
         "source-pdf": f"{row.source.rstrip('/')}/{row.path}",
         "sha256": row.sha256,
@@ -48,11 +45,7 @@ def render(row: FileRow, pages: list[PublishedPage]) -> bytes:
         default_flow_style=None,
         width=1 << 30,
     )
-    parts = []
-    for page in pages:
-        marker = failure_marker(page.number) if page.result.failed else ""
-        parts += [f"<!-- page {page.number} -->", marker, _FALSE_COMMENT.sub("&lt;", page.text)]
-    head, body = f"---\n{header}".encode(), ("---\n\n" + "\n\n".join(filter(None, parts)) + "\n").encode()
+    head, body = f"---\n{header}".encode(), f"---\n\n{joined(pages)}".encode()
     return head + b"pagemend-digest: '" + _digest(head + body) + b"'\n" + body
 
 

@@ -30,7 +30,7 @@ def mark_furniture(page: Page) -> None:
     _mark_from_edge(rows, page, at_top=True)
     for part in page.parts:
         if (
-            part.role in ("body", "figure")
+            part.role in ("paragraph", "figure")
             and len(part.lines) <= SHORT_LINES
             and _is_plainly_furniture(part, page)
         ):
@@ -38,14 +38,14 @@ def mark_furniture(page: Page) -> None:
     if all(part.role == "furniture" for part in page.parts):  # Then there is no body for it to frame.
         for part in page.parts:
             if len(page.parts) == 1 or not PAGE_NUMBER.fullmatch(part.text):
-                part.role = "table" if part.markdown.startswith(("|", "<")) else "body"
+                part.role = "table" if part.cells else "paragraph"
 
 
 def has_doubtful_margin(page: Page) -> bool:
     """Whether a short text was kept that stands apart in a margin with no furniture outside it."""
     rows = page.rows()
     for at_top, (outer, inner, *_) in ((True, rows), (False, rows[::-1])) if len(rows) > 1 else ():
-        if all(part.role in ("body", "figure") and len(part.lines) <= SHORT_LINES for part in outer):
+        if all(part.role in ("paragraph", "figure") and len(part.lines) <= SHORT_LINES for part in outer):
             band = page.measure(outer, inner, at_top, True)
             if band.depth < MARGIN and band.gap > CLEAR_GAP:
                 return True

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from pagereader.evidence import Box
+from pagereader.blocks import Box
 from pagereader.layout.furniture.wording import IMPRINT, PAGE_NUMBER, WORDED
 from pagereader.layout.parts import Part
 from pagereader.layout.patterns import ITEM

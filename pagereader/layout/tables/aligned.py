@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
 
+from pagereader.blocks import Box
 from pagereader.boxes import enclose, holds_centre, merge_nearby
-from pagereader.evidence import Box
 from pagereader.layout.formulas import is_formula
+from pagereader.layout.joining import Joiner
 from pagereader.layout.listings import as_listing
-from pagereader.layout.markdown import Joiner
 from pagereader.layout.paragraphs import PROSE_LETTERS, is_prose
 from pagereader.layout.parts import Part, TextLine, part_of, rows_of, usual_size, without
 from pagereader.layout.patterns import CAPTION, NUMBER

@@ -3,10 +3,10 @@
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
+from pagereader.blocks import Box
 from pagereader.boxes import enclose
-from pagereader.evidence import Box
+from pagereader.layout.joining import Joiner
 from pagereader.layout.lines import LEFTWARD, WORD_SPACE, merge_runs
-from pagereader.layout.markdown import Joiner
 from pagereader.layout.parts import Part, TextLine, rows_of
 from pagereader.layout.patterns import NUMBER
 from pagereader.layout.tables.grid import Cell, table_of

@@ -1,11 +1,11 @@
-"""A table's cells, and their Markdown."""
-
-import html
+"""A table's cells, from the lines that stand in them."""
 
 import msgspec
 
-from pagereader.layout.markdown import Joiner, escape
+from pagereader import blocks
+from pagereader.layout.joining import Joiner
 from pagereader.layout.parts import Part, TextLine, part_of, rows_of
+from pagereader.markdown.escaping import escape
 
 
 class Cell(msgspec.Struct, gc=False):
@@ -32,27 +32,13 @@ def table_of(
             slots[row][across[0] : across[-1] + 1] = [None] * len(across)
         slots[down[0]][across[0]] = joiner.join([line.text for line in own]), len(down), len(across)
     table = part_of([line for row in rows_of(lines) for line in row], "table")
+    header_rows = max(header_rows, *(slot[1] for slot in slots[0] if slot))
     spans = any(None in row for row in slots)
-    table.markdown = (
-        _html(slots, header_rows) if spans else _pipes([[slot[0] for slot in row if slot] for row in slots])
-    )
+    table.cells = [
+        blocks.Cell(row, column, escape(slot[0]), slot[1], slot[2], row < (header_rows if spans else 1))
+        for row, own in enumerate(slots)
+        for column, slot in enumerate(own)
+        if slot
+    ]
     table.hard = spans or doubtful
     return table
-
-
-def _pipes(rows: list[list[str]]) -> str:
-    rows = [[escape(text).replace("|", "\\|") for text in row] for row in rows]
-    rows.insert(1, ["---"] * len(rows[0]))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-def _html(slots: list[list[tuple[str, int, int] | None]], header_rows: int) -> str:
-    header_rows = max(header_rows, *(slot[1] for slot in slots[0] if slot))
-    written = ["<table>"]
-    for number, row in enumerate(slots):
-        tag, cells = "th" if number < header_rows else "td", ""
-        for text, down, across in filter(None, row):
-            spans = f' rowspan="{down}"' * (down > 1) + f' colspan="{across}"' * (across > 1)
-            cells += f"<{tag}{spans}>{html.escape(text, quote=False)}</{tag}>"
-        written.append(f"<tr>{cells}</tr>")
-    return "\n".join([*written, "</table>"])

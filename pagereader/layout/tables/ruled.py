@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from pagereader.blocks import Box
 from pagereader.boxes import enclose, holds_centre
-from pagereader.evidence import Box
-from pagereader.layout.markdown import Joiner
+from pagereader.layout.joining import Joiner
 from pagereader.layout.parts import LEVEL, Part, TextLine, rows_of, without
 from pagereader.layout.patterns import NUMBER
 from pagereader.layout.rules import JOIN

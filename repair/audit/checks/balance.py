@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from pagereader.code_spans import mask_code
+from pagereader.markdown.code import mask_code
+from pagereader.markdown.extents import Extent, blank_out
 from repair.audit.comparison import Comparison, Fault, quote_text
-from repair.audit.markup import Extent, blank_out
 
+ORDER = 90
 _DELIMITER = re.compile(r"\\\\|\\\$|\\[()\[\]]|\$\$")
 _DOLLAR = re.compile(r"(?<![\\$])\$(?!\$)")
 _LINE_WITH_DOLLAR = re.compile(r"^[^\n$]*\$[^\n]*", re.MULTILINE)

@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA, Levenshtein
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.words import is_number
 
+ORDER = 80
 MAX_IN_A_ROW = 6
 """More differing words in a row are another passage, not misreadings one by one."""
 NEARBY = 20
@@ -59,7 +60,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
     changes = [
         (word, other)
         for word, other in changed_words(seen)
-        if seen.page.block_at(other)[0].role not in ("figure", "furniture")
+        if seen.page.block_at(other)[0].kind not in ("figure", "furniture")
     ]
     misread = [change for change in changes if _is_other_word(seen, *change)]
     if _has_broken_font(seen, misread):
@@ -89,7 +90,7 @@ def _is_other_number(seen: Comparison, word: int, other: int) -> bool:
         return False
     is_lost, is_added = other in seen.alignment.lost, word in seen.alignment.added
     # A formula's parts are drawn in another order than they are written, so there a place proves less.
-    if seen.is_reworded(word) or seen.page.block_at(other)[0].role == "math":
+    if seen.is_reworded(word) or seen.page.block_at(other)[0].kind == "formula":
         return len(ours) == len(theirs) > 1 and is_lost and is_added
     return is_lost or is_added or seen.table_at(word) is not None
 
@@ -104,7 +105,7 @@ def _is_other_word(seen: Comparison, word: int, other: int) -> bool:
         or _lost_a_ligature(ours, theirs)
         or theirs[2:].endswith(ours)  # The layer ran a symbol into the word.
         or seen.is_reworded(word)
-        or seen.page.block_at(other)[0].role == "math"
+        or seen.page.block_at(other)[0].kind == "formula"
     ):
         return False
     if Levenshtein.normalized_similarity(ours, theirs) >= MIN_SIMILARITY:

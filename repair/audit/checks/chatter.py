@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from pagereader.code_spans import code_spans
+from pagereader.markdown.code import code_spans
+from pagereader.markdown.extents import enclosing
 from repair.audit.comparison import Comparison, Fault, quote_text
-from repair.audit.markup import enclosing
 from repair.records import Kind
 
+ORDER = 30
 _THING = r"(?:image|document|page|pdf|text|scan|picture|file|content)s?"
 _TASK = "(?:assist|help|comply|transcri|read|extract|process|convert|provid|see|view|access|fulfil|identif)"
 _UNABLE = r"(?:can(?:no|['’])t|(?:am |['’]m )?(?:unable|not able) to|won['’]t)"
@@ -69,7 +70,7 @@ def _is_printed(seen: Comparison, kind: Kind, words: range) -> bool:
         return bool(words) and words.start not in seen.alignment.added and paired >= len(words) / 2
     if paired >= len(words) / 2 or not any(word in seen.alignment.added for word in words):
         return True
-    if not seen.page.evidence.unread:
+    if not seen.page.drawn_lines:
         return False
     # A scan may well say "This document describes". There, only an answer that is all talk is suspect.
     if seen.drawn.samples_in(words):

@@ -8,6 +8,7 @@ from repair.audit.checks.changes import changed_words
 from repair.audit.checks.tables import is_worth_a_cell, matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
 
+ORDER = 60
 MIN_WORDS = 8
 """A shorter block shares its words with a table by chance."""
 MIN_IN_TABLE = 0.8

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
+from pagereader.blocks import Line
 from pagereader.boxes import enclose
-from pagereader.evidence import Line
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.drawn import LETTERS_PER_WORD, MIN_WITNESSES, expected_letters, letters, volumes
-from repair.audit.page import Page
+from repair.audit.reference import Reference
 from repair.audit.scripts import count_scripts
 from repair.audit.words import Words
 from repair.records import Kind
 
+ORDER = 110
 MIN_EXPECTED = 30
 """Fewer letters' worth of ink may be a signature, a stamp or a logo."""
 MIN_SURPLUS = 400
@@ -59,7 +60,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
         )
 
 
-def shortfall(page: Page, written: int, end: int) -> Fault | None:
+def shortfall(page: Reference, written: int, end: int) -> Fault | None:
     """The fault of a text that ends at `end` and has too few letters for the unread lines."""
     expected = expected_letters(page)
     if expected < MIN_EXPECTED:

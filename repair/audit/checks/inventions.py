@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.words import is_telling
 
+ORDER = 70
 MIN_WORDS = 4
 """Fewer may be a label that the model added, or a symbol that it spelt out."""
 MIN_WORDS_IN_LIST = 2
@@ -21,7 +22,7 @@ _ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)]) +", re.MULTILINE)
 
 def check(seen: Comparison) -> Iterator[Fault]:
     page = seen.page
-    if page.evidence.blank:
+    if page.blank:
         if seen.math or not all(map(seen.is_reworded, range(len(seen.words)))):
             message = f"The page is blank, yet the text says {quote_text(seen.text)}."
             yield Fault("invention", message, (0, len(seen.text)), len(seen.words), fix="")
@@ -81,9 +82,7 @@ def _stands_for_a_picture(seen: Comparison, run: range) -> bool:
     if not ends or min(ends) < 0:
         return False
     top = page.box(range(ends[0], ends[0] + 1))[1] if run.start else 0
-    bottom = (
-        page.box(range(ends[-1], ends[-1] + 1))[3] if run.stop < len(seen.words) else page.evidence.height
-    )
+    bottom = page.box(range(ends[-1], ends[-1] + 1))[3] if run.stop < len(seen.words) else page.height
     return any(top <= (picture[1] + picture[3]) / 2 <= bottom for picture in page.pictures)
 
 

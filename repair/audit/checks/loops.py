@@ -4,11 +4,12 @@ from bisect import insort
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pagereader.markdown.extents import overlaps
 from repair.audit.comparison import Comparison, Fault, quote_text
-from repair.audit.markup import overlaps
 from repair.audit.repeats import Repeat, find_repeats
 from repair.audit.words import is_number, is_telling
 
+ORDER = 20
 MIN_DOUBLED_WORDS = 5
 """A model may well repeat a shorter heading."""
 MIN_DOUBLED_WORDS_ON_SCANS = 8
@@ -47,7 +48,7 @@ def _doubled_formulas(seen: Comparison) -> Iterator[Fault]:
     """LaTeX pairs with the layer too loosely to show a copy, so the layer's formulas are counted."""
     if not seen.page.is_exact or seen.page.unread or len(seen.math) < 2:
         return
-    printed = [block.markdown for block in seen.page.evidence.blocks if block.role == "math"]
+    printed = [block.text for block in seen.page.blocks if block.kind == "formula"]
     if not printed or len(set(printed)) < len(printed):
         return
     for (start, end), (copy, copy_end) in pairwise(seen.math):
@@ -76,7 +77,7 @@ def _beyond_the_layer(seen: Comparison) -> Iterator[Fault]:
         pairs = list(pairwise(plain))
         is_copy = sum(pair in known for pair in pairs) >= MIN_COPIED * len(pairs)
         is_loop = len(plain) >= MIN_LOOP_WORDS and len(set(pairs)) <= MAX_VARIETY * len(pairs)
-        if is_loop and (is_copy or (page.is_exact and not page.has_pictures and not page.evidence.unread)):
+        if is_loop and (is_copy or (page.is_exact and not page.has_pictures and not page.drawn_lines)):
             yield seen.cut("loop", "The text loops on {}.", seen.surplus(run))
         elif is_copy and sum(map(is_telling, plain)) >= MIN_DOUBLED_WORDS - 1:
             is_header_again = seen.table_at(run.start) and not seen.row_of(run)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from repair.audit.comparison import Comparison, Fault
 from repair.markers import find_markers, may_hold_markers
 
+ORDER = 10
+
 
 def check(seen: Comparison) -> Iterator[Fault]:
     if may_hold_markers(seen.text):

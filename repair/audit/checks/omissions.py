@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from pagereader.evidence import Block
+from pagereader.blocks import Block
 from repair.audit.checks.tables import matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.words import is_number, is_telling
 
+ORDER = 100
 MIN_WORDS = 4
 """Fewer words may be a stray label, or a symbol that the model wrote in another way."""
 MIN_WORDS_ON_SCANS = 12
@@ -35,8 +36,8 @@ def check(seen: Comparison) -> Iterator[Fault]:
                     "truncation", f"The text ends before {what}.", (position, position), len(piece), piece
                 )
             else:
-                role = seen.page.block_at(piece.start)[0].role
-                noun = {"body": "text", "math": "formula", "figure": "text"}.get(role, role)
+                kind = seen.page.block_at(piece.start)[0].kind
+                noun = "text" if kind in ("paragraph", "figure") else kind.replace("_", " ")
                 yield Fault(
                     "omission", f"The {noun} {what} is missing.", (position, position), len(piece), piece
                 )
@@ -44,14 +45,14 @@ def check(seen: Comparison) -> Iterator[Fault]:
 
 def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
     """The pieces that matter, and the smaller ones that are lost along with them."""
-    roles = {piece: seen.page.block_at(piece.start)[0].role for piece in pieces}
-    missing = [piece for piece in pieces if roles[piece] != "furniture" and _matters(seen, run, piece)]
+    kinds = {piece: seen.page.block_at(piece.start)[0].kind for piece in pieces}
+    missing = [piece for piece in pieces if kinds[piece] != "furniture" and _matters(seen, run, piece)]
     if len(run) < LONG_GAP:
         return missing
     short = [
         piece
         for piece in pieces
-        if roles[piece] not in ("figure", "furniture")
+        if kinds[piece] not in ("figure", "furniture")
         and piece not in missing
         and piece == seen.page.block_at(piece.start)[1]
         and _is_lost(seen, list(piece))
@@ -59,7 +60,7 @@ def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
     ]
     # Short blocks add up, as the entries of an index do, unless they may be scattered around a figure.
     has_figures = seen.page.has_pictures or any(
-        block.role in ("figure", "math") for block in seen.page.evidence.blocks
+        block.kind in ("figure", "formula") for block in seen.page.blocks
     )
     adds_up = seen.page.is_exact and (not has_figures or len(run) > len(seen.page.words) / 2)
     is_long = sum(map(len, missing + short if adds_up else missing)) >= LONG_GAP
@@ -69,7 +70,7 @@ def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
 def _matters(seen: Comparison, run: range, piece: range) -> bool:
     block, whole = seen.page.block_at(piece.start)
     keys = seen.page.words.keys
-    if block.role == "math":
+    if block.kind == "formula":
         return (
             seen.page.is_exact
             and piece == whole
@@ -78,7 +79,7 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
             and _is_lost(seen, list(piece), MIN_LOST_OF_FORMULA)
             and not seen.theirs.facing(run, seen.ours)
         )
-    in_table = block.role == "table" or _is_in_our_table(seen, run)
+    in_table = block.kind == "table" or _is_in_our_table(seen, run)
     words = [word for word in piece if is_telling(keys[word]) or (in_table and is_number(keys[word]))]
     if not words or not _is_lost(seen, words):
         return False
@@ -87,7 +88,7 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
         in_table
         and seen.page.is_exact
         and not seen.theirs.facing(run, seen.ours)
-        and block.role not in ("table", "figure")
+        and block.kind not in ("table", "figure")
     ):
         least = 1
     return len(words) >= least
@@ -98,24 +99,25 @@ def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -
         return MIN_WORDS_ASIDE
     if not seen.page.is_exact:
         return MIN_WORDS_ON_SCANS
-    if is_whole and block.role in ("title", "heading", "caption"):
+    if is_whole and block.kind in ("heading", "caption"):
         return 1
     is_line = seen.page.words.pause(piece.start) >= 2 and seen.page.words.pause(piece.stop) >= 2
     is_end = seen.theirs.partner[piece.start - 1] >= len(seen.words) - 2 and piece.start and not is_whole
-    return MIN_WORDS // 2 if is_end or (is_line and block.role == "list") else MIN_WORDS
+    return MIN_WORDS // 2 if is_end or (is_line and block.kind == "list_item") else MIN_WORDS
 
 
 def _is_aside(seen: Comparison, piece: range) -> bool:
-    """Whether the block may be furniture or a figure's label, whatever its role says."""
+    """Whether the block may be furniture or a figure's label, whatever its kind says."""
     block, whole = seen.page.block_at(piece.start)
-    if block.role == "figure":
+    if block.kind == "figure":
         return True
     if (
-        block.role in ("title", "caption")
+        block.is_title
+        or block.kind == "caption"
         or seen.theirs.paired.count(1, whole.start, whole.stop) > len(whole) / 4
     ):
         return False
-    if block.role == "heading":
+    if block.kind == "heading":
         return seen.page.is_out_of_line(block.box)
     return seen.page.may_be_furniture(block) or seen.page.may_be_a_label(block)
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.scripts import count_scripts, script_of
 
+ORDER = 40
 MIN_LETTERS = 4
 """Fewer letters may be a symbol that a model drew with a look-alike."""
 MIN_LETTERS_BESIDE_PICTURES = 40

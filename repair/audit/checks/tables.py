@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from pagereader.markdown.tables import Row, Table
 from repair.audit.checks.changes import changed_words
 from repair.audit.comparison import Comparison, Fault, quote
-from repair.audit.markup import Row, Table
 from repair.audit.words import Words, is_number, is_telling
 
+ORDER = 50
 MIN_SHARED = 0.2
 """Share of a table's words that must come from a table of the page for the two to be one table."""
 SAME_ROW = 0.5
@@ -134,7 +135,7 @@ def lost_keys(seen: Comparison, pair: TablePair) -> set[str]:
 def is_added(seen: Comparison, row: Row) -> bool:
     words = seen.words.within(row.start, row.end)
     added = sum(word in seen.alignment.added and not seen.is_reworded(word) for word in words)
-    if seen.page.evidence.unread or added < max(MIN_ADDED_WORDS, 0.8 * len(words)):
+    if seen.page.drawn_lines or added < max(MIN_ADDED_WORDS, 0.8 * len(words)):
         return False
     # A table that is split in two rightly has its header twice.
     return all(

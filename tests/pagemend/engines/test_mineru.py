@@ -1,3 +1,4 @@
+import asyncio
 import logging
 import os
 import signal
@@ -15,14 +16,15 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from pagemend import machine
-from pagemend.engines.mineru import engine, open_mineru, plan, plan_mineru
+from pagemend.engines.base import Job
+from pagemend.engines.mineru import engine, plan, plan_mineru
 from pagemend.engines.mineru.weights import Weights
 from pagemend.settings import Settings
 from pagemend.workers import WorkerPool
-from pagereader.engine import Job, PageRef
 from pagereader.errors import UsageError
-from pagereader.evidence import Evidence
+from pagereader.evidence import Evidence, PageRef
 from pagereader.gather import gather
+from tests.support.engines import open_mineru
 from tests.support.pdfs import page_text, paragraphs, write_pdf
 
 GIB = 1 << 30
@@ -92,12 +94,14 @@ def test_a_gpu_that_vllm_has_filled_or_will_fill_is_left_alone(downloadable, mon
 
 
 def test_the_pool_follows_the_peak_that_it_sees(downloadable):
-    pool = SimpleNamespace(size=4, peak_bytes=GIB, submit=lambda *_, **__: Future())
-    mineru = engine.MineruEngine(plan_mineru(Settings()), pool, Settings(), 32 * GIB)
+    (answered := Future()).set_result(None)
+    mineru = engine.Mineru(Settings(), None)
+    mineru.pool = pool = SimpleNamespace(size=4, peak_bytes=GIB, submit=lambda *_, **__: answered)
+    mineru.memory = 32 * GIB
     sizes = []
     for peak in [GIB] * 20 + [10 * GIB]:
         pool.peak_bytes = peak
-        mineru.submit(Job(PageRef("a.pdf", 1), SCAN))
+        asyncio.run(mineru.convert(Job(PageRef("a.pdf", 1), SCAN)))
         sizes.append(pool.size)
     assert (sizes[0], sizes[-2], sizes[-1]) == (4, 8, 2)
 
@@ -187,8 +191,8 @@ def test_real_flash_reads_pages_and_outlives_a_killed_and_a_hung_worker(tmp_path
         assert "needs a good text layer" in mineru.submit(Job(locked.page, SCAN)).result().detail
 
         worker().send_signal(signal.SIGSTOP)
-        mineru._page_seconds = 0.5
+        mineru._engine.settings = Settings(workers=1, page_seconds=0.5)
         assert "took over" in mineru.submit(locked).result().detail
-        mineru._page_seconds = 300
+        mineru._engine.settings = Settings(workers=1)
         assert mineru.submit(locked).result().text.split() == page_text(2).split()
     assert set(psutil.Process().children()) <= before

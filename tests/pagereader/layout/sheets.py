@@ -3,6 +3,7 @@
 import textwrap
 
 from pagereader.layout import lay_out
+from pagereader.markdown.writing import write_block
 from pagereader.runs import Run, Sheet
 
 
@@ -32,7 +33,10 @@ def laid_out(runs, **graphics):
 
 
 def roles(runs, **graphics):
-    return [(block.role, block.markdown) for block in laid_out(runs, **graphics)[0]]
+    return [
+        ("title" if block.is_title else block.kind, write_block(block))
+        for block in laid_out(runs, **graphics)[0]
+    ]
 
 
 def markdown(runs, **graphics):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pagereader.boxes import turn
 from pagereader.layout import lay_out
+from pagereader.markdown.writing import write_block
 from pagereader.runs import Run, Sheet
 from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, roles, run
 from tests.support.pdfs import paragraphs
@@ -37,7 +38,7 @@ def test_a_sideways_page_reads_the_same(angle):
         for run in two_columns()
     ]
     blocks, _ = lay_out(Sheet(*((800, 600) if angle % 180 else (600, 800)), runs))
-    assert [block.markdown for block in blocks][1:] == [A, B, C, D]
+    assert [write_block(block) for block in blocks][1:] == [A, B, C, D]
     assert blocks[0].box == runs[0].box
 
 
@@ -68,7 +69,7 @@ def test_a_paragraph_goes_on_past_a_footnote_and_a_caption():
         *lines(wrapped[3:], 300, 500),
     ]
     assert roles(runs) == [
-        ("body", " ".join(wrapped)),
+        ("paragraph", " ".join(wrapped)),
         ("caption", "Figure 2. The quay."),
         ("footnote", "¹ Dues were paid in salt."),
     ]
@@ -134,7 +135,7 @@ def test_a_fraction_or_a_numbered_equation_in_plain_type_is_a_formula():
 def test_an_equation_around_a_fraction_in_a_text_font_is_no_heading():
     pieces = [run("E = mv²", 200, 260, 14), run("2", 238, 279, 14), run("+ mgh", 262, 269, 14)]
     found = roles([*column(A, 60, 150, 80), *pieces], rules=[(228, 276, 254, 276)])
-    assert {role for role, _ in found[1:]} == {"math"}
+    assert {role for role, _ in found[1:]} == {"formula"}
 
 
 def test_labels_in_a_drawing_are_no_body_text():
@@ -191,4 +192,4 @@ def test_no_letter_is_lost_or_doubled(runs, rules):
     blocks, _ = laid_out(runs, rules=rules)
     expected = letters(run.text for run in runs)
     assert letters(line.text for block in blocks for line in block.lines) == expected
-    assert not expected - letters(block.markdown for block in blocks)
+    assert not expected - letters(write_block(block) for block in blocks)

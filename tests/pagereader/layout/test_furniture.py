@@ -1,5 +1,6 @@
 import pytest
 
+from pagereader.markdown.writing import write_block
 from pagereader.runs import Run
 from tests.pagereader.layout.sheets import column, laid_out, lines, roles, run
 from tests.support.pdfs import page_text
@@ -61,7 +62,7 @@ def test_a_short_line_under_the_running_head_is_kept():
 
 def test_a_line_that_may_be_a_header_is_kept_and_makes_the_page_doubtful():
     blocks, hazards = laid_out([*BODY, run("Moorings and Dues", 60, 66, 13)])
-    assert (blocks[0].markdown, hazards) == ("## Moorings and Dues", ["doubtful_order"])
+    assert (write_block(blocks[0]), hazards) == ("## Moorings and Dues", ["doubtful_order"])
 
 
 def test_the_label_of_an_axis_at_the_side_is_kept():

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pagereader.layout.markdown import Joiner, escape_paragraph
+from pagereader.layout.joining import Joiner
+from pagereader.markdown.escaping import escape_paragraph
 
 
 @pytest.mark.parametrize(

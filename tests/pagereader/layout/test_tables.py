@@ -1,3 +1,4 @@
+from pagereader.markdown.writing import write_block
 from pagereader.runs import Run
 from tests.pagereader.layout.sheets import cells, column, laid_out, lines, markdown, roles, run
 from tests.support.pdfs import paragraphs
@@ -29,15 +30,15 @@ def test_a_table_reads_the_same_with_all_some_or_no_rules():
         [],
     ):
         blocks, hazards = laid_out(cells(ROWS, LEFTS, 200), rules=rules)
-        assert ([block.markdown for block in blocks], hazards) == ([PIPES], [])
+        assert ([write_block(block) for block in blocks], hazards) == ([PIPES], [])
 
 
 def test_spanning_cells_need_html_and_are_a_hazard():
     runs = cells([["Port", "A <b> & c", ""], ["", "in", "out"], ["Hull", "1", "2"]], LEFTS, 200)
     rules = level(197, 229, 245) + level(213, left=200) + upright(100, 200, 400, bottom=245)
     [table], hazards = laid_out(runs, rules=rules + upright(300, top=213, bottom=245))
-    assert table.markdown.splitlines()[1:-1] == [
-        '<tr><th rowspan="2">Port</th><th colspan="2">A &lt;b&gt; &amp; c</th></tr>',
+    assert write_block(table).splitlines()[1:-1] == [
+        '<tr><th rowspan="2">Port</th><th colspan="2">A &lt;b> &amp; c</th></tr>',
         "<tr><th>in</th><th>out</th></tr>",
         "<tr><td>Hull</td><td>1</td><td>2</td></tr>",
     ]

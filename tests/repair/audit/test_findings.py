@@ -1,8 +1,9 @@
 import pytest
 
-from pagereader.engine import Answer, PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from repair.audit import audit
+from repair.records import EXTERNAL, Answer
 from tests.repair.pages import (
     FIRST,
     INVENTED,
@@ -77,7 +78,7 @@ HARMLESS = {
         f"{FIRST} {SECOND}",
     ),
     "latex": (
-        page(FIRST, ("math", "h = a sin ωt + 1 2 b"), SECOND),
+        page(FIRST, ("formula", "h = a sin ωt + 1 2 b"), SECOND),
         rf"{FIRST} \[h = a \sin \omega t + \frac{{1}}{{2}} b\] {SECOND}",
     ),
     "a real refrain": (page(FIRST, *[REFRAIN] * 12), "\n\n".join([FIRST, *[REFRAIN] * 12])),
@@ -167,7 +168,7 @@ def test_a_layer_in_visual_order_bears_out_right_to_left_text():
 
 def test_a_list_that_gains_an_item():
     items = "- Check the mooring lines\n- Read the tide gauge\n- Light the harbour lamp"
-    assert kinds(page(("list", items)), items + "\n- Notify supervisor") == {"invention"}
+    assert kinds(page(("list_item", items)), items + "\n- Notify supervisor") == {"invention"}
 
 
 @pytest.mark.parametrize(
@@ -242,7 +243,7 @@ def test_an_index_cut_short_is_truncated():
 
 
 def test_an_answer_that_was_cut_off_is_a_finding_even_if_its_text_is_whole():
-    result = audit(PROSE_PAGE, Answer(PROSE, "length"), "vlm:test")
+    result = audit(PROSE_PAGE, Answer(PROSE, "length"), EXTERNAL)
     assert [finding.kind for finding in result.findings] == ["truncation"]
 
 

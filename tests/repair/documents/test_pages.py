@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagereader.evidence import Block, Evidence
+from pagereader.blocks import Block
+from pagereader.evidence import Evidence
 from repair.documents.boundaries import stated_parts
 from repair.documents.excerpt import Excerpt
 from repair.documents.fit import fit
@@ -25,7 +26,7 @@ def printed(*texts):
     def evidence(text):
         if text is SCAN:
             return Evidence("k", 612, 792, "absent", unread=[LINE] * 15)
-        blocks = [Block("body", LINE, paragraph, []) for paragraph in text.split("\n\n") if paragraph]
+        blocks = [Block("paragraph", paragraph, LINE) for paragraph in text.split("\n\n") if paragraph]
         return Evidence("k", 612, 792, "trusted" if text else "absent", not text, blocks)
 
     return [PrintedPage(number, evidence(text)) for number, text in enumerate(texts, 1)]

@@ -7,12 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagereader.errors import UnreadableError
+from pagereader.markdown.extents import Edit, apply_edits
 from repair.documents.boundaries import stated_parts
 from repair.documents.dolma import DolmaRecord
 from repair.documents.excerpt import Excerpt
 from repair.documents.markdown import MarkdownFile
 from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
-from repair.documents.records import Document, Edit, Mend, Revision, apply_edits, line_end
+from repair.documents.records import Document, Mend, Revision, line_end
 from repair.records import Audit, Finding, Settled
 
 TIME = "2027-01-02T03:04:05Z"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagereader.engine import Answer
-from repair.cascade import settle
+from repair.records import Answer
+from repair.settling import settle
 from tests.repair.audit.test_findings import FAULTS, SENTENCE
 from tests.repair.pages import (
     FIRST,
@@ -63,7 +63,7 @@ def test_good_text_stays_byte_for_byte_and_spans_name_the_authors():
 
 
 def test_a_missing_formula_comes_from_the_engine_that_wrote_latex():
-    evidence = page(FIRST, ("math", "h = a t + b c"), SECOND, hazards=["display_math"])
+    evidence = page(FIRST, ("formula", "h = a t + b c"), SECOND, hazards=["display_math"])
     whole = f"{FIRST}\n\n\\[h = a t + b c\\]\n\n{SECOND}"
     settled, _ = run_cascade(evidence, f"{FIRST}\n\n{SECOND}", {"mineru:basic": [whole]})
     assert (settled.text, settled.engine, settled.audit.status) == (whole, "vlm:test", "verified")
@@ -160,7 +160,7 @@ def test_scraps_of_a_babbling_answer_give_way_to_a_whole_one():
 
 
 def test_a_formula_written_twice_is_cut_unless_the_page_has_it_twice():
-    printed, formula = ("math", "E = mv² 2 + mgh"), r"\[ E = \frac { m v ^ { 2 } } { 2 } + m g h \]"
+    printed, formula = ("formula", "E = mv² 2 + mgh"), r"\[ E = \frac { m v ^ { 2 } } { 2 } + m g h \]"
     twice = "\n\n".join([FIRST, formula, formula, THIRD])
     once = page(FIRST, printed, THIRD, hazards=["display_math"])
     assert run_cascade(once, twice)[0].text == "\n\n".join([FIRST, formula, THIRD])

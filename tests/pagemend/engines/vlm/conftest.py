@@ -2,11 +2,12 @@ import contextlib
 
 import pytest
 
-from pagemend.engines.vlm import open_vlm
+from pagemend.engines.base import Job
 from pagemend.settings import Settings
 from pagemend.workers import WorkerPool
-from pagereader.engine import Job, PageRef
+from pagereader.evidence import PageRef
 from pagereader.gather import gather
+from tests.support.engines import open_vlm
 from tests.support.pdfs import write_pdf
 from tests.support.server import ScriptedServer
 

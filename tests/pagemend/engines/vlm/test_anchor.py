@@ -9,8 +9,8 @@ from reportlab.pdfgen.canvas import Canvas
 from pagemend.engines.vlm.anchor import Contents, Piece, read_contents, write_anchor
 from pagemend.engines.vlm.profiles import OLMOCR
 from pagemend.engines.vlm.request import estimate_tokens, page_prompt
-from pagereader.engine import PageRef
-from pagereader.evidence import Block, Evidence, Line
+from pagereader.blocks import Block, Line
+from pagereader.evidence import Evidence, PageRef
 from pagereader.gather import gather
 from tests.support.pdfs import page_text, paragraphs, write_pdf
 
@@ -30,7 +30,7 @@ def page(tmp_path):
 
 def anchor(ref, text=SENTENCE):
     line = Line(text, (72, 80, 200, 92))
-    blocks = [Block("body", line.box, text, [line])] if text else []
+    blocks = [Block("paragraph", text, line.box, [line])] if text else []
     evidence = Evidence("key", 612, 792, "trusted" if text else "garbled", blocks=blocks)
     return write_anchor(read_contents(ref, evidence), 6000)
 

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from pagemend.engines.vlm import open_vlm
 from pagemend.settings import Settings
 from pagereader.errors import OutageError, UsageError
+from tests.support.engines import open_vlm
 from tests.support.server import ScriptedServer, Status
 
 

@@ -5,10 +5,10 @@ import sys
 import msgspec
 import pytest
 
-from pagemend.engines.vlm import open_vlm
 from pagemend.settings import Settings
-from pagereader.engine import PageRef
+from pagereader.evidence import PageRef
 from tests.support.command import wait_until
+from tests.support.engines import open_vlm
 from tests.support.pdfs import page_text, paragraphs
 from tests.support.server import Loop, Raw, Say, ScriptedServer, Stall, Status
 

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from pagemend.engines.vlm import open_vlm
 from pagemend.settings import Settings
 from pagereader.errors import OutageError, UsageError
 from tests.support.command import wait_until
+from tests.support.engines import open_vlm
 from tests.support.pdfs import page_text
 from tests.support.server import Reset, ScriptedServer, Stall, Status
 

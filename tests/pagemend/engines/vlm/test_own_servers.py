@@ -9,18 +9,19 @@ import time
 import psutil
 import pytest
 
-from pagemend.engines.vlm import hold_servers, open_vlm
+from pagemend.engines.vlm import hold_servers
 from pagemend.machine import Gpu
 from pagemend.settings import Settings
 from pagereader.errors import PagemendError, UsageError
 from tests.support.command import wait_until
+from tests.support.engines import open_vlm
 from tests.support.pdfs import page_text
 
 SERVE = Settings(serve=True)
 CLIENT = """
 import time
 from pagemend.settings import Settings
-from pagemend.engines.vlm import open_vlm
+from tests.support.engines import open_vlm
 with open_vlm(Settings(serve=True), None):
     print("open", flush=True)
     time.sleep(300)

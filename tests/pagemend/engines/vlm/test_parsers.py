@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagemend.engines.vlm.parsers import parse_answer
-from pagereader.engine import PageFields
+from repair.records import PageFields
 
 HEAD = '{"primary_language":"de","is_rotation_valid":true,"is_table":true,"natural_text":'
 FRONT = "---\nprimary_language: no\nis_rotation_valid: False\nrotation_correction: 270\nis_table: False\n---"
@@ -85,7 +85,7 @@ def test_doctags_become_markdown():
 def test_otsl_cells_span():
     raw = "<otsl><fcel>a<lcel><fcel>b&c<nl><ucel><xcel><fcel>d<nl><fcel>e<fcel>f<ucel><nl></otsl>"
     assert parse_answer(raw, "doctags").text.replace("\n", "") == (
-        '<table><tr><td colspan="2" rowspan="2">a</td><td>b&amp;c</td></tr>'
+        '<table><tr><td rowspan="2" colspan="2">a</td><td>b&amp;c</td></tr>'
         '<tr><td rowspan="2">d</td></tr><tr><td>e</td><td>f</td></tr></table>'
     )
 

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from pagemend.engines.vlm.repetition import LoopWatch
-from pagereader.evidence import Block, Evidence, Line
+from pagereader.blocks import Block, Line
+from pagereader.evidence import Evidence
 from tests.support.pdfs import WORDS, page_text
 
 BOX = (72, 72, 540, 84)
@@ -12,7 +13,7 @@ SCAN = Evidence("key", 612, 792, "absent", unread=[BOX] * 10)
 
 
 def printed(text):
-    return Evidence("key", 612, 792, "trusted", blocks=[Block("body", BOX, text, [Line(text, BOX)])])
+    return Evidence("key", 612, 792, "trusted", blocks=[Block("paragraph", text, BOX, [Line(text, BOX)])])
 
 
 def hangs_up_at(evidence, text, in_json=False):

@@ -1,0 +1,135 @@
+"""Sends the pages of a converted document through the flow, and edits in the mends."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from pagemend import document as published
+from pagemend.converted.answers import CachingFlow
+from pagemend.converted.pairing import Pairing, WrongPdfError
+from pagemend.engines.roster import Engines, traits_of
+from pagemend.flow import Flow
+from pagemend.pdf_file import PdfFile
+from pagemend.results import Call, PageResult, PageWork
+from pagemend.workers import TaskError
+from pagereader.errors import PagemendError
+from pagereader.markdown.extents import Edit, apply_edits
+from repair.audit import audit_alone
+from repair.documents.excerpt import Excerpt
+from repair.documents.markdown import MarkdownFile
+from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
+from repair.documents.records import Document, Mend, PageReport, Part, line_end
+from repair.records import EXTERNAL, Answer, Audit
+
+MAX_EDITING_ROUNDS = 3
+"""A mended document is audited again, as a second run would, until nothing changes. One round is usual."""
+
+
+@dataclass(eq=False)
+class Review:
+    document: Document
+    """As it stands after the edits so far."""
+    newline: str = "\n"
+    is_quarto: bool = False
+    pairing: Pairing | None = None
+    parts: list[Part] = field(default_factory=list)
+    edits: list[list[Edit]] = field(default_factory=list)
+    mends: list[Mend] = field(default_factory=list)
+    reports: list[PageReport] = field(default_factory=list)
+
+    async def run(self, pairings: Sequence[Pairing], flow: Flow, mend: bool) -> dict[int, PageResult]:
+        """Gives each page's last result. Raises `WrongPdfError` if the text fits none of the PDFs."""
+        fits = {pairing: await pairing.measure(self.document.text) for pairing in pairings}
+        self.pairing = pairing = max(fits, key=fits.__getitem__)
+        if not fits[pairing][0]:
+            raise WrongPdfError(
+                f"the text does not align with {' or '.join(str(one.pdf.path) for one in fits)}"
+            )
+        judged: dict[tuple[int, str, bool], PageResult] = {}
+
+        async def judge(page: int, text: str, exact: bool) -> None:
+            if exact:
+                work = pairing.pages[page]
+                given = [Call(EXTERNAL.name, EXTERNAL.name, Answer(text))]
+                work = PageWork(work.ref, work.packed, work.trouble, calls=given)
+                judged[page, text, exact] = await flow.convert(work, "mend" if mend else "audit")
+            else:  # Text that seems missing may only be next door.
+                judged[page, text, exact] = PageResult(await flow.runner.work(audit_alone, text))
+
+        for turn in range(MAX_EDITING_ROUNDS + 1):
+            self.parts = await pairing.divide(self.document)
+            gap = 1 if self.document.for_training else 2
+            excerpts = [Excerpt(self.document.text, part, self.newline, gap) for part in self.parts]
+            texts = [
+                (part.page, excerpt.text, part.exact)
+                for part, excerpt in zip(self.parts, excerpts, strict=True)
+            ]
+            await flow.runner.each(functools.partial(judge, *each) for each in texts if each not in judged)
+            results = {each[0]: judged[each] for each in texts}
+            if not self._conclude(excerpts, results, mend and turn < MAX_EDITING_ROUNDS):
+                break
+        return results
+
+    def _conclude(self, excerpts: Sequence[Excerpt], results: dict[int, PageResult], may_edit: bool) -> bool:
+        """Reports on each page, and edits the document where that makes a page better. True if it did."""
+        self.reports = []
+        edits: dict[int, list[Edit]] = {}
+        dollars = may_edit and prefers_dollars(self.document.text, self.is_quarto)
+        for excerpt, (page, result) in zip(excerpts, results.items(), strict=True):
+            audit, settled = result.audits.get(EXTERNAL.name, result.audit), result.settled
+            if settled and may_edit:
+                text = text_to_write(page, excerpt.text, audit, settled, self.document.for_training)
+                if text != excerpt.text:
+                    edits[page] = excerpt.edits(with_dollars(text, excerpt.text) if dollars else text)
+                    engines = {span.engine for span in settled.spans if span.start < span.end} - {
+                        EXTERNAL.name
+                    }
+                    self.mends.append(
+                        Mend(page, sorted(engines), sorted({each.kind for each in audit.findings}))
+                    )
+            findings = [
+                msgspec.structs.replace(finding, span=finding.span and excerpt.locate(finding.span))
+                for finding in audit.findings
+            ]
+            # A second audit cannot tell that OCR, which it checks against, wrote some of the text.
+            authors = (engine for mend in self.mends if mend.page == page for engine in mend.engines)
+            is_own_witness = audit.status == "verified" and any(
+                traits_of(each).shares_ocr for each in authors
+            )
+            self.reports.append(
+                PageReport(page, "unverified" if is_own_witness else audit.status, findings, audit.doubt)
+            )
+        if edits:
+            self._apply(edits)
+        return bool(edits)
+
+    def _apply(self, edits: dict[int, list[Edit]]) -> None:
+        """Stated offsets move with the text. Other boundaries are found anew."""
+        pages, end = {}, 0
+        for part in self.parts:
+            growth = sum(len(edit.text) - (edit.end - edit.start) for edit in edits.get(part.page, ()))
+            pages[part.page] = (end, end := end + part.end - part.start + growth)
+        self.edits.append(
+            sorted((edit for each in edits.values() for edit in each), key=lambda edit: edit[:2])
+        )
+        text = apply_edits(self.document.text, self.edits[-1])
+        self.document = msgspec.structs.replace(
+            self.document, text=text, pages=pages if self.document.pages else None
+        )
+
+
+async def review_text(markdown: str, pdf: PdfFile, engines: Engines, mend: bool) -> published.Document:
+    """For the API: the front matter stays as it is, and spans count it in."""
+    document, flow = MarkdownFile(markdown.encode(errors="replace")).document, CachingFlow(engines)
+    head, review = markdown[: len(markdown) - len(document.text)], Review(document, line_end(markdown))
+    try:
+        results = await review.run([Pairing(document, pdf, True, flow)], flow, mend)
+    except TaskError as error:
+        raise PagemendError(f"the text could not be aligned with {pdf.path}: {error}") from error
+    for result, report in zip(results.values(), review.reports, strict=True):
+        result.audit = Audit(report.status, report.findings, report.doubt)
+        for finding in report.findings:
+            finding.span = finding.span and (len(head) + finding.span[0], len(head) + finding.span[1])
+    return published.Document(published.pages_of(results, keep_furniture=True), head + review.document.text)

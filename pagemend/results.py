@@ -1,0 +1,73 @@
+"""What the flow knows of a page, on its way and at its end."""
+
+import asyncio
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+
+from pagemend.routing import Route
+from pagereader.evidence import Evidence, PageRef
+from pagereader.packing import unpack
+from repair.records import Answer, Audit, PageFields, Settled
+
+Place = tuple[str, str, int]
+"""A page's source, path and number."""
+
+
+class Call(msgspec.Struct):
+    """An engine's answer, before its audit."""
+
+    id: str
+    engine: str
+    answer: Answer
+    fingerprint: str = ""
+    payer: Place | None = None
+
+
+@dataclass
+class Content:
+    """What is drawn on one or more pages. They take turns, so that the first pays for all."""
+
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    calls: list[Call] | None = None
+
+
+@dataclass(eq=False)
+class PageWork:
+    ref: PageRef
+    packed: bytes = b""
+    """Its evidence, once that is gathered."""
+    trouble: str = ""
+    """Why it cannot be."""
+    key: str = ""
+    route: Route | None = None
+    may_pay: bool = True
+    """False where it was published before under the same settings, so that no upgrade costs a VLM call."""
+    calls: list[Call] = field(default_factory=list)
+    """Candidates for the text, oldest first. Another converter's text is given here."""
+    forgiven: set[str] = field(default_factory=set)
+    """Calls of a run that left the page failed. They stay candidates, and use up none of this run's tries."""
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return unpack(self.packed)
+
+
+class PageResult(msgspec.Struct, omit_defaults=True):
+    audit: Audit
+    key: str | None = None
+    size: tuple[float, float] = (0, 0)
+    route: Route | None = None
+    settled: Settled | None = None
+    """None where no engine saw the page. What other pages decide is not yet applied to it."""
+    audits: dict[str, Audit] = {}
+    """By attempt id, oldest first."""
+    reused: bool = False
+    fields: PageFields | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def failed(self) -> bool:
+        return self.audit.status == "failed"

@@ -1,0 +1,64 @@
+"""From format 1 to format 2. It only adds files, under fixed names, so it can be cut short or run twice."""
+
+from collections import defaultdict
+from datetime import datetime
+
+import msgspec
+
+from pagemend.engines.vlm import vlm_fingerprint
+from pagemend.results import PageResult
+from pagemend.settings import Settings
+from pagemend.workspace.ledger import Ledger
+from pagemend.workspace.ledger.parts import Part
+from pagemend.workspace.ledger.rows import AliasRow, BlockRow, batch_name
+from pagereader.blocks import Block
+from pagereader.document import assemble
+from pagereader.markdown.parsing import parse_markdown
+
+WRITER = "format2"
+
+
+class _Result(PageResult):
+    edges: list[str] = []  # noqa: RUF012
+
+
+def migrate(ledger: Ledger, settings: Settings) -> None:
+    for batch in ledger.batch_names():
+        documents: dict[tuple[int, datetime], dict[int, list[Block]]] = defaultdict(dict)
+        sql = "SELECT * FROM result_rows SEMI JOIN latest_publications USING (file_id, published_at)"
+        for row in ledger.stream(sql, batches=[batch]):
+            result = msgspec.json.decode(row["result"], type=_Result)
+            documents[row["file_id"], row["published_at"]][row["page"]] = _blocks(result)
+        rows = [
+            BlockRow(
+                batch=batch,
+                file_id=file,
+                published_at=moment,
+                page=page,
+                blocks=msgspec.json.encode(own).decode(),
+            )
+            for (file, moment), pages in documents.items()
+            for page, own in assemble(pages, settings.keep_furniture).items()
+        ]
+        if rows:
+            ledger.add(Part(BlockRow.table, batch, WRITER, 0, 0), rows)
+    # A VLM's fingerprint held all of its built-in profile. Each model's last one is that of today's settings.
+    sql = """SELECT model, arg_max(fingerprint, created_at) AS last FROM attempt_rows
+             WHERE engine LIKE 'vlm:%' GROUP BY model"""
+    aliases = [
+        AliasRow(batch=batch_name(0), alias=vlm_fingerprint(row["model"], settings), name=row["last"])
+        for row in ledger.stream(sql)
+    ]
+    if aliases:
+        ledger.add(Part(AliasRow.table, batch_name(0), WRITER, 0, 0), aliases)
+
+
+def _blocks(result: _Result) -> list[Block]:
+    """Format 1 kept no boxes with a page's text, so each block has that of its page."""
+    text, engine = (result.settled.text, result.settled.engine) if result.settled else ("", "")
+    return [
+        msgspec.structs.replace(
+            block, box=(0, 0, *result.size), engine=engine, is_edge=text[start:end] in result.edges
+        )
+        for block, (start, end) in parse_markdown(text)
+    ]

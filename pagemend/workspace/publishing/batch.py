@@ -1,0 +1,70 @@
+"""Writes a batch's Markdown and Dolma shard, and takes away what its documents replace."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from pagemend.workspace.batch import Batch, BatchFile
+from pagemend.workspace.fetching import TRANSFER_THREADS
+from pagemend.workspace.ledger import one_of
+from pagemend.workspace.ledger.rows import CompletionRow, PublicationRow, now
+from pagemend.workspace.publishing import markdown
+from pagemend.workspace.publishing.document import publish_document
+from pagemend.workspace.publishing.dolma import rebuild_shard
+from pagereader.errors import PagemendError
+
+
+class SourcesChangedError(PagemendError):
+    """Some files could not be had as the scan saw them. The rest of the batch is published."""
+
+
+def publish(batch: Batch) -> None:
+    with batch.workspace.lock("publish"):
+        replaced = batch.replaced()
+        standing = [file for file in batch.files if file.row.file_id not in replaced]
+        earlier = _earlier_publications(batch)
+        _write_documents(batch, [file for file in standing if not file.unavailable], earlier)
+        batch.files = []
+        for name in sorted({batch.name} | {row.batch for row in earlier.values() if row.output}):
+            rebuild_shard(batch.workspace, name)
+    if missing := [each for each in standing if each.unavailable and not each.published]:
+        raise SourcesChangedError(
+            f"{len(missing)} of batch {batch.name}'s files stay pending, among them "
+            f"{missing[0].row.path!r}: {missing[0].unavailable}."
+        )
+    published = batch.ledger.rows(PublicationRow, "SELECT * FROM latest_publications", [batch.name])
+    failed = sum(row.failed_pages for row in published if row.file_id not in replaced)
+    batch.writer.add(CompletionRow(batch=batch.name, failed_pages=failed, completed_at=now()))
+    batch.writer.flush()
+    batch.ledger.compact(batch.name)
+
+
+def _earlier_publications(batch: Batch) -> dict[str, PublicationRow]:
+    """For each document, what the last of its versions before this batch published."""
+    rows = batch.ledger.rows(
+        PublicationRow,
+        f"""SELECT * FROM publication_rows
+            WHERE file_id < {batch.manifest[0].file_id}
+              AND {one_of("document", (row.document for row in batch.manifest))}
+            ORDER BY file_id, published_at""",
+    )
+    return {row.document: row for row in rows}
+
+
+def _write_documents(batch: Batch, documents: list[BatchFile], earlier: dict[str, PublicationRow]) -> None:
+    def write(document: BatchFile) -> PublicationRow:
+        before = document.published or earlier.get(document.row.document)
+        return publish_document(batch, document, before.output if before else None)
+
+    threads = ThreadPoolExecutor(TRANSFER_THREADS)
+    try:
+        written = list(
+            batch.progress.track(threads.map(write, documents), "Publishing", len(documents), "files")
+        )
+    finally:
+        threads.shutdown(cancel_futures=True)
+    batch.writer.flush()
+    if batch.workspace.location.startswith("s3://"):
+        # No lock reaches other machines. What one replaced meanwhile must not stand; a scan restores gaps.
+        replaced = batch.replaced()
+        for document, publication in zip(documents, written, strict=True):
+            if publication.file_id in replaced and publication.output:
+                markdown.remove(batch.workspace.store, document.row, publication.output)

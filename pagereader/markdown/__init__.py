@@ -1,0 +1,1 @@
+"""Markdown: written from blocks in `writing`, and parsed into blocks in `parsing`."""

@@ -1,0 +1,30 @@
+"""Blocks as Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from pagereader.blocks import Block
+
+INDENT = "    "  # Deep enough to nest under `10.`, and not so deep as to be code under `-`.
+
+
+def write_markdown(blocks: Iterable[Block]) -> str:
+    """Without the blocks that are left out."""
+    pieces, in_list = [], False
+    for block in blocks:
+        if block.text and not block.left_out:
+            is_item = block.kind == "list_item" and bool(block.marker)
+            pieces += ["\n" if is_item and in_list else "\n\n", write_block(block)]
+            in_list = is_item
+    return "".join(pieces[1:])
+
+
+def write_block(block: Block) -> str:
+    if block.kind == "heading":
+        return f"{'#' * block.level} {block.text}"
+    if block.kind == "list_item" and block.marker:
+        return f"{INDENT * block.level}{block.marker} {block.text}"
+    if block.kind == "code":
+        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", block.text))])
+        return f"{fence}{block.marker}\n{block.text}\n{fence}"
+    return block.text

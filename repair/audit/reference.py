@@ -1,0 +1,187 @@
+"""What a text is checked against."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Self
+
+from pagereader.blocks import Block, Box, Line
+from pagereader.boxes import area, enclose, merge_nearby
+from pagereader.evidence import Evidence, Hazard, PageRef
+from pagereader.markdown.tables import Table, flatten, write_table
+from pagereader.markdown.writing import write_block
+from pagereader.ocr.second_look import SecondLook
+from repair.audit.words import Words
+
+MARGIN = 0.1
+"""Share of the page's height, at the top and at the bottom, where running headers and footers live."""
+MIN_PICTURE = 0.02
+"""Share of the page under which pictures are logos and icons, with no room for a sentence."""
+
+
+MAX_PICTURE = 0.7
+"""Share of the page above which an image is a background, or the scan of the page itself."""
+LABEL_REACH = 40
+"""Points between a figure and its label: three lines."""
+LINE = 12
+"""Points. Blocks closer than a line belong together."""
+NARROW = 0.25
+"""Share of the page's width that a column of running text exceeds."""
+INDENT = 40
+"""Points by which a heading may stand in from its text, or hang out by twice as much."""
+
+
+@dataclass(eq=False)
+class Reference:
+    """Blocks as one Markdown text whose words lead back to boxes, and what else is known of their page.
+
+    With nothing known, only the faults that a text shows by itself are found.
+    """
+
+    blocks: Sequence[Block] = ()
+    is_exact: bool = False
+    """The blocks are right to the letter, as no OCR is."""
+    width: float = 1
+    height: float = 1
+    blank: bool = False
+    is_garbled: bool = False
+    hazards: Sequence[Hazard] = ()
+    images: Sequence[Box] = ()
+    drawn_lines: Sequence[Box] = ()
+    """Those that the blocks lack."""
+    samples: Sequence[Line] = ()
+    doubts: Sequence[str] = ()
+    second_look: SecondLook | None = None
+    """None where the PDF is not at hand."""
+
+    @classmethod
+    def of(cls, page: Evidence, ref: PageRef | None = None) -> Self:
+        return cls(
+            page.blocks, page.layer == "trusted", page.width, page.height, page.blank,
+            page.layer == "garbled", page.hazards, page.images, page.unread, page.samples,
+            page.doubts, SecondLook(ref, page) if ref else None,
+        )  # fmt: skip
+
+    @cached_property
+    def _written(self) -> list[str]:
+        return [write_table(block.cells)[0] if block.cells else write_block(block) for block in self.blocks]
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return list(accumulate((len(text) + 2 for text in self._written), initial=0))
+
+    @cached_property
+    def words(self) -> Words:
+        return Words("\n\n".join(self._written))
+
+    @property
+    def printed(self) -> list[Line]:
+        """Every line whose wording is known, with no Markdown in it."""
+        return [*(line for block in self.blocks for line in block.lines), *self.samples]
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        placed = zip(self.blocks, self._offsets, strict=False)
+        return [write_table(block.cells, offset)[1] for block, offset in placed if block.cells]
+
+    @cached_property
+    def _firsts(self) -> list[int]:
+        """Each block's first word, then the count of all words."""
+        return [self.words.within(offset, offset).start for offset in self._offsets]
+
+    def block_at(self, word: int) -> tuple[Block, range]:
+        """The block that holds a word, and all the words of that block."""
+        number = bisect_right(self._firsts, word) - 1
+        return self.blocks[number], range(self._firsts[number], self._firsts[number + 1])
+
+    def pieces(self, run: range) -> Iterator[range]:
+        """The run, split where blocks end."""
+        start = run.start
+        while start < run.stop:
+            stop = min(run.stop, self.block_at(start)[1].stop)
+            yield range(start, stop)
+            start = stop
+
+    def excerpt(self, piece: range) -> str:
+        """The Markdown of some words of one block. Part of a table comes as plain words."""
+        block, whole = self.block_at(piece.start)
+        if piece == whole:
+            return write_block(block)
+        text = self.words.text[slice(*self.words.passage(piece))]
+        return flatten(text) if block.kind == "table" else text
+
+    def box(self, run: range) -> Box:
+        """Where the words are drawn, to the line."""
+        boxes = []
+        for piece in self.pieces(run):
+            block, whole = self.block_at(piece.start)
+            ends = list(accumulate(len(Words(line.text)) for line in block.lines))
+            if not ends or block.kind == "table":
+                boxes.append(block.box)
+                continue
+            first, last = (
+                min(len(ends) - 1, bisect_right(ends, (word - whole.start + 0.5) * ends[-1] / len(whole)))
+                for word in (piece.start, piece.stop - 1)
+            )
+            boxes += [line.box for line in block.lines[first : last + 1]]
+        return enclose(boxes)
+
+    def in_margin(self, box: Box) -> bool:
+        return box[3] < MARGIN * self.height or box[1] > (1 - MARGIN) * self.height
+
+    def may_be_furniture(self, block: Block) -> bool:
+        """A line or two in the margin, unless layout found the real furniture further out."""
+        if len(block.lines) > 2 or not self.in_margin(block.box):
+            return False
+        outer = (other.box for other in self.blocks if other.kind == "furniture")
+        if block.box[1] < self.height / 2:
+            return all(box[3] + LINE > block.box[1] for box in outer)
+        return all(box[1] - LINE < block.box[3] for box in outer)
+
+    def may_be_a_label(self, block: Block) -> bool:
+        """Text on a picture, or a narrow block beside a figure."""
+        if any(enclose([picture, block.box]) == picture for picture in self.pictures):
+            return True
+        labels = [other.box for other in self.blocks if other.kind == "figure"]
+        is_narrow = block.box[2] - block.box[0] < NARROW * self.width
+        return is_narrow and self.is_out_of_line(block.box) and _is_near(block.box, [*self.pictures, *labels])
+
+    @cached_property
+    def pictures(self) -> list[Box]:
+        largest = MAX_PICTURE * self.width * self.height
+        return merge_nearby((image for image in self.images if area(image) < largest), LINE)
+
+    @cached_property
+    def has_pictures(self) -> bool:
+        return sum(map(area, self.images)) > MIN_PICTURE * self.width * self.height
+
+    @cached_property
+    def unread(self) -> list[Box]:
+        """The drawn lines that the layer lacks and a conversion must have."""
+        # Above a title that a trusted layer has, drawn text is a masthead or a logo.
+        titles = (block.box[1] for block in self.blocks if block.is_title and self.is_exact)
+        masthead = min(min(titles, default=0), 2 * MARGIN * self.height)
+        return [box for box in self.drawn_lines if box[3] > masthead and not self.in_margin(box)]
+
+    @property
+    def has_math(self) -> bool:
+        return not {"display_math", "inline_math"}.isdisjoint(self.hazards)
+
+    def is_out_of_line(self, box: Box) -> bool:
+        """Whether the box lines up with no running text, at either edge or in the middle."""
+        texts = [
+            block.box for block in self.blocks if block.kind in ("paragraph", "list_item", "table", "code")
+        ]
+        columns = [text for text in texts if text[2] - text[0] >= NARROW * self.width]
+        return bool(columns) and not any(
+            -2 * INDENT < box[0] - left < INDENT
+            or abs(box[2] - right) < INDENT / 4
+            or abs(box[0] + box[2] - left - right) < INDENT / 2
+            for left, _, right, _ in [*columns, (0, 0, self.width, 0)]
+        )
+
+
+def _is_near(box: Box, others: list[Box]) -> bool:
+    return any(len(merge_nearby([box, other], LABEL_REACH)) == 1 for other in others)

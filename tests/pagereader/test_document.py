@@ -1,0 +1,84 @@
+from pagereader.blocks import Block, Line, without_lines
+from pagereader.document import assemble, title_of
+from pagereader.layout.edges import mark_edges
+from pagereader.markdown.parsing import parse_markdown
+from pagereader.markdown.writing import write_markdown
+from tests.support.pdfs import paragraphs
+
+BODY = paragraphs(1)[0]
+
+
+def block(text, top, kind="paragraph", **more):
+    box = (60, top, 500, top + 10)
+    return Block(kind, text, box, [Line(text, box)], **more)
+
+
+def parsed(text):
+    return [each for each, _ in parse_markdown(text)]
+
+
+def edges(*blocks):
+    mark_edges(list(blocks), 800)
+    return [each.text for each in blocks if each.is_edge]
+
+
+def running(pages, keep_furniture=False):
+    blocks = {number: parsed("\n\n".join(texts)) for number, texts in enumerate(pages, 1)}
+    for each in (each for page in blocks.values() for each in page):
+        each.is_edge = True
+    return [
+        [each.text for each in page if each.left_out] for page in assemble(blocks, keep_furniture).values()
+    ]
+
+
+def test_furniture_is_left_out_unless_asked_for():
+    blocks = [block("7", 30, "furniture", left_out="a page number"), block(BODY, 300)]
+    assert write_markdown(blocks) == BODY
+    assert write_markdown(without_lines(blocks, keep_furniture=True)) == f"7\n\n{BODY}"
+
+
+def test_edges_are_short_paragraphs_apart_from_the_body():
+    found = edges(block("Harbour Board", 90), block(BODY, 300), block("Printed in Hull", 700))
+    assert found == ["Harbour Board", "Printed in Hull"]
+
+
+def test_titles_tables_notes_and_a_whole_body_are_never_edges():
+    for kind in ("heading", "table", "footnote"):
+        assert (
+            edges(block("Dues", 90, kind, level=1), block(BODY, 300), block("Paid", 700, kind, level=1)) == []
+        )
+    assert edges(block("This page is left blank.", 90), block("x", 400)) == []
+    assert edges(block("Dear member,", 110), block(BODY, 124)) == []
+
+
+def test_repeated_and_counting_edges_are_running_text():
+    pages = [
+        [("Tides", "Winds")[page % 2], f"Harbour report 2019, sheet {page + 41}", f"own {page * page} line"]
+        for page in range(6)
+    ]
+    assert running(pages) == [texts[:2] for texts in pages]
+    assert not any(running(pages, keep_furniture=True))
+
+
+def test_a_heading_stays_where_it_first_stands():
+    assert running([["## Tides"]] * 3) == [[], ["Tides"], ["Tides"]]
+
+
+def test_labels_that_count_and_distant_repeats_stay():
+    for pages in (
+        [[f"Invoice {1001 + page}", f"## Lesson of week {page}"] for page in range(5)],
+        [["Summary"] if page % 5 == 0 else [] for page in range(20)],
+        [["Only page"]],
+    ):
+        assert not any(running(pages))
+
+
+def test_sections_go_on_across_pages():
+    pages = assemble({1: parsed("# Tides\n\n## Gauges\n\none"), 2: parsed("two\n\n## Dues\n\nthree")}, False)
+    blocks = [*pages[1], *pages[2]]
+    assert [(each.page, each.section) for each in blocks if each.kind == "paragraph"] == [
+        (1, ["Tides", "Gauges"]),
+        (2, ["Tides", "Gauges"]),
+        (2, ["Tides", "Dues"]),
+    ]
+    assert title_of(blocks) == "Tides"
