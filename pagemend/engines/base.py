@@ -27,6 +27,10 @@ class Job(msgspec.Struct):
     earlier: list[Answer] = []
     """This engine's earlier answers for the page, oldest first, from which it picks how to try again."""
 
+    @property
+    def printed(self) -> str:
+        return "\n".join(line.text for block in self.evidence.blocks for line in block.lines)
+
 
 class Identity(msgspec.Struct, frozen=True):
     """What the ledger says of a call's engine."""

@@ -1,6 +1,6 @@
 r"""One Markdown for all engines: pipe tables (HTML where cells span), \( \) and \[ \] math, no base64.
 
-What is broken or doubtful stays as it is, so that the audit still sees it.
+What is broken or doubtful stays, as inert text, so that the audit still sees it.
 """
 
 import html
@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 from pagereader.markdown.code import mask_code
 from pagereader.markdown.extents import Edit, apply_edits
+from pagereader.markdown.inert import inert
 from pagereader.markdown.math import find_math
 from pagereader.markdown.tables import cells_of, find_tables, needs_html, write_table
 
@@ -30,11 +31,12 @@ _WELL_FORMED = re.compile(
 _NEEDLESS_ENTITY = re.compile(r"&(?:amp;(?![\w#])|lt;(?![A-Za-z/!?])|gt;|quot;|#39;|#x27;)")
 
 
-def normalize(markdown: str) -> str:
+def normalize(markdown: str, printed: str = "") -> str:
+    """`printed` is the page's own text, as far as it is known."""
     text = markdown.replace("\r\n", "\n").replace("\r", "\n")
     if ";base64," in text:
         text = _replace(_EMBEDDED, _without_payload, text)
-    text = text.strip()
+    text = inert(text, printed).strip()
     for edits in (_as_pipe_tables, _with_backslashes):
         text = apply_edits(text, edits(text))
     return _replace(_BLANK_LINES, lambda _: "\n\n", text).strip()

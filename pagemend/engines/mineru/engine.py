@@ -40,7 +40,7 @@ class Mineru(Engine):
     def traits(cls, name: str) -> Traits:
         if name == "mineru:flash":
             return Traits(name, Rank.FLAT, copies_layer=True, reads_ink=False)
-        return Traits(name, Rank.SMALL_MODELS)
+        return Traits(name, Rank.SMALL_MODELS, shares_ocr=name == "mineru:basic")
 
     def _adopt(self, plan: Plan) -> None:
         self._plan, self.identity = plan, None

@@ -72,7 +72,9 @@ def parse_page(job: Job, tier: str, keep_furniture: bool) -> Answer:
     parsed = _analyze(_cut_out(job), tier, "txt" if copies else "ocr")
     for page in parsed.pages if not keep_furniture else ():
         page.blocks = [block for block in page.blocks if not _is_furniture(block, evidence)]
-    return Answer(_markdown(parsed, keep_furniture), seconds=time.perf_counter() - started)
+    return Answer(
+        normalize(_markdown(parsed, keep_furniture), job.printed), seconds=time.perf_counter() - started
+    )
 
 
 def _is_furniture(block: Any, evidence: Evidence) -> bool:
@@ -127,4 +129,4 @@ def _markdown(parsed: Any, keep_furniture: bool) -> str:
                         part.content = ""
     mode = RenderMode.FULL if keep_furniture else RenderMode.DEFAULT
     markdown = render_markdown(parsed, mode=mode, image_renderer=lambda _block: "")
-    return normalize(_ESCAPED_PRICE.sub("", _WRAPPERS.sub("", markdown)))
+    return _ESCAPED_PRICE.sub("", _WRAPPERS.sub("", markdown))

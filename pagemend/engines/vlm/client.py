@@ -76,7 +76,9 @@ class Client:
         return answer
 
     def _read(self, job: Job, reply: Reply) -> Answer:
-        answer = parse_answer(reply.text, self.served.profile.answer, self._settings.keep_furniture)
+        answer = parse_answer(
+            reply.text, self.served.profile.answer, self._settings.keep_furniture, job.printed
+        )
         finish = reply.finish
         if finish == "length":  # Unless it was streamed, nobody has watched it.
             finish = self._new_watch(job)(reply.text) or finish

@@ -9,6 +9,8 @@ import msgspec
 from pagemend.engines.vlm.doctags import doctags_to_markdown
 from pagemend.engines.vlm.profiles import AnswerFormat
 from pagereader.markdown.dialect import normalize
+from pagereader.markdown.extents import Edit, apply_edits
+from pagereader.markdown.math import find_math
 from repair.records import Answer, PageFields
 
 _FENCED = re.compile(r"```(?:markdown|md)[ \t]*\n(.*?)(?:\n```)?", re.DOTALL)
@@ -18,10 +20,15 @@ _SWALLOWED_COMMAND = re.compile(
     r"[\b\f](?=[a-z]{2})|\r(?=(?:ho|ight|ightarrow|angle|ceil|floor|m)\b)"
     r"|\t(?=ext[a-z]*\{|(?:heta|imes|ilde|frac|au)(?![a-z]))|\n(?=abla(?![a-z]))"
 )
+_IN_FORMULA = re.compile(
+    r"[\b\f\r\t](?=[a-z])|\n(?=(?:u|e|eq|eg|i|ot|otin|mid|[lg]eq|olimits|onumber)(?![a-z]))"
+)
 _ESCAPE_LETTERS = {"\b": r"\b", "\f": r"\f", "\r": r"\r", "\t": r"\t", "\n": r"\n"}
 
 
-def parse_answer(raw: str, answer_format: AnswerFormat, keep_furniture: bool = False) -> Answer:
+def parse_answer(
+    raw: str, answer_format: AnswerFormat, keep_furniture: bool = False, printed: str = ""
+) -> Answer:
     """Reads what there is of an unfinished output too. No output at all is `ok`: the audit judges that."""
     raw = raw.strip()
     if fenced := _FENCED.fullmatch(raw):
@@ -33,7 +40,9 @@ def parse_answer(raw: str, answer_format: AnswerFormat, keep_furniture: bool = F
     else:
         answer = _from_json(raw) if answer_format == "json" else _from_front_matter(raw)
     # JSON can spell half of a surrogate pair, which no file or ledger could hold.
-    answer.text = normalize(answer.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    answer.text = normalize(
+        answer.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), printed
+    )
     return answer
 
 
@@ -43,7 +52,22 @@ def _from_json(raw: str) -> Answer:
         prose = "" if raw.startswith("{") else raw
         return Answer(prose, "invalid", "the answer is not a JSON object with the page's text")
     text = _SWALLOWED_COMMAND.sub(lambda match: _ESCAPE_LETTERS[match[0]], page["natural_text"] or "")
+    formulas = find_math(_IN_FORMULA.sub(r"\\", text))
+    text = apply_edits(text, (Edit(*formula, _unswallowed(text[slice(*formula)])) for formula in formulas))
     return Answer(text, fields=_fields(page))
+
+
+def _unswallowed(formula: str) -> str:
+    """In a formula that is set over several lines, a line may well begin with `u` or `e`."""
+    is_multiline = "\n" in _IN_FORMULA.sub("", formula)
+
+    def restore(found: re.Match[str]) -> str:
+        ends_line = (
+            found[0] == "\n" and is_multiline and not formula[: found.start()].endswith(tuple("{(=+-_^"))
+        )
+        return found[0] if ends_line else _ESCAPE_LETTERS[found[0]]
+
+    return _IN_FORMULA.sub(restore, formula)
 
 
 def _decode(raw: str) -> object:

@@ -107,3 +107,16 @@ def test_json_cut_anywhere_keeps_the_text_so_far(text, data):
     kept = "Start " + text[: data.draw(st.integers(0, len(text)))]
     raw = HEAD + json.dumps(kept, ensure_ascii=False)[:-1]
     assert parse_answer(raw, "json").text == kept.strip()
+
+
+@pytest.mark.parametrize(
+    ("written", "wanted"),
+    [
+        (r"\\(E = h\nu\\) and $a \neq b \to c$", r"\(E = h\nu\) and \(a \neq b \to c\)"),
+        (r"\\[\nu = 1\\]", r"\[\nu = 1\]"),
+        (r"\\[\nu = x_{\nu}\n\\]", "\\[\nu = x_{\\nu}\n\\]"),
+        (r"one\nu is a line", "one\nu is a line"),
+    ],
+)
+def test_a_command_that_json_takes_for_an_escape_stays_a_command(written, wanted):
+    assert parse_answer(f'{{"natural_text": "{written}"}}', "json").text == wanted
