@@ -5,5 +5,5 @@ telemetry:
   enabled: false
 concurrency:
   pools:
-    default_limit: 2
+    default_limit: 4
     granularity: run

@@ -23,14 +23,12 @@ from pagereader.markdown.writing import write_markdown
 MOST_CHARACTERS = 1 << 20  # No filter needs more of a document than this.
 
 
-def convert_batch(batch: Batch, last: Step) -> None:
-    """Batches on one machine take turns to begin their pages, so one fills the servers as the other ends."""
+def convert_batch(batch: Batch, last: Step, all_begun: Callable[[], None]) -> None:
     files = [file for file in batch.files if file.row.state == "present"]
     conversion = _Conversion(batch, last)
-    with batch.workspace.lock("beginning") as turn:
-        conversion.flow.load({file.row.sha256 for file in files})
-        with batch.progress.meter("Converting", sum(len(file.unfinished_pages) for file in files)) as advance:
-            batch.engines.runner.run(conversion.run(files, advance, turn.release))
+    conversion.flow.load({file.row.sha256 for file in files})
+    with batch.progress.meter("Converting", sum(len(file.unfinished_pages) for file in files)) as advance:
+        batch.engines.runner.run(conversion.run(files, advance, all_begun))
 
 
 class _Conversion:
