@@ -4,10 +4,9 @@ import logging
 
 import dagster as dg
 
-from assets.page_workers import page_workers
 from pagemend.engines.roster import Engines
 from pagemend.workspace import Workspace
-from pagemend.workspace.corpus import LedgerCorpus
+from pagemend.workspace.corpus import Corpus
 
 
 class ReportConfig(dg.Config):
@@ -30,9 +29,9 @@ def corpus_report(
 
     price = workspace.settings.gpu_dollars_per_hour
     options = Options(workspace.location, price, config.images, config.paths)
-    corpus = LedgerCorpus(workspace, engines.pool)
+    corpus = Corpus(workspace, engines.pool)
     with workspace.lock("report"):
-        written = write_report(corpus, page_workers(engines), workspace.store, options)
+        written = write_report(corpus, options)
     message = "The report lists %d failed or repaired pages, %d of them with a picture."
     logging.getLogger("pagemend").info(message, *written)
     path = dg.MetadataValue.path(f"{workspace.location}/{FOLDER}{INDEX}")

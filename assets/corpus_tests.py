@@ -9,10 +9,9 @@ import dagster as dg
 import msgspec
 
 from assets.metadata import table
-from assets.page_workers import page_workers
 from pagemend.engines.roster import Engines
 from pagemend.workspace import Workspace
-from pagemend.workspace.corpus import LedgerCorpus
+from pagemend.workspace.corpus import Corpus
 from pagereader.errors import UsageError
 
 CHECK = "own_tests_pass"
@@ -33,8 +32,8 @@ def corpus_tests(
 
     if not workspace.settings.tests:
         raise UsageError("there are no tests to run: name their folder with `--set tests=FOLDER`")
-    corpus = LedgerCorpus(workspace, engines.pool)
-    results = run_on_corpus(Path(workspace.settings.tests), corpus, page_workers(engines), workspace.store)
+    corpus = Corpus(workspace, engines.pool)
+    results = run_on_corpus(Path(workspace.settings.tests), corpus)
     faults = [result for result in results if not result.passed]  # A test that cannot run is no pass.
     log = logging.getLogger("pagemend")
     log.info("Your tests: %d of %d pass.", len(results) - len(faults), len(results))

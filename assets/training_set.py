@@ -5,11 +5,10 @@ from pathlib import Path
 
 import dagster as dg
 
-from assets.page_workers import page_workers
 from pagemend.engines.roster import Engines
 from pagemend.training.recipe import Selection
 from pagemend.workspace import Workspace
-from pagemend.workspace.corpus import LedgerCorpus
+from pagemend.workspace.corpus import Corpus
 from pagemend.workspace.store import LocalStore
 
 _DEFAULT = Selection()
@@ -42,9 +41,9 @@ def training_set(
 
     selection = Selection(**config.model_dump(exclude={"out"}))
     target, prefix = (LocalStore(Path(config.out)), "") if config.out else (workspace.store, "dataset/")
-    corpus = LedgerCorpus(workspace, engines.pool)
+    corpus = Corpus(workspace, engines.pool)
     with workspace.lock("dataset"):
-        made = build_dataset(corpus, page_workers(engines), workspace.store, target, prefix, selection)
+        made = build_dataset(corpus, target, prefix, selection)
     place = config.out or f"{workspace.location}/dataset"
     log = logging.getLogger("pagemend")
     log.info("Pages: %d to train on and %d held out, in %s.", *made.pages.values(), place)

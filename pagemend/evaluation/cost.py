@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pagemend.engines.vlm.profiles import BUILT_IN, PLAIN
-from pagemend.evaluation.corpus import Corpus
+from pagemend.workspace.corpus import Corpus
 
 PAPER_DOLLARS_PER_MILLION = 176
 """The olmOCR paper's figure: an L40S at $0.79 an hour, with 12% retries."""

@@ -2,27 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
 
 import msgspec
 
+from pagemend.workspace.store import Store
 from pagereader.errors import UsageError
 
 LISTING = ".written-by-pagemend.json"
 
 
-class Files(Protocol):
-    def read(self, name: str) -> bytes | None: ...
-
-    def write(self, name: str, content: bytes) -> None: ...
-
-    def list(self, prefix: str) -> Iterator[str]: ...
-
-    def delete(self, name: str) -> None: ...
-
-
 class OwnFiles:
-    def __init__(self, files: Files, prefix: str) -> None:
+    def __init__(self, files: Store, prefix: str) -> None:
         self._files, self._prefix = files, prefix
         self.written: set[str] = set()
 
@@ -35,7 +25,7 @@ class OwnFiles:
 
 
 @contextmanager
-def rewriting(files: Files, prefix: str, names: Iterable[str]) -> Iterator[OwnFiles]:
+def rewriting(files: Store, prefix: str, names: Iterable[str]) -> Iterator[OwnFiles]:
     """For writing any of `names`. Afterwards, our earlier files that were not written again are gone."""
     present = {name.removeprefix(prefix) for name in files.list(prefix)}
     try:

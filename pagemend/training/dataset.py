@@ -12,10 +12,9 @@ from typing import Any
 import msgspec
 
 from pagemend.evaluation.bench.text import page_of
-from pagemend.evaluation.corpus import Corpus, PageHistory
-from pagemend.evaluation.own_files import Files, OwnFiles, rewriting
-from pagemend.evaluation.page_work import Place, Workers, for_each_page
+from pagemend.evaluation.own_files import OwnFiles, rewriting
 from pagemend.filters import Filters, rejection
+from pagemend.results import Place
 from pagemend.training import examples
 from pagemend.training.recipe import Selection
 from pagemend.training.shards import (
@@ -27,6 +26,8 @@ from pagemend.training.shards import (
     encode_shard,
     shard_name,
 )
+from pagemend.workspace.corpus import Corpus, PageHistory
+from pagemend.workspace.store import Store
 from pagereader.errors import PagemendError, UnreadableError, UsageError
 from pagereader.evidence import PageRef
 
@@ -63,20 +64,18 @@ class Description(msgspec.Struct):
     digest: str
 
 
-def build_dataset(
-    corpus: Corpus, workers: Workers, workspace: Files, target: Files, prefix: str, selection: Selection
-) -> Description:
+def build_dataset(corpus: Corpus, target: Store, prefix: str, selection: Selection) -> Description:
     filters = Filters(
         tuple(selection.languages), selection.drop_spam, selection.drop_forms, selection.min_characters
     )
     drawn = corpus.query(_CHOSEN, [selection.seed, selection.favour_repaired, selection.pages_per_document])
     if not drawn:
         raise UsageError("no page was answered by a VLM and passed. Convert with --server and --route vlm.")
-    excluded = _excluded_files(corpus, workers, selection.exclude)
+    excluded = _excluded_files(corpus, selection.exclude)
     rows = {(row["source"], row["path"], row["page"]): row for row in drawn if row["file_id"] not in excluded}
     left_out = Counter({"in an excluded set": len(drawn) - len(rows)})
-    make = _ExampleMaker(rows, filters, workers, workspace)
-    made = _counting_reasons(for_each_page(corpus, list(rows), workers.size, make), left_out)
+    make = _ExampleMaker(rows, filters, corpus)
+    made = _counting_reasons(corpus.for_each_page(list(rows), make), left_out)
     first = list(itertools.islice(made, SHARD_ROWS))
     if not first:
         reasons = ", ".join(f"{count} ({reason})" for reason, count in (+left_out).items())
@@ -113,7 +112,7 @@ def _held_out(draws: dict[str, float], share: float) -> set[str]:
     return set(sorted(draws, key=draws.__getitem__)[:count])
 
 
-def _excluded_files(corpus: Corpus, workers: Workers, folders: Iterable[str]) -> set[int]:
+def _excluded_files(corpus: Corpus, folders: Iterable[str]) -> set[int]:
     """A bench often holds one page cut from a document, so pages are matched as well as files."""
     files = []
     for folder in folders:
@@ -123,13 +122,13 @@ def _excluded_files(corpus: Corpus, workers: Workers, folders: Iterable[str]) ->
 
     def identify(file: Path) -> tuple[str, list[str | None]]:
         try:
-            pages = range(1, workers.call(examples.count_pages, str(file)) + 1)
-            keys = [workers.call(examples.page_key, PageRef(str(file), page)) for page in pages]
+            pages = range(1, corpus.call(examples.count_pages, str(file)) + 1)
+            keys = [corpus.call(examples.page_key, PageRef(str(file), page)) for page in pages]
         except UnreadableError as error:
             raise UsageError(f"{file} cannot be read, so its pages cannot be excluded: {error}") from error
         return hashlib.sha256(file.read_bytes()).hexdigest(), keys
 
-    with ThreadPoolExecutor(workers.size) as threads:
+    with ThreadPoolExecutor(corpus.workers) as threads:
         known = list(threads.map(identify, files))
     parameters = [[sha256 for sha256, _ in known], [key for _, keys in known for key in keys if key]]
     return {row["file_id"] for row in corpus.query(_EXCLUDED, parameters)} if known else set()
@@ -138,11 +137,9 @@ def _excluded_files(corpus: Corpus, workers: Workers, folders: Iterable[str]) ->
 class _ExampleMaker:
     """Gives a page's example, or the reason why it is left out."""
 
-    def __init__(
-        self, rows: dict[Place, dict[str, Any]], filters: Filters, workers: Workers, workspace: Files
-    ) -> None:
-        self._rows, self._filters, self._call, self._workspace = rows, filters, workers.call, workspace
-        self._rejection = functools.lru_cache(maxsize=4 * workers.size)(self._judge)
+    def __init__(self, rows: dict[Place, dict[str, Any]], filters: Filters, corpus: Corpus) -> None:
+        self._rows, self._filters, self._call, self._workspace = rows, filters, corpus.call, corpus.store
+        self._rejection = functools.lru_cache(maxsize=4 * corpus.workers)(self._judge)
 
     def __call__(self, history: PageHistory) -> Example | str:
         row, settled = self._rows[history.source, history.path, history.page], history.settled

@@ -2,35 +2,71 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from pagemend.engines.roster import traits_of
-from pagemend.evaluation.corpus import PageHistory
-from pagemend.workers import WorkerPool
+from pagemend.results import Place
+from pagemend.workers import TaskError, WorkerPool
 from pagemend.workspace import Workspace
 from pagemend.workspace.fetching import UnavailableError, fetch_document
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.results import load_calls, load_results
-from pagereader.errors import PagemendError
+from pagereader.errors import PagemendError, UnreadableError
 from pagereader.evidence import PageRef
-from repair.records import Attempt
+from repair.records import Attempt, Settled
+
+Result = TypeVar("Result")
+
+CHUNK_PAGES = 64
+"""Bounds the PDFs copied and the results held at once."""
 
 
-class LedgerCorpus:
+class PageHistory(msgspec.Struct):
+    """A current page: what was published, and every attempt behind it."""
+
+    source: str
+    path: str
+    page: int
+    settled: Settled | None
+    """None for a page that no engine saw: a blank one, or one that cannot be opened."""
+    attempts: list[Attempt]
+    size: tuple[float, float]
+    """Width and height in points: the frame of every finding's box."""
+    ref: PageRef | None
+    """Valid during the work on it. None if the source file has changed or is out of reach."""
+
+
+class Corpus:
     def __init__(self, workspace: Workspace, pool: WorkerPool) -> None:
-        self._workspace = workspace
-        self._ledger = workspace.ledger
-        self._pool = pool
+        self._ledger, self._pool, self._seconds = workspace.ledger, pool, workspace.settings.page_seconds
+        self.query, self.store, self.workers = workspace.ledger.query, workspace.store, pool.size
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
-        return self._ledger.query(sql, parameters)
+    def call(self, function: Callable[..., Result], /, *arguments: Any) -> Result:
+        """Runs in a worker process. Raises `UnreadableError` if it fails, hangs or crashes."""
+        try:
+            return self._pool.submit(function, *arguments, timeout=self._seconds).result()
+        except TaskError as error:
+            raise UnreadableError(str(error)) from error
 
-    def histories(self, pages: Iterable[tuple[str, str, int]]) -> Iterator[PageHistory]:
+    def for_each_page(
+        self, places: Sequence[Place], work: Callable[[PageHistory], Result]
+    ) -> Iterator[Result]:
+        """In the same order for any number of workers, if the places are in the order of their files."""
+        size = max(1, min(CHUNK_PAGES, -(-len(places) // self.workers)))
+        chunks = [places[start : start + size] for start in range(0, len(places), size)]
+        with ThreadPoolExecutor(self.workers) as threads:
+            for start in range(0, len(chunks), self.workers):
+                some = chunks[start : start + self.workers]
+                for results in threads.map(lambda chunk: list(map(work, self._histories(chunk))), some):
+                    yield from results
+
+    def _histories(self, pages: Iterable[Place]) -> Iterator[PageHistory]:
         wanted = defaultdict(list)
         for source, path, page in pages:
             wanted[source, path].append(page)
@@ -67,6 +103,6 @@ class LedgerCorpus:
 
     def _fetch(self, row: FileRow, folder: Path) -> PageRef | None:
         try:
-            return fetch_document(row, folder, self._pool, self._workspace.settings.page_seconds)
+            return fetch_document(row, folder, self._pool, self._seconds)
         except (UnavailableError, PagemendError):
             return None

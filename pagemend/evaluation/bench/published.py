@@ -7,9 +7,8 @@ from pagemend.evaluation.bench import Result, run_cases
 from pagemend.evaluation.bench.cases import Absent, load_cases
 from pagemend.evaluation.bench.outputs import letters_in_text_layer
 from pagemend.evaluation.bench.text import page_of
-from pagemend.evaluation.corpus import Corpus, PageHistory
-from pagemend.evaluation.own_files import Files
-from pagemend.evaluation.page_work import Workers, for_each_page
+from pagemend.workspace.corpus import Corpus, PageHistory
+from pagemend.workspace.store import Store
 from pagereader.errors import UnreadableError
 
 # Where two sources have the same path, the one whose Markdown has the plain name is meant.
@@ -21,7 +20,7 @@ _DOCUMENTS = """
 
 
 class _Published:
-    def __init__(self, files: Files, outputs: dict[str, str], letters: dict[tuple[str, int], int]) -> None:
+    def __init__(self, files: Store, outputs: dict[str, str], letters: dict[tuple[str, int], int]) -> None:
         self._read = functools.lru_cache(maxsize=1)(files.read)
         self._outputs, self._letters = outputs, letters
 
@@ -33,7 +32,7 @@ class _Published:
         return self._letters.get((pdf, page), 0)
 
 
-def run_on_corpus(tests: Path, corpus: Corpus, workers: Workers, files: Files) -> list[Result]:
+def run_on_corpus(tests: Path, corpus: Corpus) -> list[Result]:
     categories = load_cases(tests)
     cases = [case for each in categories.values() for case in each]
     rows = corpus.query(_DOCUMENTS, [sorted({case.pdf for case in cases})])
@@ -46,10 +45,10 @@ def run_on_corpus(tests: Path, corpus: Corpus, workers: Workers, files: Files) -
 
     def count(history: PageHistory) -> tuple[tuple[str, int], int]:
         try:
-            letters = workers.call(letters_in_text_layer, history.ref) if history.ref else 0
+            letters = corpus.call(letters_in_text_layer, history.ref) if history.ref else 0
         except UnreadableError:
             letters = 0
         return (history.path, history.page), letters
 
-    letters = dict(for_each_page(corpus, sorted(places), workers.size, count))
+    letters = dict(corpus.for_each_page(sorted(places), count))
     return run_cases(categories, _Published(files, {row["path"]: row["output"] for row in rows}, letters))

@@ -12,13 +12,12 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from pagemend.evaluation.corpus import Corpus, PageHistory
 from pagemend.evaluation.cost import PAPER_DOLLARS_PER_MILLION, estimate_cost
-from pagemend.evaluation.own_files import Files, rewriting
-from pagemend.evaluation.page_work import Workers, for_each_page
+from pagemend.evaluation.own_files import rewriting
 from pagemend.evaluation.report.detail import describe
 from pagemend.evaluation.report.markup import MOST_CHARACTERS
 from pagemend.evaluation.report.overview import STATUSES, Trouble, read_overview
+from pagemend.workspace.corpus import Corpus, PageHistory
 
 FOLDER = "report/"
 INDEX = "index.html"
@@ -40,7 +39,7 @@ class Written(NamedTuple):
     illustrated: int
 
 
-def write_report(corpus: Corpus, workers: Workers, files: Files, options: Options) -> Written:
+def write_report(corpus: Corpus, options: Options) -> Written:
     overview = read_overview(corpus)
     trouble = overview.trouble
     chosen = _choose(trouble, options)
@@ -56,11 +55,11 @@ def write_report(corpus: Corpus, workers: Workers, files: Files, options: Option
 
     def illustrate(history: PageHistory) -> tuple[Trouble, bytes]:
         page = by_place[history.source, history.path, history.page]
-        return page, fill("page.html", row=page, detail=describe(history, workers.call))
+        return page, fill("page.html", row=page, detail=describe(history, corpus))
 
-    with rewriting(files, FOLDER, [INDEX, *sheets, *(page.file for page in chosen)]) as folder:
+    with rewriting(corpus.store, FOLDER, [INDEX, *sheets, *(page.file for page in chosen)]) as folder:
         links = {}
-        for page, content in for_each_page(corpus, list(by_place), workers.size, illustrate):
+        for page, content in corpus.for_each_page(list(by_place), illustrate):
             folder.write(page.file, content)
             links[page.place] = page.file
         for name, rows in sheets.items():

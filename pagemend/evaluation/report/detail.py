@@ -5,9 +5,8 @@ import io
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pagemend.evaluation.corpus import PageHistory
-from pagemend.evaluation.page_work import Call
 from pagemend.evaluation.report.markup import Mark, render
+from pagemend.workspace.corpus import Corpus, PageHistory
 from pagereader.blocks import Box
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
@@ -47,9 +46,9 @@ def draw(ref: PageRef) -> str:
     return base64.b64encode(file.getvalue()).decode()
 
 
-def describe(history: PageHistory, call: Call) -> Detail:
+def describe(history: PageHistory, corpus: Corpus) -> Detail:
     try:
-        picture = call(draw, history.ref) if history.ref else None
+        picture = corpus.call(draw, history.ref) if history.ref else None
     except UnreadableError:
         picture = None
     settled = history.settled

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from typing import Any, NamedTuple
 
-from pagemend.evaluation.corpus import Corpus
+from pagemend.workspace.corpus import Corpus
 
 STATUSES = ("verified", "unverified", "blank", "failed", "pending")
 SHOWN_REFRESHES = 20
@@ -30,7 +30,8 @@ _TROUBLE = """
         FROM findings SEMI JOIN trouble USING (key) GROUP BY attempt_id
     ), tries AS (
         SELECT key, list({engine: engine, kinds: kinds, message: message} ORDER BY created_at) AS tries
-        FROM attempts SEMI JOIN trouble USING (key) LEFT JOIN found USING (attempt_id) GROUP BY key
+        FROM attempts SEMI JOIN trouble USING (key) LEFT JOIN found USING (attempt_id)
+        WHERE stage <> 'witness' GROUP BY key
     )
     SELECT * EXCLUDE (key) FROM trouble LEFT JOIN tries USING (key) ORDER BY path, source, page
 """
