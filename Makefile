@@ -23,7 +23,7 @@ lint: setup
 	$(BIN)/mypy
 
 test: lint
-	sh scripts/setup-browser.sh
+	sh scripts/setup-programs.sh
 	$(BIN)/pytest --timeout 300 --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-vlm: setup

@@ -11,7 +11,7 @@ from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import batch_of
 
-LISTED = 10
+LISTED, LISTED_DOUBTS = 10, 5
 PAGE_STATUSES = ("verified", "unverified", "blank", "failed", "pending")
 DOCUMENT_STATUSES = ("complete", "partial", "quarantined", "filtered", "pending")
 QUARANTINED = f"""SELECT path, reason FROM documents WHERE status = 'quarantined'
@@ -37,6 +37,8 @@ class Summary(msgspec.Struct):
     failed_pages: list[dict[str, Any]]
     """The first few, like `quarantined`."""
     quarantined: list[dict[str, Any]]
+    doubts: dict[str, int]
+    """The commonest reasons of unverified pages."""
     advice: list[str] = []
 
     @property
@@ -49,14 +51,16 @@ class Summary(msgspec.Struct):
 def summarise(workspace: Workspace) -> Summary:
     ledger = workspace.ledger
     by_status, pages, engines = Counter[str](), Counter[str](), Counter[str]()
+    doubts = Counter[str | None]()
     repaired, partial = 0, list[int]()
     for status, tally, documents, total, with_failures in ledger.execute(ALIKE).fetchall():
         by_status[status] += documents
         pages["pending"] += total if status == "pending" else 0
         partial += with_failures or []
-        for page_status, engine, was_repaired, count in msgspec.json.decode(tally or "[]"):
+        for page_status, engine, was_repaired, count, *doubt in msgspec.json.decode(tally or "[]"):
             pages[page_status] += count * documents
             engines[engine] += count * documents
+            doubts[next(iter(doubt), None)] += count * documents  # Format 1 has none.
             repaired += was_repaired * count * documents
     summary = Summary(
         workspace.location,
@@ -67,6 +71,7 @@ def summarise(workspace: Workspace) -> Summary:
         len(set(ledger.batch_names()) - ledger.completed_batches()),
         _failed_pages(workspace, sorted(partial)[:LISTED]),
         ledger.query(QUARANTINED) if by_status["quarantined"] else [],
+        dict([(doubt, count) for doubt, count in doubts.most_common() if doubt][:LISTED_DOUBTS]),
     )
     summary.advice = _advice(summary, workspace)
     return summary
@@ -94,6 +99,15 @@ def _advice(summary: Summary, workspace: Workspace) -> list[str]:
             f"`pagemend retry {place}{stronger}` works on the failed pages alone; "
             f"`pagemend report {place}` shows each."
         )
+    if summary.pages["unverified"]:
+        listing = (
+            f"""`pagemend sql {place} "SELECT path, page, reason FROM pages WHERE status = 'unverified'"`"""
+        )
+        advice.append(
+            f"No engine could settle the unverified pages: look at them. {listing} lists them."
+            if workspace.settings.has_vlm
+            else f"A VLM can settle unverified pages: `pagemend convert --out {place} --server URL`."
+        )
     if summary.documents["quarantined"]:
         advice.append("Replace or unlock the quarantined files, and run `pagemend convert` again.")
     return advice
@@ -111,6 +125,12 @@ def describe(summary: Summary) -> str:
     ]
     failed = [f"{row['path']}, page {row['page']}: {row['reason']}" for row in summary.failed_pages]
     quarantined = [f"{row['path']}: {row['reason']}" for row in summary.quarantined]
+    if summary.doubts:
+        lines += [
+            "",
+            "Unverified pages:",
+            *(f"  {count:,}: {doubt}" for doubt, count in summary.doubts.items()),
+        ]
     for title, shown, total, view in (
         ("Failed pages", failed, summary.pages["failed"], "pages"),
         ("Quarantined files", quarantined, summary.documents["quarantined"], "documents"),

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests.support import faults
 from tests.support.command import EXECUTABLE, NO_MINERU, front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf, write_scan
 from tests.support.server import Loop, Say, ScriptedServer
@@ -189,3 +190,11 @@ def test_doctor_names_every_engine(pagemend):
     assert finished.status == 0
     assert "--server URL" in finished.out
     assert "flash" in finished.out
+
+
+def test_the_summary_says_why_pages_are_unverified_and_what_settles_it(pagemend, monkeypatch):
+    write_pdf(pagemend.source / "a.pdf", [1, 2])
+    monkeypatch.setattr("pagemend.flow.gather_packed", faults.gather_with_a_doubt_on_page_1)
+    said = pagemend.convert(*NO_MINERU).out
+    assert "Unverified pages:\n  1: a planted doubt" in said and "--server URL" in said
+    assert pagemend.rows("SELECT reason FROM pages ORDER BY page") == [("a planted doubt",), (None,)]

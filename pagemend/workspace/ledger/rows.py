@@ -173,7 +173,7 @@ class PublicationRow(Row, kw_only=True):
     output: str | None
     failed_pages: int
     tally: str = "[]"
-    """JSON rows of status, engine, repaired and a page count, which spare `status` the page rows."""
+    """JSON rows of status, engine, repaired, a page count and a doubt, which spare `status` the page rows."""
 
 
 class CompletionRow(Row, kw_only=True):

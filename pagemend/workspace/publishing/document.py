@@ -1,5 +1,6 @@
 """Publishes one document: its Markdown first, then the ledger rows that say it is there."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -12,6 +13,8 @@ from pagemend.workspace.batch import Batch, BatchFile
 from pagemend.workspace.ledger.rows import BlockRow, FileRow, PageRow, PublicationRow, ResultRow, Row, now
 from pagemend.workspace.publishing import markdown
 from repair.records import Settled, Span
+
+_QUOTED = re.compile(r"“[^”]*”|\d+")
 
 
 def publish_document(batch: Batch, document: BatchFile, earlier_output: str | None) -> PublicationRow:
@@ -42,10 +45,23 @@ def publish_document(batch: Batch, document: BatchFile, earlier_output: str | No
         for name in {row.output, earlier_output or row.output} - {publication.output}:
             markdown.remove(store, row, name)
     rows = list(_page_rows(row, pages, moment))
-    kinds = Counter((each.status, each.engine, each.repaired) for each in rows if isinstance(each, PageRow))
-    publication.tally = msgspec.json.encode([[*kind, count] for kind, count in kinds.items()]).decode()
+    kinds = Counter(
+        (each.status, each.engine, each.repaired, _doubt(each)) for each in rows if isinstance(each, PageRow)
+    )
+    publication.tally = msgspec.json.encode(
+        [[*kind, count, doubt] for (*kind, doubt), count in kinds.items()]
+    ).decode()
     batch.writer.add(*rows, publication)
     return publication
+
+
+def _doubt(page: PageRow) -> str | None:
+    """The first one, without the words that it quotes, so that pages can be counted by it."""
+    return (
+        _QUOTED.sub("…", page.reason).partition("; ")[0]
+        if page.status == "unverified" and page.reason
+        else None
+    )
 
 
 def _page_rows(row: FileRow, pages: list[Page], moment: datetime) -> Iterator[Row]:
