@@ -1,8 +1,23 @@
 """Positioned text before layout. The text layer and OCR both produce it."""
 
+from typing import Literal
+
 import msgspec
 
 from pagereader.blocks import Box
+
+Style = Literal["link", "struck", "bold", "italic", "code", "raised", "lowered"]
+
+
+class Mark(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """A stretch of a line's plain text that is set in some style."""
+
+    style: Style
+    text: str
+    start: int
+    """Where `text` stands in the line. If the line was edited since, the nearest such text is meant."""
+    target: str = ""
+    """A link's address."""
 
 
 class Run(msgspec.Struct, gc=False):
@@ -26,6 +41,12 @@ class Run(msgspec.Struct, gc=False):
     """pdfium's index of the first glyph in its text page."""
     vertical: bool = False
     """Upright glyphs written downward. `angle` is 270, though the page needs no turning."""
+    italic: bool = False
+    fixed_width: bool = False
+    """Nearly all of it is in a font whose glyphs are equally wide, as code is."""
+    watermark: bool = False
+    """It is laid over or under the page, and is no part of any paragraph or cell."""
+    marks: tuple[Mark, ...] = ()
 
 
 class Sheet(msgspec.Struct, gc=False):

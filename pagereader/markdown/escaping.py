@@ -17,11 +17,15 @@ MAY_BE_MARKUP = re.compile(r"[\\<&\]`~*_]")
 BLOCK_MARKUP = re.compile(r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-_*][-_* ]{2,}$|\[.+\]: *\S+(?: +[\"'(].*)?$")
 
 
+def escape_sign(sign: str) -> str:
+    return {"<": "&lt;", "&": "&amp;"}.get(sign, "\\" + sign)
+
+
 def escape(text: str) -> str:
     """Escapes only what Markdown or HTML would take for markup inside a line."""
     if not MAY_BE_MARKUP.search(text):
         return text
-    text = INLINE_MARKUP.sub(lambda found: {"<": "&lt;", "&": "&amp;"}.get(found[0], "\\" + found[0]), text)
+    text = INLINE_MARKUP.sub(lambda found: escape_sign(found[0]), text)
     return re.sub(r"[*_]", r"\\\g<0>", text) if EMPHASIS.search(text) else text
 
 

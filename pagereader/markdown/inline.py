@@ -1,0 +1,120 @@
+"""Plain text and the styles of its stretches as Markdown that shows just that text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import quote
+
+from pagereader.markdown.escaping import EMPHASIS, INLINE_MARKUP, escape_sign
+from pagereader.runs import Style
+from pagereader.scripts import UNSPACED
+
+TAGS: dict[Style, str] = {"struck": "del", "raised": "sup", "lowered": "sub"}
+DELIMITER = re.compile(r"[*`~]|\\(?![A-Za-z])")
+ADDRESS = re.compile(r"://|^www\.|\w@\w")
+UNSPACED_SIGN = re.compile(f"[{UNSPACED}]")
+
+
+class Span(NamedTuple):
+    style: Style
+    start: int
+    end: int
+    target: str = ""
+
+
+def write_inline(text: str, spans: Iterable[Span], as_html: bool = False) -> str:
+    """Emphasis that Markdown cannot write where it stands is dropped. `as_html` has tags for tildes."""
+    return _Writer(text, list(spans), as_html).write(0, len(text), 0)
+
+
+class _Writer:
+    """Styles nest in one order, so a stretch that crosses an outer one's edge is written in two pieces."""
+
+    def __init__(self, text: str, spans: list[Span], as_html: bool) -> None:
+        self._text, self._as_html = text, as_html
+        # For each depth, what each character is marked with.
+        struck, links, stars, inner = self._depths = [[""] * len(text) for _ in range(4)]
+        for style, start, end, target in spans:
+            if style in ("bold", "italic"):
+                own = "**" if style == "bold" else "*"
+                stars[start:end] = [
+                    max(other, own, key=len) if other in ("", own) else "***" for other in stars[start:end]
+                ]
+            else:
+                depth = {"struck": struck, "link": links}.get(style, inner)
+                depth[start:end] = [target or style] * (end - start)
+        self._escaped = list(text)
+        for pattern in (INLINE_MARKUP, DELIMITER, *[re.compile("_")] * _has_loose_underscores(text, spans)):
+            for found in pattern.finditer(text):
+                self._escaped[found.start()] = escape_sign(found[0])
+
+    def write(self, start: int, end: int, depth: int) -> str:
+        if depth == len(self._depths):
+            return "".join(self._escaped[start:end])
+        pieces: list[str] = []
+        written = start
+        for value, first, last in self._stretches(start, end, depth):
+            touches = bool(pieces) and first == written
+            if marked := self._marked(value, first, last, depth, touches):
+                before = self.write(written, first, depth + 1)
+                pieces += [re.sub(r"!$", r"\\!", before) if marked[0] == "[" else before, marked]
+                written = last
+        return "".join(pieces) + self.write(written, end, depth + 1)
+
+    def _stretches(self, start: int, end: int, depth: int) -> Iterator[tuple[str, int, int]]:
+        for value, group in groupby(self._depths[depth][start:end]):
+            stop = start + len(list(group))
+            shown = self._text[start:stop]
+            if value and shown.strip():
+                yield value, stop - len(shown.lstrip()), start + len(shown.rstrip())
+            start = stop
+
+    def _marked(self, value: str, start: int, end: int, depth: int, touches: bool) -> str:
+        """Nothing, if the stretch stays unmarked. `touches` says that another ends where it starts."""
+        shown = self._text[start:end]
+        if value == "code":
+            return "" if "`" in shown or ADDRESS.search(shown) else f"`{shown}`"
+        if value in ("raised", "lowered", "struck"):
+            inside = self.write(start, end, depth + 1)
+            if value == "struck" and not self._as_html and self._is_delimitable(start, end, inside):
+                return f"~~{inside}~~"
+            tag = TAGS[value]  # type: ignore[index]
+            return f"<{tag}>{inside}</{tag}>"
+        if value[0] == "*":
+            inside = self.write(start, end, depth + 1)
+            is_word = any(map(str.isalnum, shown))
+            return (
+                f"{value}{inside}{value}"
+                if is_word and not touches and self._is_delimitable(start, end, inside)
+                else ""
+            )
+        if "[" in shown or "]" in shown:
+            for at in range(start, end):  # A backslash before a bracket would start a formula.
+                self._escaped[at] = {"[": "&#91;", "]": "&#93;"}.get(self._text[at], self._escaped[at])
+        address = quote(value, safe="%/:?#@!$&'+,;=~").replace("&amp;", "&amp;amp;")
+        return f"[{self.write(start, end, depth + 1)}]({address})"
+
+    def _is_delimitable(self, start: int, end: int, inside: str) -> bool:
+        """CommonMark's flanking rule, and no delimiter inside a word."""
+        return all(
+            not outer.strip()
+            or unicodedata.category(outer)[0] == "P"
+            or (
+                inner.isalnum()
+                and (bool(UNSPACED_SIGN.match(outer)) or not (outer.isalpha() or outer.isdecimal()))
+            )
+            for inner, outer in (
+                (inside[0], self._text[start - 1 : start]),
+                (inside[-1], self._text[end : end + 1]),
+            )
+        )
+
+
+def _has_loose_underscores(text: str, spans: list[Span]) -> bool:
+    """Beside a delimiter, an underscore inside a word can open or close emphasis too."""
+    return "_" in text and (
+        bool(EMPHASIS.search(text))
+        or any("_" in text[max(edge - 1, 0) : edge + 1] for span in spans for edge in (span.start, span.end))
+    )
