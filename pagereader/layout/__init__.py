@@ -23,6 +23,7 @@ LABEL_LETTERS = 60  # Shorter sideways text is the label of an axis.
 def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
     """Text at each angle is laid out by itself, and the angle with the most text comes first."""
     waiting = {drawn: run for drawn, run in enumerate(sheet.runs) if run.text.strip("\ufffd ")}
+    watermarks = [waiting.pop(drawn) for drawn in _watermarks(waiting)]
     letters: Counter[int] = Counter()
     for run in waiting.values():
         letters[run.angle] += 0 if run.tilted else len(run.text)
@@ -36,13 +37,25 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
             hazards.update(risks)
         blocks += found
     for run in waiting.values():
-        kind: BlockKind = "furniture" if blocks and run.size >= WATERMARK_SIZE else "figure"
-        blocks.append(Block(kind, escape_paragraph(run.text), run.box, [Line(run.text, run.box)]))
+        blocks.append(_loose(run, "figure"))
+    blocks += [_loose(run, "furniture", "it is a watermark") for run in watermarks]
     for block in blocks:
-        if block.kind == "furniture":
+        if block.kind == "furniture" and not block.left_out:
             block.left_out = "its place and type are those of a header, footer or stamp"
     mark_edges([block for block in blocks if not block.left_out], sheet.height)
     return blocks, sorted(hazards)
+
+
+def _watermarks(runs: dict[int, Run]) -> list[int]:
+    """A page that has nothing else keeps them as its text."""
+    found = [
+        drawn for drawn, run in runs.items() if run.watermark or (run.tilted and run.size >= WATERMARK_SIZE)
+    ]
+    return found if len(found) < len(runs) else []
+
+
+def _loose(run: Run, kind: BlockKind, left_out: str | None = None) -> Block:
+    return Block(kind, escape_paragraph(run.text), run.box, [Line(run.text, run.box)], left_out=left_out)
 
 
 def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
@@ -71,8 +84,9 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
     def line_of(drawn: int, run: Run) -> TextLine:
         measured = run.invisible or not run.font
         return TextLine(
-            run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured
-        )
+            run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured,
+            marks=run.marks, italic=run.italic, fixed_width=run.fixed_width,
+        )  # fmt: skip
 
     lines = [line_of(drawn, run) for drawn, run in runs.items()]
     turned = [line_of(drawn, run) for drawn, run in waiting.items() if run.size < WATERMARK_SIZE]

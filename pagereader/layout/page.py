@@ -13,8 +13,7 @@ from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, usual_size, without
 from pagereader.layout.roles import mark_labels, mark_roles
 from pagereader.layout.rules import whole_rules
-from pagereader.layout.tables.aligned import aligned_tables
-from pagereader.layout.tables.ruled import ruled_tables
+from pagereader.layout.tables import find_tables
 from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 
@@ -29,11 +28,8 @@ def arrange(
     body_size = usual_size(lines)
     joiner = Joiner(line.text for line in lines)
 
-    tables = ruled_tables(lines + turned, level, upright, joiner)
+    tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
     stacks = stack_lines(without(_lines_in(tables), lines))
-    if aligned := aligned_tables(stacks, without(_lines_in(tables), turned), level, joiner):
-        tables += aligned
-        stacks = stack_lines(without(_lines_in(tables), lines))
     groups = [[listing] if (listing := as_listing(stack)) else cut_paragraphs(stack) for stack in stacks]
     groups += [[table] for table in tables]
 
@@ -52,7 +48,7 @@ def arrange(
     found: dict[Hazard, bool] = {
         "display_math": any(part.role == "formula" for part in parts),
         "inline_math": has_inline_math(parts),
-        "hard_table": any(table.hard for table in tables),
+        "hard_table": doubtful_cells,
         "doubtful_order": doubtful or unclear_margin,
     }
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:

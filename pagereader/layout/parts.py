@@ -6,6 +6,7 @@ import msgspec
 
 from pagereader.blocks import BlockKind, Box, Cell
 from pagereader.boxes import enclose
+from pagereader.runs import Mark
 
 Role = BlockKind | Literal["title"]
 
@@ -30,6 +31,11 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
     """Its size and box come from recognition, and are rough."""
     runs: "list[TextLine] | None" = None
     """What it was joined from, which a table may part again."""
+    marks: tuple[Mark, ...] = ()
+    italic: bool = False
+    fixed_width: bool = False
+    tag: str = ""
+    """What the PDF itself calls it."""
 
     @property
     def box(self) -> Box:
