@@ -23,7 +23,7 @@ HAZARD_DOUBTS: dict[Hazard, str] = {
     "display_math": "the page has displayed formulas",
     "inline_math": "the text has formulas in it",
     "hard_table": "a table has spanning or unclear cells",
-    "doubtful_order": "the reading order, or whether a line is a running header, is in doubt",
+    "doubtful_order": "the reading order is in doubt",
 }
 
 

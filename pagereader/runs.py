@@ -47,6 +47,8 @@ class Run(msgspec.Struct, gc=False):
     watermark: bool = False
     """It is laid over or under the page, and is no part of any paragraph or cell."""
     marks: tuple[Mark, ...] = ()
+    tag: str = ""
+    """What the PDF's own tags call it: `H1` to `H6`, `Header`, `Footer`, `Watermark` or `Pagination`."""
 
 
 class Sheet(msgspec.Struct, gc=False):
@@ -60,3 +62,7 @@ class Sheet(msgspec.Struct, gc=False):
     images: list[Box] = []
     drawings: list[Box] = []
     """Areas of vector art."""
+    bookmarks: list[tuple[int, str]] = []
+    """Depth from 1, and title, of the outline's entries for this page."""
+    dots: list[Box] = []
+    """Small shapes that may be bullets."""

@@ -21,4 +21,6 @@ def read_sheet(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage | None = None
         glyphs, fonts = found
         decode_symbols(glyphs, fonts)
         runs = assemble(sort_visually(attach_accents(drop_doubles(glyphs))), fonts, graphics.rules)
-    return Sheet(width, height, runs, graphics.rules, graphics.images, graphics.drawings())
+    return Sheet(
+        width, height, runs, graphics.rules, graphics.images, graphics.drawings(), dots=graphics.dots
+    )

@@ -20,6 +20,8 @@ RULE_THICKNESS = 4.0  # pdfium's bounds of a 2 pt stroke.
 RULE_LENGTH = 5.0  # The side of a table cell in the smallest print.
 RECTANGLE_SEGMENTS = 5
 STRAIGHT = 0.5  # Points by which the ends of a rule may be out of line.
+DOT_SIDES = (2.0, 8.0)  # Of a bullet that is drawn as a shape.
+MAX_DOTS = 300  # More are a plot's markers.
 ART_REACH = 8.0  # Strokes of one drawing lie closer than a column's gutter is wide.
 
 
@@ -29,6 +31,7 @@ class Graphics:
     def __init__(self, page: pdfium.PdfPage, matrix: Floats) -> None:
         self.rules: list[Box] = []
         self.images: list[Box] = []
+        self.dots: list[Box] = []
         self._art = [np.empty((0, 4))]
         self._limits = np.array(page.get_size() * 2)
         self._objects_left, self._forms_left, self._segments_left = MAX_OBJECTS, MAX_FORMS, MAX_SEGMENTS
@@ -66,6 +69,9 @@ class Graphics:
         path, image = kinds == pdfium_raw.FPDF_PAGEOBJ_PATH, kinds == pdfium_raw.FPDF_PAGEOBJ_IMAGE
         self.rules += self._on_page(boxes[(path | image) & thin & long])
         self.images += self._on_page(boxes[image & ~thin])
+        short_side, long_side = sides.min(axis=1), sides.max(axis=1)
+        dots = path & (short_side >= DOT_SIDES[0]) & (long_side <= np.minimum(DOT_SIDES[1], 1.3 * short_side))
+        self.dots += self._on_page(boxes[dots][: MAX_DOTS - len(self.dots)])
         shapes = np.flatnonzero(path & ~thin).tolist()
         art = [index for index in shapes if not self._take_as_rules(objects[index], matrix)]
         for index in np.flatnonzero(kinds == pdfium_raw.FPDF_PAGEOBJ_FORM).tolist():
