@@ -49,9 +49,36 @@ class Run(msgspec.Struct, gc=False):
     marks: tuple[Mark, ...] = ()
     tag: str = ""
     """What the PDF's own tags call it: `H1` to `H6`, `Header`, `Footer`, `Watermark` or `Pagination`."""
+    spaces: tuple[float, ...] = ()
+    """Where each space between words begins and ends, in points from its start. Tables cut there."""
 
 
-class Sheet(msgspec.Struct, gc=False):
+class TaggedCell(msgspec.Struct, array_like=True, gc=False):
+    """A table's cell, as a tagged PDF states it."""
+
+    box: Box
+    """Of its text."""
+    table: int
+    row: int
+    column: int
+    rows: int
+    columns: int
+    is_header: bool
+
+
+class Hints(msgspec.Struct, gc=False, kw_only=True):
+    """What only a born-digital page says of its structure."""
+
+    bookmarks: list[tuple[int, str]] = []
+    """Depth from 1, and title, of the outline's entries for this page."""
+    dots: list[Box] = []
+    """Small shapes that may be bullets."""
+    fills: list[Box] = []
+    """Filled rectangles that are not white: shaded cells, panels and a chart's bars."""
+    cells: list[TaggedCell] = []
+
+
+class Sheet(Hints, gc=False):
     """Everything that layout looks at."""
 
     width: float
@@ -62,7 +89,3 @@ class Sheet(msgspec.Struct, gc=False):
     images: list[Box] = []
     drawings: list[Box] = []
     """Areas of vector art."""
-    bookmarks: list[tuple[int, str]] = []
-    """Depth from 1, and title, of the outline's entries for this page."""
-    dots: list[Box] = []
-    """Small shapes that may be bullets."""

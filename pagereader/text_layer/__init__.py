@@ -9,6 +9,7 @@ from pagereader.text_layer.graphics import Graphics
 from pagereader.text_layer.mending import attach_accents, drop_doubles, sort_visually
 from pagereader.text_layer.space import display_matrix
 from pagereader.text_layer.symbols import decode_symbols
+from pagereader.text_layer.table_tags import tagged_cells
 
 
 def read_sheet(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage | None = None) -> Sheet:
@@ -22,5 +23,13 @@ def read_sheet(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage | None = None
         decode_symbols(glyphs, fonts)
         runs = assemble(sort_visually(attach_accents(drop_doubles(glyphs))), fonts, graphics.rules)
     return Sheet(
-        width, height, runs, graphics.rules, graphics.images, graphics.drawings(), dots=graphics.dots
+        width,
+        height,
+        runs,
+        graphics.rules,
+        graphics.images,
+        graphics.drawings(),
+        dots=graphics.dots,
+        fills=graphics.fills,
+        cells=tagged_cells(page, matrix),
     )

@@ -1,5 +1,7 @@
 """Groups glyphs into runs."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from pagereader.blocks import Box
@@ -49,6 +51,9 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
     tilt = glyphs.tilted[main]
     highest = np.where(tilt, np.minimum.reduceat(glyphs.base, firsts), base)
     lowest = np.where(tilt, np.maximum.reduceat(glyphs.base, firsts), base)
+    after = np.flatnonzero(spaced)
+    spaces = (np.array([glyphs.end[after - 1], glyphs.start[after]]) - start[run_of[after]]).T.ravel()
+    sides, bounds = spaces.round(2).tolist(), (2 * np.searchsorted(after, [*firsts, len(codes)])).tolist()
     columns = zip(
         cuts,
         cuts[1:],
@@ -63,6 +68,7 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
         share(is_right_to_left(codes)).tolist(),
         np.minimum.reduceat(glyphs.index, firsts).tolist(),
         glyphs.vertical[main].tolist(),
+        [tuple(sides[low:high]) for low, high in pairwise(bounds)],
         strict=False,
     )
     runs = []
@@ -80,6 +86,7 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
         leftward,
         index,
         vertical,
+        gaps,
     ) in columns:
         if spelt := spell(logical_order(text[first:last]) if leftward else text[first:last]):
             box = _on_page(edges, quarter)
@@ -96,6 +103,7 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
                     int(math),
                     index,
                     vertical,
+                    spaces=() if leftward else gaps,
                 )
             )
     return runs

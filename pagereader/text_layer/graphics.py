@@ -16,6 +16,8 @@ from pagereader.text_layer.space import compose, transform
 MAX_OBJECTS = 20_000  # Only maps and plots have more, and an even sample shows where those lie.
 MAX_FORMS = 300  # Further form XObjects are a plot's markers: each counts as art, unopened.
 MAX_SEGMENTS = 4_000  # Enough for a table of 800 cells that are each stroked as a rectangle.
+MAX_FILLS = 2_000
+WHITE = 250  # Of 255, in each colour.
 RULE_THICKNESS = 4.0  # pdfium's bounds of a 2 pt stroke.
 RULE_LENGTH = 5.0  # The side of a table cell in the smallest print.
 RECTANGLE_SEGMENTS = 5
@@ -32,6 +34,7 @@ class Graphics:
         self.rules: list[Box] = []
         self.images: list[Box] = []
         self.dots: list[Box] = []
+        self.fills: list[Box] = []
         self._art = [np.empty((0, 4))]
         self._limits = np.array(page.get_size() * 2)
         self._objects_left, self._forms_left, self._segments_left = MAX_OBJECTS, MAX_FORMS, MAX_SEGMENTS
@@ -74,6 +77,8 @@ class Graphics:
         self.dots += self._on_page(boxes[dots][: MAX_DOTS - len(self.dots)])
         shapes = np.flatnonzero(path & ~thin).tolist()
         art = [index for index in shapes if not self._take_as_rules(objects[index], matrix)]
+        boxed = sorted(set(shapes) - set(art))[:MAX_FILLS]
+        self.fills += self._on_page(boxes[[index for index in boxed if _is_shaded(objects[index])]])
         for index in np.flatnonzero(kinds == pdfium_raw.FPDF_PAGEOBJ_FORM).tolist():
             self._forms_left -= 1
             if self._forms_left < 0:
@@ -105,6 +110,14 @@ class Graphics:
             return False
         self.rules += [line for line in lines if max(line[2] - line[0], line[3] - line[1]) >= RULE_LENGTH]
         return True
+
+
+def _is_shaded(path: Handle) -> bool:
+    fill, stroke, colour = ctypes.c_int(), ctypes.c_int(), [ctypes.c_uint() for _ in "RGBA"]
+    bulk.function("FPDFPath_GetDrawMode")(path, ctypes.byref(fill), ctypes.byref(stroke))
+    bulk.function("FPDFPageObj_GetFillColor")(path, *map(ctypes.byref, colour))
+    is_box = bulk.function("FPDFPath_CountSegments")(path) <= RECTANGLE_SEGMENTS
+    return bool(fill and is_box and colour[3].value) and min(part.value for part in colour[:3]) < WHITE
 
 
 def _matrix_of(item: Handle, outer: Floats) -> Floats:
