@@ -17,6 +17,7 @@ class RepairDocumentsConfig(dg.Config):
     pdfs: str | None = None
     out: str | None = None
     in_place: bool = False
+    cut_inventions: bool = False
 
 
 @dg.op(description="Audits another converter's files against their PDFs, and mends the pages that fail.")
@@ -26,7 +27,7 @@ def repair_documents(
     if bool(config.out) == config.in_place:
         raise dg.Failure("Give either out or in_place.", allow_retries=False)
     pdfs, out = (Path(path).expanduser() if path else None for path in (config.pdfs, config.out))
-    corpus = CorpusPass(Path(config.converted).expanduser(), pdfs, out)
+    corpus = CorpusPass(Path(config.converted).expanduser(), pdfs, out, config.cut_inventions)
     for case in corpus.repair(engines, Progress()):
         if mends := "\n".join(messages.mends(case)):
             context.log.info(mends)

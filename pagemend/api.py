@@ -45,16 +45,28 @@ def audit(markdown: str, pdf: Pdf) -> Document:
     return _review(markdown, pdf, None, None, mend=False)
 
 
-def repair(markdown: str, pdf: Pdf, server: str | None = None, *, model: str | None = None) -> Document:
-    """Mends the pages that fail their audit, and leaves all other text as it is."""
-    return _review(markdown, pdf, server, model, mend=True)
+def repair(
+    markdown: str,
+    pdf: Pdf,
+    server: str | None = None,
+    *,
+    model: str | None = None,
+    cut_inventions: bool = False,
+) -> Document:
+    """Mends the pages that fail their audit, and leaves all other text as it is.
+
+    A passage that is not on the page may be a note: it is reported, and stays unless `cut_inventions`.
+    """
+    return _review(markdown, pdf, server, model, mend=True, cut_inventions=cut_inventions)
 
 
-def _review(markdown: str, pdf: Pdf, server: str | None, model: str | None, mend: bool) -> Document:
+def _review(
+    markdown: str, pdf: Pdf, server: str | None, model: str | None, mend: bool, cut_inventions: bool = False
+) -> Document:
     from pagemend.converted.review import review_text
 
     with _opened(pdf, server, model) as (engines, file):
-        return engines.runner.run(review_text(markdown, file, engines, mend))
+        return engines.runner.run(review_text(markdown, file, engines, mend, cut_inventions))
 
 
 @contextmanager

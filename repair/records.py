@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from pagereader.blocks import Block, Box
+from pagereader.ocr.lines import ReadLine
 
 Status = Literal["verified", "unverified", "blank", "failed"]
 
@@ -99,6 +100,8 @@ class Answer(msgspec.Struct, omit_defaults=True):
     """Settings of this call alone, such as `temperature`, `rotation` and `anchor_budget`."""
     blocks: list[Block] = []
     """The blocks behind `text`, from an engine that finds their boxes itself."""
+    lines: list[ReadLine] = []
+    """From OCR: every line that it saw, with its confidence. The audit checks other texts against them."""
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0

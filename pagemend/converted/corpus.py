@@ -11,7 +11,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pagemend.converted.answers import CachingFlow
-from pagemend.converted.files import READ_ERRORS, ConvertedFile, Rewriter, list_converted
+from pagemend.converted.files import (
+    MAX_BYTES,
+    READ_ERRORS,
+    TOO_LARGE,
+    ConvertedFile,
+    Rewriter,
+    list_converted,
+)
 from pagemend.converted.pairing import Pairing, WrongPdfError
 from pagemend.converted.review import Review
 from pagemend.engines.roster import Engines
@@ -86,6 +93,8 @@ class Totals:
     statuses: Counter[str] = field(default_factory=Counter)
     """Of the pages as they now stand."""
     mended: int = 0
+    kept: int = 0
+    """Passages that are not on their page and were left, as a person may have written them."""
     unwritten: dict[Path, str] = field(default_factory=dict)
     calls: list[tuple[str, float]] = field(default_factory=list)
     """The engine and the seconds of each."""
@@ -98,16 +107,24 @@ class Totals:
 class CorpusPass:
     """`audit` and `repair` give each document as it is finished, and keep `totals`."""
 
-    def __init__(self, converted: Path, pdfs: Path | None, out: Path | None = None) -> None:
+    def __init__(
+        self, converted: Path, pdfs: Path | None, out: Path | None = None, cut_inventions: bool = False
+    ) -> None:
         if pdfs and not pdfs.is_dir():
             raise UsageError(f"the PDFs' folder, {pdfs}, does not exist")
         self.totals = Totals()
         self._files = list_converted(converted, out)
         self._finder = SourceFinder(pdfs)
-        self._out = out
+        self._out, self._cut_inventions = out, cut_inventions
 
     def audit(self, engines: Engines, progress: Progress) -> Iterator[Case]:
         return self._reviewed(engines, progress, mend=False)
+
+    def dry_run(self, engines: Engines, progress: Progress) -> Iterator[Case]:
+        """A repair that writes nothing."""
+        for case in self._reviewed(engines, progress, mend=True):
+            self.totals.mended += len({mend.page for mend in case.mends})
+            yield case
 
     def repair(self, engines: Engines, progress: Progress) -> Iterator[Case]:
         reviewed = self._reviewed(engines, progress, mend=True)
@@ -115,7 +132,7 @@ class CorpusPass:
             rewriter, mended = Rewriter(file, self._out), 0
             try:
                 for case in cases:
-                    rewriter.add(case.content, _rewritten(case))
+                    rewriter.add(case.content, rewritten(case))
                     mended += len({mend.page for mend in case.mends})
                     if case.is_broken_end:  # Writing what came before it would lose the rest.
                         rewriter.discard()
@@ -137,6 +154,7 @@ class CorpusPass:
         ):
             self.totals.documents += bool(case.reports)
             self.totals.refused += case.refused
+            self.totals.kept += case.kept
             self.totals.statuses.update(report.status for report in case.reports if not case.refused)
             yield case
 
@@ -151,12 +169,16 @@ class CorpusPass:
 
     def _read(self, file: ConvertedFile) -> Iterator[Case]:
         """At least one case, so that every file is written."""
-        line = 0
+        line, opens_line = 0, True
         try:
-            for line, content in enumerate(file.chunks(), 1):
+            for content in file.chunks():
+                line += opens_line
                 case = Case(Document(""), file=file, content=content, line=line if file.is_dolma else None)
-                if not file.is_dolma or content.strip():
+                if opens_line and len(content) > MAX_BYTES:
+                    case.refuse("unaudited", TOO_LARGE)
+                elif opens_line and (not file.is_dolma or content.strip()):
                     self._parse(case)
+                opens_line = content.endswith(b"\n")
                 yield case
         except READ_ERRORS as error:
             case = Case(Document(""), file=file, is_broken_end=True)
@@ -174,6 +196,7 @@ class CorpusPass:
                 else MarkdownFile(case.content, read_name(file.path)[1])
             )
             case.document, kind = case.original.document, "no_pdf"
+            case.cut_inventions = self._cut_inventions
             case.is_quarto = file.path.suffix.lower() == ".qmd"
             case.newline = "\n" if file.is_dolma else line_end(case.document.text or case.content.decode())
             case.sources = self._finder.find(file.path, file.relative, case.document.source)
@@ -187,7 +210,7 @@ def _count(file: ConvertedFile) -> int:
     return 1
 
 
-def _rewritten(case: Case) -> bytes:
+def rewritten(case: Case) -> bytes:
     if not case.edits or not case.original:
         return case.content
     pages = {part.page: (part.start, part.end) for part in case.parts}

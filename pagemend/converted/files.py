@@ -20,6 +20,9 @@ from repair.documents.records import STAMP
 MARKDOWN = (".md", ".mmd", ".qmd", ".markdown")
 DOLMA = (".jsonl", ".jsonl.gz")
 READ_ERRORS = (OSError, EOFError, zlib.error)
+MAX_BYTES = 32_000_000
+"""Of one document: about 10,000 pages. Checking it takes thirty times as much memory."""
+TOO_LARGE = f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit for one document"
 _STAMPED_TIME = re.compile(rf'({STAMP}"?: ")[^"]*'.encode())
 
 
@@ -34,9 +37,12 @@ class ConvertedFile(NamedTuple):
         return self.path.name.lower().endswith(DOLMA)
 
     def chunks(self) -> Iterator[bytes]:
-        """A Markdown file whole, or each line of JSONL."""
+        """A Markdown file whole, or each line of JSONL. A chunk over `MAX_BYTES` is only the start of one."""
         with _open(self.path, "rb", self.path) as handle:
-            yield from handle if self.is_dolma else [handle.read()]
+            if self.is_dolma:
+                yield from iter(lambda: handle.readline(MAX_BYTES + 1), b"")
+            else:
+                yield handle.read(MAX_BYTES + 1)
 
 
 def list_converted(converted: Path, out: Path | None = None) -> list[ConvertedFile]:

@@ -1,12 +1,13 @@
 """What the pass has found and done, in words and as JSON."""
 
+import difflib
 import json
 import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
-from pagemend.converted.corpus import Case, Totals
+from pagemend.converted.corpus import Case, Totals, rewritten
 from pagemend.progress import printable
 from repair.documents.markdown import MarkdownFile
 from repair.documents.records import Mend, PageReport, merged_mends
@@ -51,7 +52,21 @@ def mends(case: Case) -> Iterator[str]:
         yield printable(f"{place}: mended {', '.join(mend.faults)}{text_from}")
 
 
-def summary(totals: Totals, repaired: bool) -> str:
+def diff(case: Case) -> Iterator[str]:
+    """The mends as a unified diff: of a Markdown file, or of a Dolma record's text."""
+    if not case.edits or not case.original:
+        return
+    name = _place(case, case.line, None)
+    texts = (
+        (case.original.document.text, case.document.text)
+        if case.line
+        else (case.content.decode(), rewritten(case).decode())
+    )
+    old, new = (_LINE_END.split(text.removesuffix(case.newline)) for text in texts)
+    yield from map(printable, difflib.unified_diff(old, new, name, name, lineterm=""))
+
+
+def summary(totals: Totals, repaired: bool, is_dry_run: bool = False) -> str:
     statuses = ", ".join(f"{count:,} {status}" for status, count in totals.statuses.most_common())
     checked = totals.documents - totals.refused
     lines = [f"{_some(checked, 'document')}, {_some(totals.statuses.total(), 'page')}: {statuses or 'none'}."]
@@ -59,7 +74,13 @@ def summary(totals: Totals, repaired: bool) -> str:
         calls = ", ".join(
             f"{name} {count:,}" for name, count in sorted(Counter(name for name, _ in totals.calls).items())
         )
-        lines.insert(0, f"Mended {_some(totals.mended, 'page')}. Engine calls: {calls or 'none'}.")
+        verb = "Wrote nothing, and would mend" if is_dry_run else "Mended"
+        lines.insert(0, f"{verb} {_some(totals.mended, 'page')}. Engine calls: {calls or 'none'}.")
+        if totals.kept:
+            lines.append(
+                f"Kept {_some(totals.kept, 'passage')} that the PDF does not have. "
+                "Where no person wrote them, cut them with --cut-inventions."
+            )
     if totals.refused:
         lines.append(f"{_some(totals.refused, 'more document')} could not be checked, for the reasons above.")
     lines += [printable(f"{path} was not written: {reason}.") for path, reason in totals.unwritten.items()]
@@ -79,8 +100,9 @@ class _Lines:
         return self._case.line
 
 
-def _place(case: Case, line: int | None, about: PageReport | Mend) -> str:
-    return f"{case.file.relative}{f':{line}' if line else ''}{f': page {about.page}' if about.page else ''}"
+def _place(case: Case, line: int | None, about: PageReport | Mend | None) -> str:
+    page = f": page {about.page}" if about and about.page else ""
+    return f"{case.file.relative}{f':{line}' if line else ''}{page}"
 
 
 def _some(count: int, noun: str) -> str:

@@ -8,20 +8,22 @@ import msgspec
 
 from pagemend import document as published
 from pagemend.converted.answers import CachingFlow
+from pagemend.converted.files import MAX_BYTES, TOO_LARGE
 from pagemend.converted.pairing import Pairing, WrongPdfError
 from pagemend.engines.roster import Engines, traits_of
-from pagemend.flow import Flow
+from pagemend.flow import Flow, Step
 from pagemend.pdf_file import PdfFile
 from pagemend.results import Call, PageResult, PageWork
 from pagemend.workers import TaskError
-from pagereader.errors import PagemendError
-from pagereader.markdown.extents import Edit, apply_edits
+from pagereader.errors import PagemendError, UsageError
+from pagereader.markdown.extents import Edit, Extent, apply_edits, enclosing
 from repair.audit import audit_alone
 from repair.documents.excerpt import Excerpt
+from repair.documents.keeping import OF_A_MACHINE, callouts, lost_passages, may_be_a_note
 from repair.documents.markdown import MarkdownFile
 from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
 from repair.documents.records import Document, Mend, PageReport, Part, line_end
-from repair.records import EXTERNAL, Answer, Audit
+from repair.records import EXTERNAL, Answer, Audit, Finding, Settled
 
 MAX_EDITING_ROUNDS = 3
 """A mended document is audited again, as a second run would, until nothing changes. One round is usual."""
@@ -33,11 +35,16 @@ class Review:
     """As it stands after the edits so far."""
     newline: str = "\n"
     is_quarto: bool = False
+    cut_inventions: bool = False
+    """Otherwise a passage that is not on the page is reported and stays, as a person may have written it."""
     pairing: Pairing | None = None
     parts: list[Part] = field(default_factory=list)
     edits: list[list[Edit]] = field(default_factory=list)
     mends: list[Mend] = field(default_factory=list)
     reports: list[PageReport] = field(default_factory=list)
+    kept: int = 0
+    """How many of the findings are passages that stay."""
+    _callouts: list[Extent] = field(default_factory=list, init=False)
 
     async def run(self, pairings: Sequence[Pairing], flow: Flow, mend: bool) -> dict[int, PageResult]:
         """Gives each page's last result. Raises `WrongPdfError` if the text fits none of the PDFs."""
@@ -49,46 +56,73 @@ class Review:
             )
         judged: dict[tuple[int, str, bool], PageResult] = {}
 
-        async def judge(page: int, text: str, exact: bool) -> None:
-            if exact:
-                work = pairing.pages[page]
-                given = [Call(EXTERNAL.name, EXTERNAL.name, Answer(text))]
-                work = PageWork(work.ref, work.packed, work.trouble, calls=given)
-                judged[page, text, exact] = await flow.convert(work, "mend" if mend else "audit")
-            else:  # Text that seems missing may only be next door.
-                judged[page, text, exact] = PageResult(await flow.runner.work(audit_alone, text))
+        async def judge(part: Part, excerpt: Excerpt) -> PageResult:
+            key = part.page, excerpt.text, part.exact
+            if key not in judged and part.exact:
+                judged[key] = await self._judge(pairing.pages[part.page], excerpt, flow, mend)
+            elif key not in judged:  # Text that seems missing may only be next door.
+                judged[key] = PageResult(await flow.runner.work(audit_alone, excerpt.text))
+            return judged[key]
 
         for turn in range(MAX_EDITING_ROUNDS + 1):
             self.parts = await pairing.divide(self.document)
+            self._callouts = callouts(self.document.text)
             gap = 1 if self.document.for_training else 2
             excerpts = [Excerpt(self.document.text, part, self.newline, gap) for part in self.parts]
-            texts = [
-                (part.page, excerpt.text, part.exact)
-                for part, excerpt in zip(self.parts, excerpts, strict=True)
-            ]
-            await flow.runner.each(functools.partial(judge, *each) for each in texts if each not in judged)
-            results = {each[0]: judged[each] for each in texts}
+            steps = (functools.partial(judge, *each) for each in zip(self.parts, excerpts, strict=True))
+            results = dict(
+                zip((part.page for part in self.parts), await flow.runner.each(steps), strict=True)
+            )
             if not self._conclude(excerpts, results, mend and turn < MAX_EDITING_ROUNDS):
                 break
         return results
 
+    async def _judge(self, page: PageWork, excerpt: Excerpt, flow: Flow, mend: bool) -> PageResult:
+        """A page whose only faults are passages that stay is worth no engine's call."""
+
+        async def convert(last: Step) -> PageResult:
+            given = [Call(EXTERNAL.name, EXTERNAL.name, Answer(excerpt.text))]
+            return await flow.convert(PageWork(page.ref, page.packed, page.trouble, calls=given), last)
+
+        result = await convert("audit")
+        if mend and not all(self._stays(finding, excerpt) for finding in result.audit.findings):
+            return await convert("mend")
+        return result
+
+    def _stays(self, finding: Finding, excerpt: Excerpt) -> bool:
+        if self.cut_inventions or not finding.span:
+            return False
+        is_talk = finding.kind in OF_A_MACHINE and finding.kind not in ("marker", "loop")
+        return may_be_a_note(finding, excerpt.text) or (
+            is_talk and enclosing(self._callouts, excerpt.locate(finding.span)[0]) is not None
+        )
+
+    def _edits(
+        self, page: int, excerpt: Excerpt, audit: Audit, settled: Settled, dollars: bool
+    ) -> list[Edit]:
+        faults = [finding for finding in audit.findings if not self._stays(finding, excerpt)]
+        text = text_to_write(page, excerpt.text, audit, settled, self.document.for_training)
+        if not faults or text == excerpt.text:
+            return []
+        text = with_dollars(text, excerpt.text) if dollars else text
+        if not self.cut_inventions:
+            debris = [fault.span for fault in faults if fault.span and fault.kind in OF_A_MACHINE]
+            excerpt = excerpt.without(lost_passages(excerpt.text, text, debris))
+        if edits := excerpt.edits(text):
+            engines = {span.engine for span in settled.spans if span.start < span.end} - {EXTERNAL.name}
+            self.mends.append(Mend(page, sorted(engines), sorted({fault.kind for fault in faults})))
+        return edits
+
     def _conclude(self, excerpts: Sequence[Excerpt], results: dict[int, PageResult], may_edit: bool) -> bool:
         """Reports on each page, and edits the document where that makes a page better. True if it did."""
-        self.reports = []
+        self.reports, self.kept = [], 0
         edits: dict[int, list[Edit]] = {}
         dollars = may_edit and prefers_dollars(self.document.text, self.is_quarto)
         for excerpt, (page, result) in zip(excerpts, results.items(), strict=True):
             audit, settled = result.audits.get(EXTERNAL.name, result.audit), result.settled
-            if settled and may_edit:
-                text = text_to_write(page, excerpt.text, audit, settled, self.document.for_training)
-                if text != excerpt.text:
-                    edits[page] = excerpt.edits(with_dollars(text, excerpt.text) if dollars else text)
-                    engines = {span.engine for span in settled.spans if span.start < span.end} - {
-                        EXTERNAL.name
-                    }
-                    self.mends.append(
-                        Mend(page, sorted(engines), sorted({each.kind for each in audit.findings}))
-                    )
+            if settled and may_edit and (own := self._edits(page, excerpt, audit, settled, dollars)):
+                edits[page] = own
+            self.kept += sum(self._stays(finding, excerpt) for finding in audit.findings)
             findings = [
                 msgspec.structs.replace(finding, span=finding.span and excerpt.locate(finding.span))
                 for finding in audit.findings
@@ -120,10 +154,15 @@ class Review:
         )
 
 
-async def review_text(markdown: str, pdf: PdfFile, engines: Engines, mend: bool) -> published.Document:
+async def review_text(
+    markdown: str, pdf: PdfFile, engines: Engines, mend: bool, cut_inventions: bool
+) -> published.Document:
     """For the API: the front matter stays as it is, and spans count it in."""
+    if len(markdown) > MAX_BYTES:
+        raise UsageError(f"the text was not checked: {TOO_LARGE}")
     document, flow = MarkdownFile(markdown.encode(errors="replace")).document, CachingFlow(engines)
-    head, review = markdown[: len(markdown) - len(document.text)], Review(document, line_end(markdown))
+    head = markdown[: len(markdown) - len(document.text)]
+    review = Review(document, line_end(markdown), cut_inventions=cut_inventions)
     try:
         results = await review.run([Pairing(document, pdf, True, flow)], flow, mend)
     except TaskError as error:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pagereader.folding import fold
 
@@ -28,18 +28,21 @@ _ASCII_WORD = re.compile(r"([A-Za-z]+|[0-9]+(?:[.,][0-9]+)*)")
 _MARKUP = re.compile(
     r"<!--[^<>]*-->|<summary>[^<>]{0,80}</summary>"
     r"|</?(?:t[dhr]|table|thead|tbody|tfoot|caption|col|colgroup|br|hr|su[bp]|[abipus]|em|strong|span|div"
-    r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre|details|summary|small)"
+    r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre|details|summary|small|del|ins|mark)"
     r"(?:\s[^<>]{0,400})?/?>"
-    r"|\]\((?:data:[^)]*|[^()\s]{0,2000}[./#:_][^()\s]{1,2000}|image\w*)\)"
+    r"|\]\((?:data:[^)]*|<[^<>\n]{0,2000}>|[^()\s]{0,2000}[./#:_][^()\s]{1,2000}|image\w*)\)"
     r"|&#?\w{2,8};"
     r"|\\(?:begin\{(?:array|tabular)\}\{[^{}]*\}|(?:begin|end|[hv]space|label)\*?\{[^{}]*\}|[A-Za-z]+)"
 )
 _SENTENCE_END = re.compile(r"[.!?:;؟।]\S{0,8}\s|[。！？]")
 _CLINGING = re.compile(r"(?:</su[bp]>|[^\s|<>])*")
+_OPENS_REMARK = re.compile(r"(?:[(\[{*_`~=>]|(?:—|--|\s[-–]) ?)\Z")
 _OPERATORS = frozenset("sin cos tan cot sec log ln exp lim max min det sup inf dim gcd arg ker".split())  # noqa: SIM905
 
 # Shorter Latin words are as likely to be variables, units or list labels.
 MIN_TELLING_LETTERS = 3
+MIN_PASSAGE = 3
+"""Fewer words in a sentence, with nothing to set them off, are a slip such as "do not" and no remark."""
 
 
 @lru_cache(maxsize=1024)
@@ -121,8 +124,30 @@ class Words:
         start, end = self.span(words)
         lead, trail = self.before(words.start), self.before(words.stop)
         if ("\n" in lead or words.start == 0) and ("\n" in trail or words.stop == len(self)):
-            return start - len(lead.rpartition("\n")[2]), end + len(trail.partition("\n")[0].rstrip())
+            # A whole paragraph takes its lines that have no words along, such as the fences of code.
+            is_paragraph = min(self.pause(words.start), self.pause(words.stop)) == 3
+            edge = "\n\n" if is_paragraph else "\n"
+            return start - len(lead.rpartition(edge)[2]), end + len(trail.partition(edge)[0].rstrip())
         return self.clinging(words)
+
+    def lines(self, words: range) -> list[range]:
+        """The words, split where lines and rows end."""
+        starts = [words.start, *(word for word in words[1:] if self.pause(word) >= 2)]
+        return [range(*ends) for ends in pairwise([*starts, words.stop])]
+
+    def is_passage(self, words: range) -> bool:
+        """Whether the words say something of their own, as a remark does, or only alter a sentence."""
+        start, end = self.clinging(words)
+        if min(self.pause(words.start), self.pause(words.stop)) >= 2:
+            return True
+        if all(map(is_number, self.keys[words.start : words.stop])):
+            return self.text.startswith("[", start)
+        lead, first = self.before(words.start), self.written(words.start)
+        is_set_off = bool(_OPENS_REMARK.search(lead)) and end > self.ends[words.stop - 1]
+        is_sentence = self.pause(words.start) and self.pause(words.stop)
+        return bool(
+            len(words) >= MIN_PASSAGE or is_set_off or is_sentence or (len(first) > 3 and first.isupper())
+        )
 
     def within(self, start: int, end: int) -> range:
         """The words that start between two character offsets."""

@@ -25,15 +25,26 @@ def annotations(text: str) -> list[Extent]:
     found = [match.span() for pattern in (COMMENT, _QUARTO) for match in pattern.finditer(outside_code)]
     found += [match.span() for match in SEPARATOR.finditer(outside_code)]
     found += [(start, end) for start, end in code_spans(text) if _QUARTO_CELL.match(text, start)]
-    merged: list[Extent] = []
-    for start, end in sorted(found):
-        if text[start - 1 : start] in "\n" and (after := _LINE_ENDS.match(text, end)):
-            end = after.end()
-        if merged and start <= merged[-1][1]:
-            start, earlier_end = merged.pop()
+    return merged(
+        (
+            start,
+            after.end()
+            if text[start - 1 : start] in "\n" and (after := _LINE_ENDS.match(text, end))
+            else end,
+        )
+        for start, end in found
+    )
+
+
+def merged(extents: Iterable[Extent]) -> list[Extent]:
+    """In order, with those that touch made one."""
+    joined: list[Extent] = []
+    for start, end in sorted(extents):
+        if joined and start <= joined[-1][1]:
+            start, earlier_end = joined.pop()
             end = max(end, earlier_end)
-        merged.append((start, end))
-    return merged
+        joined.append((start, end))
+    return joined
 
 
 def stated_parts(document: Document, pages: Sequence[int]) -> list[Part] | None:

@@ -2,17 +2,22 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
+from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from pagereader.markdown.extents import Edit, Extent
+from repair.documents.boundaries import without
 from repair.documents.records import Part
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FIGURE = re.compile(r"!\[[^\[\]]*+\]\([^()\s]++\)")
 _LINE_ENDS = "\r\n"
+_TOKEN = re.compile(r"\s*\S+|\s+")
+MIN_STAYING = 3
+"""Fewer words in a row agree by chance."""
 
 
 class Excerpt:
@@ -45,6 +50,11 @@ class Excerpt:
             return first, first
         last = self._offset(end - 1)
         return first, last + 1 + self._document.startswith("\r\n", last)
+
+    def without(self, spans: Iterable[Extent]) -> "Excerpt":
+        """The page with some ordered spans of `text` hidden, so that edits leave them be."""
+        shown = without(self._part.shown, [self.locate(span) for span in spans])
+        return Excerpt(self._document, replace(self._part, shown=shown), self._newline, self._gap)
 
     def edits(self, text: str) -> list[Edit]:
         """The least that turns the page into `text`. Comments and links to figures stay."""
@@ -99,7 +109,21 @@ def _differences(old: str, new: str) -> Iterator[Edit]:
         start, gone = old_at[old_line], old[old_at[old_line] : old_at[block.a]]
         come = new[new_at[new_line] : new_at[block.b]]
         if gone != come:
-            head = Prefix.similarity(gone, come)
-            tail = Postfix.similarity(gone[head:], come[head:])
-            yield Edit(start + head, start + len(gone) - tail, come[head : len(come) - tail])
+            yield from _narrowed(start, gone, come)
         old_line, new_line = block.a + block.size, block.b + block.size
+
+
+def _narrowed(start: int, gone: str, come: str) -> Iterator[Edit]:
+    """Stretches that stay divide the edit, so that what is hidden in them keeps its place."""
+    old, new = _TOKEN.findall(gone), _TOKEN.findall(come)
+    old_at, new_at = (list(accumulate(map(len, tokens), initial=0)) for tokens in (old, new))
+    at = other = 0
+    for block in Levenshtein.opcodes(old, new).as_matching_blocks():
+        if 0 < block.size < MIN_STAYING:
+            continue
+        out, put = gone[at : old_at[block.a]], come[other : new_at[block.b]]
+        if out != put:
+            head = Prefix.similarity(out, put)
+            tail = Postfix.similarity(out[head:], put[head:])
+            yield Edit(start + at + head, start + at + len(out) - tail, put[head : len(put) - tail])
+        at, other = old_at[block.a + block.size], new_at[block.b + block.size]

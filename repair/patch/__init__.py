@@ -1,10 +1,10 @@
 """Patching: the smallest edits that take a text's faults away."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pagereader.markdown.extents import Edit
 from repair.audit.checks import omissions
-from repair.audit.comparison import Comparison
+from repair.audit.comparison import Comparison, Fault
 from repair.audit.verdict import Verdict
 from repair.patch import tables
 from repair.patch.donors import Donors
@@ -56,16 +56,17 @@ def _proposals(verdict: Verdict, donors: Donors) -> Iterator[list[Edit]]:
     for fault in verdict.faults:
         if fault.kind == "table":
             yield from tables.mends(seen, fault, donors)
-    edits = fillings(seen, donors) if verdict.faults else []
+    edits = fillings(seen, donors, verdict.faults)
     if edits:
         yield edits
     if len(edits) > 1:
         yield from ([edit] for edit in edits[:MAX_STEPS])
 
 
-def fillings(seen: Comparison, donors: Donors) -> list[Edit]:
+def fillings(seen: Comparison, donors: Donors, faults: Iterable[Fault] | None = None) -> list[Edit]:
     """An insertion for each gap that the donors can fill."""
-    gaps = [fault.source for fault in omissions.check(seen) if fault.source]
+    faults = omissions.check(seen) if faults is None else faults
+    gaps = [fault.source for fault in faults if fault.is_gap and fault.source]
     is_small = sum(map(len, gaps)) <= SMALL_LOSS * len(seen.page.words)
     return [edit for gap in gaps if (edit := _fill(seen, gap, donors, is_small))]
 

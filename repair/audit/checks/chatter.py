@@ -73,6 +73,4 @@ def _is_printed(seen: Comparison, kind: Kind, words: range) -> bool:
     if not seen.page.drawn_lines:
         return False
     # A scan may well say "This document describes". There, only an answer that is all talk is suspect.
-    if seen.drawn.samples_in(words):
-        return True
     return kind == "summary" and words.start > 0 and words.stop < len(seen.words)

@@ -19,9 +19,8 @@ from tests.repair.pages import (
     check,
     kinds,
     page,
-    scan,
 )
-from tests.support.pdfs import page_text, paragraphs, write_pdf, write_scan
+from tests.support.pdfs import page_text, paragraphs, write_pdf
 
 SENTENCE = "Pilots now bring heavy ships through on the flood alone. "
 FAULTS = {
@@ -176,15 +175,10 @@ def test_a_list_that_gains_an_item():
     [
         (PROSE_PAGE, PROSE, "reader", "verified"),
         (page(FIRST, layer="hidden"), FIRST, "reader", "unverified"),
-        (page(FIRST, layer="hidden"), FIRST, "vlm:test", "verified"),
         (page(FIRST, hazards=["display_math"]), FIRST, "reader", "unverified"),
         (page(FIRST, hazards=["display_math"]), FIRST, "vlm:test", "unverified"),
         (page(FIRST, unread=[(72, 300, 540, 312), (72, 314, 540, 326)]), FIRST, "reader", "failed"),
         (page(*[REFRAIN + r" \("] * 30), "\n\n".join([REFRAIN + r" \("] * 30), "reader", "verified"),
-        (scan(PROSE), PROSE, "vlm:test", "verified"),
-        (scan(PROSE), PROSE, "ocr", "unverified"),
-        (scan(PROSE, sampled=False), PROSE, "vlm:test", "unverified"),
-        (scan(PROSE), "", "ocr", "failed"),
         (page(layer="garbled"), "", "reader", "failed"),
         (page(layer="absent", images=[(0, 0, 612, 792)]), "", "ocr", "unverified"),
         (page(layer="absent", blank=True), "", "vlm:test", "blank"),
@@ -194,26 +188,6 @@ def test_a_list_that_gains_an_item():
 )
 def test_status(evidence, text, engine, status):
     assert check(evidence, text, engine).status == status
-
-
-@pytest.mark.parametrize(
-    ("text", "kind"),
-    [
-        (FIRST[:100], "omission"),
-        (FIRST + SECOND[:60], "omission"),
-        (INVENTED, "invention"),
-        (PROSE + f" {REFRAIN}" * 20, "loop"),
-        (PROSE + " Volunteers count them from the old bridge every spring.", "duplicate"),
-        ("The image shows a page about an estuary.", "summary"),
-    ],
-)
-def test_faults_on_a_scan(text, kind):
-    assert kind in kinds(scan(PROSE), text)
-
-
-def test_a_refrain_that_the_scan_has_room_for_is_no_loop():
-    song = "\n".join([FIRST, *[REFRAIN] * 8])
-    assert kinds(scan(song), song) == set()
 
 
 def test_a_long_table_of_figures_with_no_evidence_is_no_loop():
@@ -254,8 +228,7 @@ def test_a_huge_loop_of_anything_is_found(unit):
     assert check(PROSE_PAGE, PROSE + unit * (60_000 // len(unit)) + "end").status == "failed"
 
 
-@pytest.mark.parametrize("write", [write_pdf, write_scan])
-def test_real_evidence(tmp_path, write):
-    evidence = gather(PageRef(str(write(tmp_path / "page.pdf", [1])), 1))
+def test_real_evidence(tmp_path):
+    evidence = gather(PageRef(str(write_pdf(tmp_path / "page.pdf", [1])), 1))
     assert check(evidence, page_text(1)).status == "verified"
     assert kinds(evidence, paragraphs(1)[0]) & {"omission", "truncation"}
