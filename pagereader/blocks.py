@@ -49,7 +49,7 @@ class Block(msgspec.Struct, omit_defaults=True, gc=False):
     left_out: str | None = None
     """Why it is not in the Markdown."""
     is_edge: bool = False
-    """It stands apart at the top or bottom of its page, so other pages may show it to be furniture."""
+    """It stands apart in a margin, and other pages may show that it is furniture, or that it is not."""
     page: int = 0
     section: list[str] = []
     """The headings above it, outermost first."""

@@ -1,13 +1,16 @@
 """Running headers and footers that only other pages of the document reveal."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from statistics import median_high
 
 from pagereader.blocks import Block
 
 MIN_PAGES = 3  # Two pages can begin alike by chance, unless they are the whole document.
 MAX_STRIDE = 2  # Left and right pages have headers of their own.
+WOBBLE, STRIP = 24, 6  # Points by which a running head shifts on scans, and at most in print.
+WORD = re.compile(r"(?!(?i:page|seite)\b)\b[^\W\d]{4}")
 NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
 # "Invoice 7" and "Question 7" may count up with the pages too, so a short label must say "page".
 SHORT_LABEL = re.compile(r"(?!(?i:p[aá]g|p\.|seite|sheet))[^\W\d]+(?: [^\W\d]+)?\W*\d+\W*")
@@ -16,22 +19,62 @@ Key = tuple[str, str, int]
 
 
 def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
-    """Leaves out the edges that stand on page after page."""
+    """Leaves out the edges that other pages repeat, and brings back those that no other page bears out."""
+    repeated = _leave_out_repeats(pages)
+    heights = Counter(
+        height
+        for blocks in pages
+        for height in {height for block in blocks if _is_running(block) for height in _heights(block)}
+    )
+    headings: set[str] = set()
+    for blocks in pages:
+        own = {height for block in blocks if _is_running(block) for height in _heights(block)}
+        for block in (block for block in blocks if block.is_edge and id(block) not in repeated):
+            height = _heights(block)[1]
+            others = heights[height] - (height in own)
+            if block.left_out and not others and len(pages) >= MIN_PAGES:
+                block.kind, block.left_out = "table" if block.cells else "paragraph", None
+            elif not block.left_out and others >= MIN_PAGES and _letters(block) in headings:
+                _leave_out(block, "it repeats a heading, where other pages have their running head")
+        headings.update(_letters(block) for block in blocks if block.kind == "heading")
+
+
+def _leave_out_repeats(pages: Sequence[Sequence[Block]]) -> set[int]:
     sightings: dict[Key, dict[int, Block]] = defaultdict(dict)
     for page, blocks in enumerate(pages):
         for block in blocks:
             for key in _keys(block, page) if block.is_edge else ():
                 sightings[key][page] = block
     needed = max(2, min(MIN_PAGES, len(pages)))
-    for by_page in sightings.values():
-        for stretch in _stretches(list(by_page)):
-            if len(stretch) >= needed:
-                is_heading = (
-                    by_page[stretch[0]].kind == "heading"
-                )  # Where it first stands, it heads the text.
-                for page in stretch[is_heading:]:
-                    by_page[page].kind = "furniture"
-                    by_page[page].left_out = f"it stands at the edge of {len(stretch)} pages in a row"
+    repeated = set()
+    for by_page in (by_page for by_page in sightings.values() if len(by_page) >= needed):
+        usual = median_high(block.box[1] for block in by_page.values())
+        in_place = [page for page, block in by_page.items() if abs(block.box[1] - usual) < WOBBLE]
+        for stretch in (stretch for stretch in _stretches(in_place) if len(stretch) >= needed):
+            # Where a heading first stands, it heads the text.
+            for page in stretch[by_page[stretch[0]].kind == "heading" :]:
+                _leave_out(by_page[page], f"it stands at the edge of {len(stretch)} pages in a row")
+                repeated.add(id(by_page[page]))
+    return repeated
+
+
+def _leave_out(block: Block, reason: str) -> None:
+    block.kind, block.left_out = "furniture", reason
+
+
+def _is_running(block: Block) -> bool:
+    """Page numbers alone do not show that the words beside one are furniture."""
+    return bool(block.left_out and WORD.search(block.text))
+
+
+def _heights(block: Block) -> range:
+    """The strip of the page that holds the block's top, and those above and below."""
+    strip = int(block.box[1] / STRIP)
+    return range(strip - 1, strip + 2)
+
+
+def _letters(block: Block) -> str:
+    return "".join(filter(str.isalpha, block.text)).casefold()
 
 
 def _keys(edge: Block, page: int) -> Iterator[Key]:

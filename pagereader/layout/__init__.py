@@ -8,6 +8,7 @@ from pagereader.blocks import Block, BlockKind, Box, Line
 from pagereader.boxes import area, holds_centre, turn
 from pagereader.evidence import Hazard
 from pagereader.layout.edges import mark_edges
+from pagereader.layout.furniture.wording import MESSAGE, RIGHTS
 from pagereader.layout.lines import LEFTWARD
 from pagereader.layout.page import arrange
 from pagereader.layout.parts import TextLine
@@ -39,10 +40,7 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
     for run in waiting.values():
         blocks.append(_loose(run, "figure"))
     blocks += [_loose(run, "furniture", "it is a watermark") for run in watermarks]
-    for block in blocks:
-        if block.kind == "furniture" and not block.left_out:
-            block.left_out = "its place and type are those of a header, footer or stamp"
-    mark_edges([block for block in blocks if not block.left_out], sheet.height)
+    mark_edges([block for block in blocks if not block.left_out], sheet.width, sheet.height)
     return blocks, sorted(hazards)
 
 
@@ -85,7 +83,7 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         measured = run.invisible or not run.font
         return TextLine(
             run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured,
-            marks=run.marks, italic=run.italic, fixed_width=run.fixed_width,
+            marks=run.marks, italic=run.italic, fixed_width=run.fixed_width, tag=run.tag,
         )  # fmt: skip
 
     lines = [line_of(drawn, run) for drawn, run in runs.items()]
@@ -98,7 +96,13 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         if run := waiting.pop(line.drawn, None):
             line.left, line.top, line.right, line.bottom = there(run.box)
     return [
-        replace(block, box=back(part.box), lines=[Line(line.text, back(line.box)) for line in part.lines])
+        replace(
+            block,
+            box=back(part.box),
+            lines=[Line(line.text, back(line.box)) for line in part.lines],
+            left_out=part.left_out,
+            is_edge=part.is_edge,
+        )
         for part, block in parts
     ], hazards
 
@@ -112,7 +116,11 @@ def _mark_sideways(blocks: list[Block], sheet: Sheet) -> None:
         text = " ".join(line.text for line in block.lines)
         at_side = len(block.lines) <= 3 and min(right, sheet.width - left) < SIDE_MARGIN * sheet.width
         is_short = len(text) < LABEL_LETTERS
-        if at_side and not (is_short and any(holds_centre(box, block.box, LABEL_REACH) for box in charts)):
+        is_label = is_short and any(holds_centre(box, block.box, LABEL_REACH) for box in charts)
+        is_text = block.kind in ("caption", "table") or (MESSAGE.search(text) and not RIGHTS.search(text))
+        if at_side and not (is_label or is_text):
             block.kind, block.text, block.cells = "furniture", escape_paragraph(text), []
+            block.left_out, block.is_edge = "it runs along the side of the page, across the text", False
         elif is_short or block.kind == "furniture":
             block.kind, block.text, block.cells = "figure", escape_paragraph(text), []
+            block.left_out = None

@@ -4,17 +4,22 @@ from collections import Counter
 from itertools import takewhile
 
 from pagereader.blocks import Block
+from pagereader.layout.furniture.wording import MESSAGE
 
 EDGE = 0.16  # Of the page's height. A letterhead or a legal footer reaches this far in.
+SIDE = 0.11  # Of its width. Text seldom begins, and never ends, this near the side.
 EDGE_LINES = 4
 EDGE_KINDS = ("paragraph", "heading", "figure")
 
 
-def mark_edges(blocks: list[Block], height: float) -> None:
-    """Short paragraphs with nothing but their like between them and the top or the bottom of the page."""
+def mark_edges(blocks: list[Block], width: float, height: float) -> None:
+    """Short paragraphs with nothing but their like between them and the page's edge."""
 
     def is_slight(block: Block) -> bool:
         return block.kind in EDGE_KINDS and not block.is_title and len(block.lines) <= EDGE_LINES
+
+    def is_at_side(block: Block) -> bool:
+        return is_slight(block) and min(block.box[2], width - block.box[0]) < SIDE * width
 
     downward = sorted(blocks, key=lambda block: block.box[1])
     upward = sorted(blocks, key=lambda block: -block.box[3])
@@ -28,8 +33,8 @@ def mark_edges(blocks: list[Block], height: float) -> None:
     counts = Counter(block.text for block in blocks)
     # Edges that are half of the text are the page's substance, as on a run of identical notices.
     if 2 * sum(len(block.text) for block in top + bottom) <= sum(len(block.text) for block in blocks):
-        for block in top + bottom:
-            block.is_edge = counts[block.text] == 1
+        for block in (*top, *bottom, *filter(is_at_side, blocks)):
+            block.is_edge |= counts[block.text] == 1 and not MESSAGE.search(block.text)
 
 
 def _apart(upper: Block, lower: Block) -> bool:

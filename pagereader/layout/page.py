@@ -1,11 +1,14 @@
 """Lays out text that is upright and reads from the left."""
 
+from msgspec.structs import replace
+
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
 from pagereader.layout.flow import in_order, join_broken
 from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
-from pagereader.layout.furniture import Page, has_doubtful_margin, mark_furniture
+from pagereader.layout.furniture import Page, mark_furniture
 from pagereader.layout.joining import Joiner
+from pagereader.layout.labels import attach_labels
 from pagereader.layout.line_numbers import line_numbers
 from pagereader.layout.lines import join_runs
 from pagereader.layout.listings import as_listing
@@ -29,7 +32,7 @@ def arrange(
     joiner = Joiner(line.text for line in lines)
 
     tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
-    stacks = stack_lines(without(_lines_in(tables), lines))
+    stacks = stack_lines(attach_labels(without(_lines_in(tables), lines), mirrored))
     groups = [[listing] if (listing := as_listing(stack)) else cut_paragraphs(stack) for stack in stacks]
     groups += [[table] for table in tables]
 
@@ -37,7 +40,6 @@ def arrange(
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
     page = Page(parts, level, sheet.width, sheet.height, body_size)
     mark_furniture(page)
-    unclear_margin = has_doubtful_margin(page)
     mark_roles(parts, level, sheet.height, body_size)
     mark_scattered_formulas(parts, level)
 
@@ -49,14 +51,15 @@ def arrange(
         "display_math": any(part.role == "formula" for part in parts),
         "inline_math": has_inline_math(parts),
         "hard_table": doubtful_cells,
-        "doubtful_order": doubtful or unclear_margin,
+        "doubtful_order": doubtful,
     }
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:
         ordered[-1].role = "paragraph"  # Large writing at the end of a scan is a signature.
     # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
     ordered.sort(key=lambda part: part.role == "footnote")
     parts = headers + join_broken(ordered) + furniture[len(headers) :]
-    parts += [part_of(numbers, "furniture")] if numbers else []
+    if numbers:
+        parts.append(replace(part_of(numbers, "furniture"), left_out="they number the lines of the text"))
     blocks = [(part, block_of(part, joiner, body_size)) for part in parts]
     return blocks, [hazard for hazard, present in found.items() if present]
 

@@ -57,6 +57,8 @@ class Part(msgspec.Struct, gc=False, eq=False):
     cells: list[Cell] = []
     hard: bool = False
     """A table whose cells may have been told apart wrongly."""
+    left_out: str | None = None
+    is_edge: bool = False
 
 
 def part_of(lines: list[TextLine], role: Role = "paragraph") -> Part:

@@ -18,7 +18,7 @@ def parsed(text):
 
 
 def edges(*blocks):
-    mark_edges(list(blocks), 800)
+    mark_edges(list(blocks), 600, 800)
     return [each.text for each in blocks if each.is_edge]
 
 
@@ -58,6 +58,43 @@ def test_repeated_and_counting_edges_are_running_text():
     ]
     assert running(pages) == [texts[:2] for texts in pages]
     assert not any(running(pages, keep_furniture=True))
+
+
+def report(*extras):
+    """Numbered pages, each with its own further blocks."""
+    return {
+        number: [block(BODY, 300), block(f"Page {number}", 760, "furniture", left_out="a number"), *extra]
+        for number, extra in enumerate(extras, 1)
+    }
+
+
+def dropped(pages):
+    blocks = [each for page in assemble(pages, False).values() for each in page]
+    return [each.text for each in blocks if each.left_out and not each.text.startswith("Page")]
+
+
+def guess(text):
+    return block(text, 760, "furniture", left_out="beside the number", is_edge=True)
+
+
+def test_a_supposed_footer_comes_back_if_no_other_page_has_one():
+    assert dropped(report([], [guess("Signed, Ida Voss")], [])) == []
+    assert dropped(report([guess("Tides")], [guess("Winds")], [])) == ["Tides", "Winds"]
+
+
+def test_a_title_stays_though_the_running_head_repeats_it():
+    heads = [[block("Harbour Dues", top, is_edge=True)] for top in (110, 30, 30, 30)]
+    assert dropped(report(*heads)) == ["Harbour Dues"] * 3
+
+
+def test_a_short_section_loses_its_running_head_too():
+    heads = [[block("Harbour Dues", 30, is_edge=True)] for _ in range(3)]
+    pages = report(*heads, [block("2 Tides", 200, "heading", level=2)], [block("TIDES", 30, is_edge=True)])
+    assert dropped(pages) == [*["Harbour Dues"] * 3, "TIDES"]
+
+
+def test_a_repeated_warning_or_amount_is_no_edge():
+    assert edges(block("Warning: deep water", 90), block(BODY, 300), block("Due: $40", 700)) == []
 
 
 def test_a_heading_stays_where_it_first_stands():

@@ -1,5 +1,7 @@
 """Running headers, footers and page numbers, as far as one page can tell."""
 
+from collections.abc import Iterator
+
 from pagereader.layout.furniture.bands import (
     CLEAR_GAP,
     LARGE,
@@ -11,12 +13,25 @@ from pagereader.layout.furniture.bands import (
     Band,
     Page,
 )
+from pagereader.layout.furniture.reasons import (
+    CERTAIN,
+    IS_IMPRINT,
+    IS_NOTICE,
+    IS_NUMBER,
+    TAGGED,
+    is_message,
+    is_notice,
+    is_prose,
+    is_tagged,
+    own_reason,
+    reason_by_company,
+)
 from pagereader.layout.furniture.signs import is_content, is_furniture, is_title
-from pagereader.layout.furniture.wording import IMPRINT, PAGE_NUMBER, RIGHTS
-from pagereader.layout.parts import Part
+from pagereader.layout.furniture.wording import IMPRINT, MESSAGE, PAGE_NUMBER, RIGHTS
+from pagereader.layout.parts import Part, Role
 from pagereader.layout.patterns import ITEM, NOTE_MARK
 
-__all__ = ["Page", "has_doubtful_margin", "mark_furniture"]
+__all__ = ["Page", "mark_furniture"]
 
 # How deep furniture can lie. A book's page on larger paper has wide margins, so a number reaches furthest.
 INNER_REACH, REACH, PAGED_REACH, NUMBER_REACH = 0.15, 0.18, 0.215, 0.25
@@ -25,35 +40,42 @@ SHORT_LINES = 3
 
 
 def mark_furniture(page: Page) -> None:
-    rows = page.rows()
-    _mark_from_edge(rows[::-1], page, at_top=False)
-    _mark_from_edge(rows, page, at_top=True)
+    """Finds what lies where furniture does, and leaves out as much of that as there is evidence for."""
+    suspects = _suspects(page)
+    reasons = {part: own_reason(part, band, page) for part, (_, band) in suspects.items()}
+    proven = [part for part, reason in reasons.items() if reason]
+    for part, (_, band) in suspects.items():
+        reasons[part] = reasons[part] or reason_by_company(part, band, page, proven)
+    for part, (role, _) in suspects.items():
+        part.role = role
+        _leave_out(part, reasons[part])
     for part in page.parts:
         if (
             part.role in ("paragraph", "figure")
             and len(part.lines) <= SHORT_LINES
-            and _is_plainly_furniture(part, page)
+            and (reason := _plain_reason(part, page))
         ):
-            part.role = "furniture"
+            _leave_out(part, reason)
     if all(part.role == "furniture" for part in page.parts):  # Then there is no body for it to frame.
         for part in page.parts:
             if len(page.parts) == 1 or not PAGE_NUMBER.fullmatch(part.text):
-                part.role = "table" if part.cells else "paragraph"
+                part.role, part.left_out = "table" if part.cells else "paragraph", None
 
 
-def has_doubtful_margin(page: Page) -> bool:
-    """Whether a short text was kept that stands apart in a margin with no furniture outside it."""
+def _suspects(page: Page) -> dict[Part, tuple[Role, Band]]:
+    """Each with its own role. Meanwhile it counts as furniture, since footers tell how headers are set."""
     rows = page.rows()
-    for at_top, (outer, inner, *_) in ((True, rows), (False, rows[::-1])) if len(rows) > 1 else ():
-        if all(part.role in ("paragraph", "figure") and len(part.lines) <= SHORT_LINES for part in outer):
-            band = page.measure(outer, inner, at_top, True)
-            if band.depth < MARGIN and band.gap > CLEAR_GAP:
-                return True
-    return False
+    suspects: dict[Part, tuple[Role, Band]] = {}
+    for at_top in (False, True):
+        for parts, band in _bands(rows if at_top else rows[::-1], page, at_top):
+            for part in parts:
+                if part.role != "furniture" and not is_title(part, band, page):
+                    suspects[part], part.role = (part.role, band), "furniture"
+    return suspects
 
 
-def _mark_from_edge(rows: list[list[Part]], page: Page, at_top: bool) -> None:
-    """Takes rows until one fails. Rows that stand close together are judged as one band too."""
+def _bands(rows: list[list[Part]], page: Page, at_top: bool) -> Iterator[tuple[list[Part], Band]]:
+    """Gives rows until one fails. Rows that stand close together are judged as one band too."""
     pending: list[Part] = []
     neighbours: list[Part] = []
     outermost = was_outermost = True
@@ -62,16 +84,16 @@ def _mark_from_edge(rows: list[list[Part]], page: Page, at_top: bool) -> None:
         band = page.measure(pending, inner, at_top, outermost)
         if band.depth > _reach(band, pending[0], page):
             return
+        if band.worded and band.depth > TRIM and page.is_last_entry(row, inner):
+            return
         if any(is_content(part, band, page) for part in row):
             numbers = [part for part in pending if part not in band.worded and part.text[0] != "("]
-            _take(numbers if outermost and len(pending) <= SHORT_LINES else [], band, page)
+            yield numbers if outermost and len(pending) <= SHORT_LINES else [], band
             return
         is_second_line = bool(neighbours) and (band.gap > 1.5 * CLEAR_GAP or band.ruled)
-        if is_furniture(band, page) or (
-            is_second_line
-            and is_furniture(page.measure(neighbours + pending, inner, at_top, was_outermost), page)
-        ):
-            _take(pending, band, page)
+        joint = page.measure(neighbours + pending, inner, at_top, was_outermost) if is_second_line else band
+        if is_furniture(band, page) or (is_second_line and is_furniture(joint, page)):
+            yield pending, joint
             if at_top and band.paged and band.gap > WIDE_GAP:
                 return
             # A page number alone vouches only for a line of the footer that sits right on top of it.
@@ -87,10 +109,11 @@ def _mark_from_edge(rows: list[list[Part]], page: Page, at_top: bool) -> None:
             return
 
 
-def _take(parts: list[Part], band: Band, page: Page) -> None:
-    for part in parts:
-        if not is_title(part, band, page):
-            part.role = "furniture"
+def _leave_out(part: Part, reason: str | None) -> None:
+    """With no reason it stays, until other pages give one."""
+    part.is_edge = reason not in CERTAIN and not MESSAGE.search(part.text)
+    if reason:
+        part.role, part.left_out = "furniture", reason
 
 
 def _reach(band: Band, first: Part, page: Page) -> float:
@@ -104,21 +127,25 @@ def _reach(band: Band, first: Part, page: Page) -> float:
     return 2 * NUMBER_REACH if is_centred and ends_text else NUMBER_REACH
 
 
-def _is_plainly_furniture(part: Part, page: Page) -> bool:
+def _plain_reason(part: Part, page: Page) -> str | None:
     """These need no clear band, so a sidebar, a title or a footnote that stands level does not hide them."""
     text, (left, top, right, bottom) = part.text, part.box
     depth = min(bottom, page.height - top) / page.height
-    at_side = text.isdecimal() and len(text) <= 4 and min(right, page.width - left) < MARGIN * page.width
-    if at_side and sum(other.box[0] < right and other.box[2] > left for other in page.parts) == 1:
-        return True
-    if depth > REACH:
-        return False
     if PAGE_NUMBER.fullmatch(text):
-        return depth < TRIM and sum(other.box[1] < bottom and other.box[3] > top for other in page.parts) <= 3
-    if part.size > LARGE * page.em or NOTE_MARK.match(text) or ITEM.match(text):
-        return False
+        at_side = text.isdecimal() and min(right, page.width - left) < MARGIN * page.width
+        in_column = sum(other.box[0] < right and other.box[2] > left for other in page.parts)
+        in_row = sum(other.box[1] < bottom and other.box[3] > top for other in page.parts)
+        is_alone = (at_side and in_column == 1) or (depth < TRIM and in_row <= 3)
+        return IS_NUMBER if is_alone and not page.has_number() else None
+    if depth > REACH or part.size > LARGE * page.em or NOTE_MARK.match(text) or ITEM.match(text):
+        return None
+    if depth < MARGIN and is_tagged(part, page) and not is_message(part):
+        return TAGGED
+    if text[0] == "©":
+        return IS_NOTICE
     if page.is_running_type(part):
-        return text[0] == "©"
-    return bool(
-        RIGHTS.search(text[:40]) or ((depth < TRIM or page.is_over_title(part)) and IMPRINT.search(text))
-    )
+        return None
+    if RIGHTS.search(text[:40]) and is_notice(part, page):
+        return IS_NOTICE
+    is_imprint = IMPRINT.search(text) and not (is_prose(text) or is_message(part))
+    return IS_IMPRINT if is_imprint and (depth < TRIM or page.is_over_title(part)) else None

@@ -1,12 +1,15 @@
 """Bands of text near the top and the bottom of a page, and what they are measured against."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from pagereader.blocks import Box
 from pagereader.layout.furniture.wording import IMPRINT, PAGE_NUMBER, WORDED
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import ITEM
+from pagereader.layout.patterns import ITEM, NOTE_SIGNS
+from pagereader.scripts import SUPERSCRIPTS
+from pagereader.stated import ARTIFACT
 
 # Depths: shares of the page's height, from its nearer edge.
 STAMP = 0.045  # Where libraries and printers add their marks.
@@ -17,6 +20,7 @@ FOOT = 0.125  # Bottom margins are wider than top ones.
 TIGHT_GAP, CLEAR_GAP, WIDE_GAP = 0.45, 0.9, 2.2
 FINE_PRINT, SMALLER, LARGER, LARGE, DISPLAY = 0.7, 0.95, 1.05, 1.25, 1.7
 LONG_RULE = 20
+ENTRY_PITCH = INDENT = 3.5
 RUNNING_LINES = 12  # No header and footer together have more lines of one size.
 TITLE_LETTERS = 12  # Shorter large text is a logo or a chapter's number.
 
@@ -25,8 +29,8 @@ class Band(NamedTuple):
     """Parts that stand side by side, or close under one another."""
 
     worded: list[Part]
-    paged: int
-    """How many further parts are page numbers."""
+    numbers: list[Part]
+    """Further parts, which may be page numbers."""
     imprint: bool
     depth: float
     """How far in from the edge it reaches, as a share of the page."""
@@ -38,6 +42,10 @@ class Band(NamedTuple):
     at_top: bool
     outermost: bool
 
+    @property
+    def paged(self) -> int:
+        return len(self.numbers)
+
 
 class Page:
     def __init__(self, parts: list[Part], rules: list[Box], width: float, height: float, em: float) -> None:
@@ -48,8 +56,12 @@ class Page:
             for part in parts
             if part.size > LARGE * em and part.box[1] < height / 3 and len(part.text) > TITLE_LETTERS
         ]
+        artifacts = sum(len(part.text) for part in parts if part.lines[0].tag == ARTIFACT)
+        self.is_untagged = 2 * artifacts > sum(len(part.text) for part in parts)
         self._lines_by_size: Counter[float] = Counter()
+        self._letters_by_type: Counter[tuple[float, str]] = Counter()
         for part in parts:
+            self._letters_by_type[part.size, part.lines[0].font] += len(part.text)
             self._lines_by_size[part.size] += len(part.lines)
 
     def rows(self) -> list[list[Part]]:
@@ -73,7 +85,7 @@ class Page:
         worded = [part for part in parts if not PAGE_NUMBER.fullmatch(part.text)]
         return Band(
             worded=worded,
-            paged=len(parts) - len(worded),
+            numbers=[part for part in parts if part not in worded],
             imprint=end < self.height / 3 and any(IMPRINT.search(part.text) for part in worded),
             depth=end / self.height,
             gap=(start - end) / min(self.em, LARGE * max(part.size for part in parts)),
@@ -86,6 +98,40 @@ class Page:
     def is_running_type(self, part: Part) -> bool:
         """Whether much else on the page is set in the part's size, as the last of many references is."""
         return self._lines_by_size[part.size] > RUNNING_LINES
+
+    def is_body_type(self, part: Part) -> bool:
+        """Whether it has the size of the text, and a font that other text has too."""
+        shared = self._letters_by_type[part.size, part.lines[0].font] > 2 * len(part.text)
+        return SMALLER < part.size / self.em < LARGER and (shared or part.lines[0].measured)
+
+    def is_flush(self, part: Part) -> bool:
+        """Whether it begins where a paragraph does, give or take an indent."""
+        lefts = (other.box[0] for other in self.parts if other is not part and len(other.lines) > 1)
+        return any(abs(left - part.box[0]) < INDENT * self.em for left in lefts)
+
+    def is_like_heading(self, part: Part) -> bool:
+        return part.size > LARGER * self.em or (part.size > SMALLER * self.em and part.lines[0].bold)
+
+    def refers_to(self, note: Part) -> bool:
+        """Whether the number that the part begins with stands raised in the text."""
+        mark = re.escape(note.text.split()[0].translate(SUPERSCRIPTS))
+        raised = re.compile(rf"(?<![{NOTE_SIGNS}]){mark}(?![{NOTE_SIGNS}])")
+        return any(raised.search(part.text) for part in self.parts if part is not note)
+
+    def is_last_entry(self, row: list[Part], inner: list[Part]) -> bool:
+        """Whether the row ends in a number, right under or over another that does: a list of contents."""
+        last = max(row, key=lambda part: part.box[2]).lines[0]
+        return last.text[-1].isdecimal() and any(
+            line.text[-1].isdecimal()
+            and abs(line.right - last.right) < last.size / 2
+            and abs(line.middle - last.middle) < ENTRY_PITCH * last.size
+            and SMALLER**3 < line.size / last.size < LARGE
+            for part in inner
+            for line in part.lines
+        )
+
+    def has_number(self) -> bool:
+        return any(part.role == "furniture" and PAGE_NUMBER.fullmatch(part.text) for part in self.parts)
 
     def is_over_title(self, part: Part) -> bool:
         """What stands in the margin above a larger title is the masthead."""

@@ -26,7 +26,7 @@ from pagereader.layout.furniture.wording import (
     TEXT_SIGN,
 )
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import BULLET, CAPTION, NOTE_MARK, SECTION, SENTENCE_END
+from pagereader.layout.patterns import BULLET, CAPTION, LEADER, NOTE_MARK, SECTION, SENTENCE_END
 
 ENOUGH = 3  # A page number beside the text is enough by itself.
 MAX_LINES, MAX_TABLE_LINES = 6, 12  # A letterhead's address, and a box of document control.
@@ -45,10 +45,18 @@ def is_content(part: Part, band: Band, page: Page) -> bool:
         return not (RIGHTS.search(text) or PAGE_REFERENCE.search(text))
     if PAGE_NUMBER.fullmatch(text):
         return False
-    if TEXT_SIGN.search(text) or CAPTION.match(text) or BULLET.match(text) or is_formula(part):
+    if (
+        TEXT_SIGN.search(text)
+        or CAPTION.match(text)
+        or BULLET.match(text)
+        or is_formula(part)
+        or LEADER.search(text)
+    ):
         return True
-    if band.at_top or part.size >= page.em or not NOTE_MARK.match(text):
+    if band.at_top or part.size > page.em or not NOTE_MARK.match(text):
         return False
+    if page.has_number() or page.refers_to(part):
+        return True
     # "2 Annual Report" is a footer with its page number; a note is a sentence, an address or long.
     is_note = SENTENCE_END.search(text) or "http" in text[:9] or len(text) > LONG_NOTE
     return not text[0].isdecimal() or bool(is_note and not RIGHTS.search(text))

@@ -2,12 +2,15 @@
 
 import re
 
-RIGHTS = re.compile(r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by))")
+RIGHTS = re.compile(
+    r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by)|\b\d{4}-\d{3}[\dX]/\d\d)"
+)
 PAGE_WORD = r"(?:p[aá]g(?:e|ina|\.)?|p\.|seite|stron?a|sid[ae]|sayfa|halaman|sheet|стр\.?|страница|第)"
 ORNAMENT = r"[^\w$€£¥%=+<>]{0,3}"  # Dashes, brackets and dots, but no sign that makes a number an amount.
 PAGE_NUMBER = re.compile(
     rf"(?i:{ORNAMENT}(?:{PAGE_WORD}{ORNAMENT})?(?:[a-z]{{1,2}}[-–.]?)?\d{{1,4}}"
     rf"(?:\s*(?:of|/|de|von|sur|di|van|z|из|[-–])\s*\d{{1,4}})?{ORNAMENT}(?:p ?a ?g ?e|页)?)"
+    r"|\d{6}-\d{1,2}"  # An article's number and its page.
     rf"|{ORNAMENT}(?:[ivxl]{{1,6}}|[IVX]{{2,6}}){ORNAMENT}"
 )
 PAGE_REFERENCE = re.compile(rf"(?i:\b{PAGE_WORD}:? ?\d)")
@@ -22,6 +25,17 @@ NUMBERED = re.compile(
     r"^\d{1,4} ?[|•·/–—]|(?:[|•·/–—] ?|[^\W\d]\.? )\d{1,4}$|^\d{2,4} [^\W\d]|\b(?:19|20)\d\d\b"
 )
 """A year, or a number at either end that may be the page's."""
+OWN_NUMBER = re.compile(
+    r"^(?!(?:19|20)\d\d\b)\d{1,4} ?(?:[|•·/–—]| [^\W\d])"
+    r"|(?:[|•·/–—] ?|[^\W\d]\.? )(?!(?:19|20)\d\d)[ivx]*\d{1,4}$"
+)
+"""A number at either end, which is no year."""
+MESSAGE = re.compile(
+    r"[$€£¥₹] ?\d|\d ?[€£₹]|\b(?:USD|EUR|GBP|CHF)\b|\b\d+[.,]\d\d$|⚠|\d ?(?:%|[mµk]?g|m[lL]|°[CF])(?!\w)"
+    r"|(?i:^(?:warning|caution|danger|important|attention|notice|achtung|warnung|vorsicht|advertencia|atenci[oó]n)\b"
+    r"|\b(?:(?:amount|balance|payment) due|due (?:date|by|on)|(?:sub)?total|do not|never|must|deadline)\b)"
+)
+"""An amount, a measure, a demand or a warning."""
 TEXT_SIGN = re.compile(
     r"^(?i:sources?|notes?|fonte|fuente|quelle|nota)\s?:|^【?(?:出典|资料来源|注)"
     r"|^(?:\[\d+\] |\(?\d{1,2}\) |\d{1,3}\. .{60})| :?= |[^\W\d]-$"

@@ -1,8 +1,9 @@
 import pytest
 
+from pagereader.layout.furniture import reasons
 from pagereader.markdown.writing import write_block
 from pagereader.runs import Run
-from tests.pagereader.layout.sheets import column, laid_out, lines, roles, run
+from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, roles, run
 from tests.support.pdfs import page_text
 
 BODY = column(page_text(2) + page_text(3), 60, 110, 90)
@@ -55,14 +56,69 @@ def test_titles_notes_and_stray_lines_are_kept(runs):
     assert furniture(BODY + runs) == []
 
 
+FULL_PAGE = lines([line.text for line in BODY * 3][:50], 60, 110)
+"""It ends 90 points above the foot."""
+
+
+@pytest.mark.parametrize("number", [[], [run("7", 295, 775)], [run("Page 7 of 9", 480, 775)]], ids=len)
+@pytest.mark.parametrize("top", [722, 735, 750])
+@pytest.mark.parametrize(
+    "last",
+    [
+        [("KNOWN HAZARDS", 60, 10, True)],
+        [("Outlook for 2020", 60, 13, True)],
+        [("Appendix 2", 60, 12, True)],
+        [("The county has refused the licence for the marsh, and so the board must", 60, 10, False)],
+        [("Smith et al. found that the copyright of the charts lay with the", 60, 10, False)],
+        [("Amount due: $1,204.50", 400, 9, False)],
+        [("Balance", 380, 10, False), ("1204.50", 480, 10, False)],
+        [("Warning: deep water", 60, 8, False)],
+        [("Do not moor at the fuel berth", 60, 8, False)],
+        [("18", 60, 8, False), ("See the minutes of the board for that year.", 85, 8, False)],
+        [("15", 60, 8, False), ("https://example.org/dues", 85, 8, False)],
+        [("Index . . . . . . . . . . . . 245", 60, 10, False)],
+    ],
+    ids=lambda last: last[0][0],
+)
+def test_the_last_line_of_a_full_page_is_kept(last, top, number):
+    runs = [run(text, left, top, size, bold=bold) for text, left, size, bold in last]
+    assert furniture(FULL_PAGE + runs + number) == [each.text for each in number]
+
+
+def test_the_last_entry_of_the_contents_is_kept():
+    entries = [("Tides", "3", 690), ("Winds", "19", 710), ("References", "101", 735)]
+    runs = [
+        each
+        for title, page, top in entries
+        for each in (run(title, 60, top), run(page, 500 - 5 * len(page), top))
+    ]
+    assert furniture(BODY + runs) == []
+
+
+def test_each_block_that_is_left_out_says_why():
+    margins = [run("Tides", 60, 40), run("44", 500, 40), run("© The Board", 60, 730, 7)]
+    blocks, _ = laid_out([*BODY, *margins, run("Harbour Board", 300, 770, bold=True, tag="Artifact")])
+    assert {block.text: block.left_out for block in blocks if block.left_out} == {
+        "44": reasons.IS_NUMBER,
+        "Tides": reasons.BESIDE_NUMBER,
+        "© The Board": reasons.IS_NOTICE,
+        "Harbour Board": reasons.TAGGED,
+    }
+
+
+def test_a_tiled_watermark_stays_out_of_the_text():
+    tiles = [run("Internal copy", 80, top, 14, tilted=True, watermark=True) for top in (120, 300, 500)]
+    assert markdown(BODY + tiles) == markdown(BODY)
+
+
 def test_a_short_line_under_the_running_head_is_kept():
     head = [run("24", 60, 22), run("TIDES", 480, 22)]
     assert furniture([*BODY, *head, run("Example 10", 60, 55, bold=True)]) == ["24", "TIDES"]
 
 
-def test_a_line_that_may_be_a_header_is_kept_and_makes_the_page_doubtful():
+def test_a_line_that_may_be_a_header_is_kept_and_raises_no_doubt():
     blocks, hazards = laid_out([*BODY, run("Moorings and Dues", 60, 66, 13)])
-    assert (write_block(blocks[0]), hazards) == ("## Moorings and Dues", ["doubtful_order"])
+    assert (write_block(blocks[0]), hazards) == ("## Moorings and Dues", [])
 
 
 def test_the_label_of_an_axis_at_the_side_is_kept():

@@ -1,0 +1,117 @@
+"""The evidence on which a line in the margin is left out. Its place and type alone are never enough."""
+
+import re
+
+from pagereader.layout.furniture.bands import CLEAR_GAP, MARGIN, TRIM, WIDE_GAP, Band, Page
+from pagereader.layout.furniture.wording import (
+    IMPRINT,
+    MESSAGE,
+    OWN_NUMBER,
+    PAGE_NUMBER,
+    PAGE_REFERENCE,
+    RIGHTS,
+)
+from pagereader.layout.parts import Part
+from pagereader.stated import ARTIFACT
+
+TAGGED = "the PDF tags it as a header, footer or watermark"
+IS_NUMBER = "it is the page's number"
+IS_NOTICE = "it is a notice of rights, an identifier or a download stamp"
+HOLDS_NUMBER = "it stands apart in the margin, and holds the page's number"
+BESIDE_NUMBER = "it stands apart in the margin, with the page's number"
+IS_IMPRINT = "it stands apart in the margin, and reads as an imprint or a letterhead"
+BESIDE_IMPRINT = "it stands apart in the margin, with an imprint"
+INTERRUPTS = "it stands in the margin, above a sentence that goes on from the page before"
+LIKE_FOOTER = "it stands apart in the margin, in the type of the page's footer"
+OUTSIDE = "it stands further out than the page's number or imprint"
+ON_LATER_PAGE = "it is cut off from the text at the very edge of a numbered page that is not the first"
+CERTAIN = (TAGGED, IS_NUMBER, IS_NOTICE, IS_IMPRINT)
+"""These hold for a single page too. Other pages may overrule the rest."""
+
+LATER_PAGE = re.compile(r"(?!\D*0*1(?!\d)).*")
+NUMBERED_HEADING = re.compile(r"\d [^|•·]+|\w+(?: \w+)? \d+")  # "3 Methods" or "Appendix 2".
+SENTENCE_WORDS = 5
+LOWER_WORD = re.compile(r"(?<!\S)[^\W\d_A-Z][^\W\d_]*[,;:.!?]?(?!\S)")
+
+
+def own_reason(part: Part, band: Band, page: Page) -> str | None:
+    """What the part's own words or tags show."""
+    text = part.text
+    if PAGE_NUMBER.fullmatch(text):
+        return IS_NUMBER
+    if is_notice(part, page):
+        return IS_NOTICE
+    if is_message(part):
+        return None
+    if is_tagged(part, page):
+        return TAGGED
+    if page.is_body_type(part) and is_prose(text):
+        return None
+    is_heading = page.is_like_heading(part) and NUMBERED_HEADING.fullmatch(text)
+    if PAGE_REFERENCE.search(text) or (OWN_NUMBER.search(text) and not (page.has_number() or is_heading)):
+        return HOLDS_NUMBER
+    return IS_IMPRINT if IMPRINT.search(text) else None
+
+
+def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) -> str | None:
+    """What follows from the furniture that is `proven`, and from the text."""
+    if is_message(part):
+        return None
+    _, top, _, bottom = part.box
+    is_apart = band.gap > CLEAR_GAP or band.ruled
+    for other in proven:
+        is_level = other.box[1] < bottom and top < other.box[3]
+        if is_level and (is_apart or not page.is_body_type(part)):
+            return BESIDE_NUMBER if other in band.numbers else BESIDE_IMPRINT
+    if page.is_body_type(part) and is_prose(part.text):
+        return None
+    half = page.height / 2
+    if any(bottom < other.box[1] < half or half < other.box[3] < top for other in proven):
+        return OUTSIDE
+    if band.runs_on:
+        return INTERRUPTS
+    return _reason_by_type(part, band, page, proven)
+
+
+def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> str | None:
+    if not page.is_like_heading(part):
+        is_text = page.is_body_type(part) and page.is_flush(part)
+        if not is_text and any(other in band.numbers or other in band.worded for other in proven):
+            return BESIDE_NUMBER if band.numbers else BESIDE_IMPRINT
+        if (
+            band.at_top
+            and band.depth < MARGIN
+            and any(other.size == part.size for other in proven)
+            and not page.is_running_type(part)
+        ):
+            return LIKE_FOOTER
+    is_later_page = any(
+        LATER_PAGE.fullmatch(other.text) for other in proven if PAGE_NUMBER.fullmatch(other.text)
+    )
+    is_cut_off = band.depth < TRIM and (band.gap > WIDE_GAP or band.ruled)
+    if is_later_page and is_cut_off and (band.at_top or not page.is_like_heading(part)):
+        return ON_LATER_PAGE
+    return None
+
+
+def is_tagged(part: Part, page: Page) -> bool:
+    """The tag means nothing where the text has it too."""
+    return part.lines[0].tag == ARTIFACT and not page.is_untagged
+
+
+def is_notice(part: Part, page: Page) -> bool:
+    """The text itself may speak of copyright, or cite a DOI."""
+    return bool(RIGHTS.search(part.text)) and (
+        part.text[0] == "©" or not page.is_body_type(part) or not is_prose(part.text)
+    )
+
+
+def is_message(part: Part) -> bool:
+    """Whether it tells the reader something: a sentence, an amount or a warning."""
+    text = part.text
+    return bool(MESSAGE.search(text)) or (text[-1] in ".!?" and not text.endswith("...") and is_prose(text))
+
+
+def is_prose(text: str) -> bool:
+    lower = sum(word.islower() for word in LOWER_WORD.findall(text))
+    return lower >= SENTENCE_WORDS - 1 and 2 * lower > text.count(" ") + 1
