@@ -1,8 +1,23 @@
 """Positioned text before layout. The text layer and OCR both produce it."""
 
+from typing import Literal
+
 import msgspec
 
 from pagereader.blocks import Box
+
+Style = Literal["link", "struck", "bold", "italic", "code", "raised", "lowered"]
+
+
+class Mark(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """A stretch of a line's plain text that is set in some style."""
+
+    style: Style
+    text: str
+    start: int
+    """Where `text` stands in the line. If the line was edited since, the nearest such text is meant."""
+    target: str = ""
+    """A link's address."""
 
 
 class Run(msgspec.Struct, gc=False):
@@ -26,9 +41,44 @@ class Run(msgspec.Struct, gc=False):
     """pdfium's index of the first glyph in its text page."""
     vertical: bool = False
     """Upright glyphs written downward. `angle` is 270, though the page needs no turning."""
+    italic: bool = False
+    fixed_width: bool = False
+    """Nearly all of it is in a font whose glyphs are equally wide, as code is."""
+    watermark: bool = False
+    """It is laid over or under the page, and is no part of any paragraph or cell."""
+    marks: tuple[Mark, ...] = ()
+    tag: str = ""
+    """What the PDF's own tags call it: `H1` to `H6`, `Header`, `Footer`, `Watermark` or `Pagination`."""
+    spaces: tuple[float, ...] = ()
+    """Where each space between words begins and ends, in points from its start. Tables cut there."""
 
 
-class Sheet(msgspec.Struct, gc=False):
+class TaggedCell(msgspec.Struct, array_like=True, gc=False):
+    """A table's cell, as a tagged PDF states it."""
+
+    box: Box
+    """Of its text."""
+    table: int
+    row: int
+    column: int
+    rows: int
+    columns: int
+    is_header: bool
+
+
+class Hints(msgspec.Struct, gc=False, kw_only=True):
+    """What only a born-digital page says of its structure."""
+
+    bookmarks: list[tuple[int, str]] = []
+    """Depth from 1, and title, of the outline's entries for this page."""
+    dots: list[Box] = []
+    """Small shapes that may be bullets."""
+    fills: list[Box] = []
+    """Filled rectangles that are not white: shaded cells, panels and a chart's bars."""
+    cells: list[TaggedCell] = []
+
+
+class Sheet(Hints, gc=False):
     """Everything that layout looks at."""
 
     width: float

@@ -8,6 +8,7 @@ from pagereader.blocks import Block, BlockKind, Box, Line
 from pagereader.boxes import area, holds_centre, turn
 from pagereader.evidence import Hazard
 from pagereader.layout.edges import mark_edges
+from pagereader.layout.furniture.wording import MESSAGE, RIGHTS
 from pagereader.layout.lines import LEFTWARD
 from pagereader.layout.page import arrange
 from pagereader.layout.parts import TextLine
@@ -23,6 +24,7 @@ LABEL_LETTERS = 60  # Shorter sideways text is the label of an axis.
 def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
     """Text at each angle is laid out by itself, and the angle with the most text comes first."""
     waiting = {drawn: run for drawn, run in enumerate(sheet.runs) if run.text.strip("\ufffd ")}
+    watermarks = [waiting.pop(drawn) for drawn in _watermarks(waiting)]
     letters: Counter[int] = Counter()
     for run in waiting.values():
         letters[run.angle] += 0 if run.tilted else len(run.text)
@@ -36,13 +38,22 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
             hazards.update(risks)
         blocks += found
     for run in waiting.values():
-        kind: BlockKind = "furniture" if blocks and run.size >= WATERMARK_SIZE else "figure"
-        blocks.append(Block(kind, escape_paragraph(run.text), run.box, [Line(run.text, run.box)]))
-    for block in blocks:
-        if block.kind == "furniture":
-            block.left_out = "its place and type are those of a header, footer or stamp"
-    mark_edges([block for block in blocks if not block.left_out], sheet.height)
+        blocks.append(_loose(run, "figure"))
+    blocks += [_loose(run, "furniture", "it is a watermark") for run in watermarks]
+    mark_edges([block for block in blocks if not block.left_out], sheet.width, sheet.height)
     return blocks, sorted(hazards)
+
+
+def _watermarks(runs: dict[int, Run]) -> list[int]:
+    """A page that has nothing else keeps them as its text."""
+    found = [
+        drawn for drawn, run in runs.items() if run.watermark or (run.tilted and run.size >= WATERMARK_SIZE)
+    ]
+    return found if len(found) < len(runs) else []
+
+
+def _loose(run: Run, kind: BlockKind, left_out: str | None = None) -> Block:
+    return Block(kind, escape_paragraph(run.text), run.box, [Line(run.text, run.box)], left_out=left_out)
 
 
 def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
@@ -71,8 +82,9 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
     def line_of(drawn: int, run: Run) -> TextLine:
         measured = run.invisible or not run.font
         return TextLine(
-            run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured
-        )
+            run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured,
+            marks=run.marks, italic=run.italic, fixed_width=run.fixed_width, tag=run.tag,
+        )  # fmt: skip
 
     lines = [line_of(drawn, run) for drawn, run in runs.items()]
     turned = [line_of(drawn, run) for drawn, run in waiting.items() if run.size < WATERMARK_SIZE]
@@ -84,7 +96,13 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         if run := waiting.pop(line.drawn, None):
             line.left, line.top, line.right, line.bottom = there(run.box)
     return [
-        replace(block, box=back(part.box), lines=[Line(line.text, back(line.box)) for line in part.lines])
+        replace(
+            block,
+            box=back(part.box),
+            lines=[Line(line.text, back(line.box)) for line in part.lines],
+            left_out=part.left_out,
+            is_edge=part.is_edge,
+        )
         for part, block in parts
     ], hazards
 
@@ -98,7 +116,11 @@ def _mark_sideways(blocks: list[Block], sheet: Sheet) -> None:
         text = " ".join(line.text for line in block.lines)
         at_side = len(block.lines) <= 3 and min(right, sheet.width - left) < SIDE_MARGIN * sheet.width
         is_short = len(text) < LABEL_LETTERS
-        if at_side and not (is_short and any(holds_centre(box, block.box, LABEL_REACH) for box in charts)):
+        is_label = is_short and any(holds_centre(box, block.box, LABEL_REACH) for box in charts)
+        is_text = block.kind in ("caption", "table") or (MESSAGE.search(text) and not RIGHTS.search(text))
+        if at_side and not (is_label or is_text):
             block.kind, block.text, block.cells = "furniture", escape_paragraph(text), []
+            block.left_out, block.is_edge = "it runs along the side of the page, across the text", False
         elif is_short or block.kind == "furniture":
             block.kind, block.text, block.cells = "figure", escape_paragraph(text), []
+            block.left_out = None
