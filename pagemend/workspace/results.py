@@ -7,13 +7,11 @@ from typing import Any
 import msgspec
 
 from pagemend.document import Page
-from pagemend.engines.roster import traits_of
 from pagemend.results import Call, PageResult
 from pagemend.workspace.ledger import Ledger, one_of
 from pagemend.workspace.ledger.rows import BlockRow, ResultRow, Row, batch_of
 from pagereader.blocks import Block
-from pagereader.markdown.inert import inert
-from repair.records import Answer, Rank
+from repair.records import Answer
 
 
 def load_results(ledger: Ledger, file_ids: Collection[int]) -> defaultdict[int, dict[int, PageResult]]:
@@ -56,6 +54,4 @@ def load_calls(ledger: Ledger, keys: Iterable[str]) -> Iterator[tuple[str, Call]
     }
     for row in attempts:
         name, payer = row["attempt_id"], (row["source"], row["path"], row["page"])
-        if traits_of(row["engine"]).rank != Rank.BUILT_IN:  # Format 1 stored a model's markup as it came.
-            answers[name].text = inert(answers[name].text)
         yield row["key"], Call(name, row["engine"], answers[name], row["fingerprint"], payer)

@@ -51,4 +51,6 @@ def run_on_corpus(tests: Path, corpus: Corpus) -> list[Result]:
         return (history.path, history.page), letters
 
     letters = dict(corpus.for_each_page(sorted(places), count))
-    return run_cases(categories, _Published(files, {row["path"]: row["output"] for row in rows}, letters))
+    return run_cases(
+        categories, _Published(corpus.store, {row["path"]: row["output"] for row in rows}, letters)
+    )

@@ -37,6 +37,9 @@ def converted(tmp_path_factory):
     (folder / "source" / "empty.pdf").touch()
     with ScriptedServer(faulty_model) as server, pytest.MonkeyPatch.context() as patch:
         patch.setattr("pagemend.flow.next_engine", give_up_on_scans)
+        patch.setattr(
+            "pagereader.markdown.dialect.inert", lambda text, _: text
+        )  # The report has its own guard.
         flags = ["--server", server.url, "--route", "vlm", "--set", "workers=1", *NO_MINERU]
         assert main(["convert", str(folder / "source"), "--out", str(folder / "workspace"), *flags]) == 3
     return folder / "workspace"
