@@ -1,5 +1,6 @@
 """Gathers a page's evidence."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -7,30 +8,39 @@ from contextlib import closing
 import msgspec
 import pypdfium2.raw as pdfium_raw
 
+from pagereader.accounting import miscounts, tally_glyphs, tally_runs
 from pagereader.errors import UnreadableError
 from pagereader.evidence import Evidence, PageRef
 from pagereader.key import page_key
 from pagereader.layout import lay_out
 from pagereader.ocr.strips import box_of
 from pagereader.ocr.survey import samples
-from pagereader.pdf import open_page
-from pagereader.pixels import glance
-from pagereader.runs import Run
-from pagereader.text_layer import read_sheet
+from pagereader.pdf import open_annotated
+from pagereader.pixels import Picture, close_up, glance
+from pagereader.runs import Run, Sheet
+from pagereader.stated import add_statements
+from pagereader.text_layer import TextLayer
+from pagereader.text_layer.checkboxes import CHECKBOX_FONT
+from pagereader.text_layer.mending import drop_doubles
 from pagereader.trust.examination import Examination
+from pagereader.trust.hidden import hidden_glyphs
+from pagereader.trust.ligatures import mend_ligatures
 
 
 def gather(ref: PageRef) -> Evidence:
-    with open_page(ref) as page, closing(page.get_textpage()) as text_page:
-        sheet = read_sheet(page, text_page)
+    with open_annotated(ref) as (page, annotations), closing(page.get_textpage()) as text_page:
+        picture = glance(page)
+        sheet, visible = read_visible(TextLayer(page, text_page, annotations), picture)
+        add_statements(sheet, page, text_page, ref.number)
         # Such a form's page is empty or says "Please wait". Its content is XML that pdfium does not draw.
         if page.pdf.get_formtype() == pdfium_raw.FORMTYPE_XFA_FULL and (len(page.pdf) == 1 or not sheet.runs):
             raise UnreadableError("it only stands in for an XFA form; print that to PDF from Adobe Reader")
-        picture = glance(page)
         key = page_key(page, text_page, picture)
         found = Examination(ref, page, text_page, sheet, picture).findings()
     usable = msgspec.structs.replace(sheet, runs=found.runs)
     blocks, hazards = lay_out(usable)
+    visible.update(tally_runs(found.runs))
+    visible.subtract(tally_runs(sheet.runs))  # What is garbled or unseen has its own account.
     return Evidence(
         key,
         sheet.width,
@@ -39,6 +49,7 @@ def gather(ref: PageRef) -> Evidence:
         found.blank,
         blocks,
         hazards,
+        found.doubts + miscounts(visible, blocks),
         images=sheet.images,
         unread=[box_of(strip) for strip in found.strips],
         samples=samples(found.probes),
@@ -46,6 +57,18 @@ def gather(ref: PageRef) -> Evidence:
         strips=found.strips,
         kept=msgspec.msgpack.encode(usable) if found.strips else b"",
     )
+
+
+def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str]]:
+    """The sheet without the glyphs that nobody sees, and a count of pdfium's characters in it."""
+    layer.glyphs.hidden = hidden_glyphs(layer, picture)
+    glyphs = drop_doubles(layer.glyphs)
+    bare = Sheet(layer.width, layer.height, [])
+    look = functools.cache(lambda: close_up(layer.page, bare))
+    layer.glyphs = mend_ligatures(glyphs.take(~glyphs.hidden), layer.fonts, look)
+    visible = tally_glyphs(layer.glyphs)
+    sheet = layer.sheet()
+    return sheet, visible + tally_runs(run for run in sheet.runs if run.font == CHECKBOX_FONT)
 
 
 def _main_angle(runs: Sequence[Run]) -> int:

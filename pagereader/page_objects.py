@@ -4,11 +4,12 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
 
 from pagereader.text_layer import bulk
-from pagereader.text_layer.bulk import Handle
+from pagereader.text_layer.bulk import Handle, Ints
 
 
 def _objects(page: pdfium.PdfPage, wanted: int) -> Iterator[Handle]:
@@ -44,14 +45,18 @@ def pixel_count(page: pdfium.PdfPage) -> int:
     return most
 
 
+def text_objects(page: pdfium.PdfPage) -> Ints:
+    return np.array([item.value for item in _objects(page, pdfium_raw.FPDF_PAGEOBJ_TEXT)], np.int64)
+
+
 @contextmanager
-def text_switched_off(page: pdfium.PdfPage) -> Iterator[None]:
-    texts = list(_objects(page, pdfium_raw.FPDF_PAGEOBJ_TEXT))
+def switched_off(addresses: Ints) -> Iterator[None]:
+    objects = bulk.handles(addresses)
     set_active = bulk.function("FPDFPageObj_SetIsActive")
-    for text in texts:
-        set_active(text, 0)
+    for item in objects:
+        set_active(item, 0)
     try:
         yield
     finally:
-        for text in texts:
-            set_active(text, 1)
+        for item in objects:
+            set_active(item, 1)

@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
 from PIL import Image
 
+from pagereader.annotations import Annotations, read_annotations
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
 
@@ -23,38 +24,38 @@ def open_document(file: str, password: str | None) -> pdfium.PdfDocument:
 
 
 @functools.lru_cache(maxsize=2)
-def _kept_open(file: str, password: str | None, _modified: int, _stretch: int) -> pdfium.PdfDocument:
-    return open_document(file, password)
-
-
-def _has_written_annotations(page: pdfium.PdfPage) -> bool:
-    for index in range(pdfium_raw.FPDFPage_GetAnnotCount(page)):
-        annotation = pdfium_raw.FPDFPage_GetAnnot(page, index)
-        kind = pdfium_raw.FPDFAnnot_GetSubtype(annotation)
-        pdfium_raw.FPDFPage_CloseAnnot(annotation)
-        if kind in (pdfium_raw.FPDF_ANNOT_WIDGET, pdfium_raw.FPDF_ANNOT_FREETEXT):
-            return True
-    return False
+def _kept_open(
+    file: str, password: str | None, _modified: int, _stretch: int
+) -> tuple[pdfium.PdfDocument, dict[int, Annotations]]:
+    """With the annotations of the pages that were opened, since flattening a page removes them."""
+    return open_document(file, password), {}
 
 
 @contextmanager
-def open_page(ref: PageRef) -> Iterator[pdfium.PdfPage]:
+def open_annotated(ref: PageRef) -> Iterator[tuple[pdfium.PdfPage, Annotations]]:
     """The page with its form values and typed notes flattened in, so that the text layer has them."""
     try:
         modified = Path(ref.file).stat().st_mtime_ns
-        document = _kept_open(ref.file, ref.password, modified, ref.number // PAGES_BETWEEN_REOPENS)
+        document, known = _kept_open(ref.file, ref.password, modified, ref.number // PAGES_BETWEEN_REOPENS)
         page = document[ref.number - 1]
-        if _has_written_annotations(page):
-            flattened = pdfium_raw.FPDFPage_Flatten(page, pdfium_raw.FLAT_NORMALDISPLAY)
-            if flattened == pdfium_raw.FLATTEN_SUCCESS:
+        if ref.number not in known:
+            known[ref.number] = read_annotations(page)
+            if known[ref.number].has_writing:
+                pdfium_raw.FPDFPage_Flatten(page, pdfium_raw.FLAT_NORMALDISPLAY)
                 page.close()
                 page = document[ref.number - 1]
     except pdfium.PdfiumError as error:
         raise UnreadableError(f"page {ref.number} is damaged and cannot be opened") from error
     try:
-        yield page
+        yield page, known[ref.number]
     finally:
         page.close()
+
+
+@contextmanager
+def open_page(ref: PageRef) -> Iterator[pdfium.PdfPage]:
+    with open_annotated(ref) as (page, _):
+        yield page
 
 
 def render(page: pdfium.PdfPage, longest_side: int, rotation: int = 0, grey: bool = False) -> Image.Image:

@@ -48,7 +48,7 @@ class Run(msgspec.Struct, gc=False):
     """It is laid over or under the page, and is no part of any paragraph or cell."""
     marks: tuple[Mark, ...] = ()
     tag: str = ""
-    """What the PDF's own tags call it: `H1` to `H6`, `Header`, `Footer`, `Watermark` or `Pagination`."""
+    """What the PDF's own tags call it: `Title`, `H1` to `H6`, or `Artifact`."""
     spaces: tuple[float, ...] = ()
     """Where each space between words begins and ends, in points from its start. Tables cut there."""
 

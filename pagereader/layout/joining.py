@@ -4,23 +4,22 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from pagereader.lexicon import is_word
 from pagereader.scripts import UNSPACED
 
 HYPHENS = "-‐‑¬"
-LAST_WORD = re.compile(r"[\w-]+$")
 WORD = re.compile(r"[^\W\d_]+")
 UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
-ADDRESS_END = re.compile(r"(?:https?:|www\.|doi:)\S*[-/_.=]$")
-# Each also stands alone as a word, so a line that ends in one and a hyphen most likely breaks a compound.
-COMPOUND_STARTS = frozenset(
-    ["self", "well", "cross", "half", "high", "low", "long", "short", "two", "three", "four"]
-)
+ADDRESS = re.compile(r"https?:|www\.|doi:|@|%[\dA-F]{2}|/.*/|\.(?:com|org|gov|edu|net)\b")
+ENGLISH = re.compile(r" (?:the|of|and|with|for) ")
 CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "bzw"])  # As in "short- and long-term".
+PREFIXES = frozenset(["non", "multi", "semi", "anti", "off"])
 WHOLE_WORD = 4  # Shorter pieces, such as "in" and "to", are as often syllables.
+LONGEST_PAGE = 50_000  # Characters. Searching a longer one for each hyphen would cost too much.
 
 
 class Joiner:
-    """Joins lines. The page's other words say whether a hyphen at a line's end belongs to the word."""
+    """The page's other words, and then a word list, say whether a word owns the hyphen at a line's end."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._text = " ".join(lines).lower()
@@ -28,6 +27,10 @@ class Joiner:
     @cached_property
     def _words(self) -> set[str]:
         return set(self._text.replace("- ", "").split())
+
+    @cached_property
+    def _is_english(self) -> bool:
+        return bool(ENGLISH.search(self._text))
 
     def join(self, lines: list[str]) -> str:
         pieces = [lines[0]]
@@ -43,22 +46,36 @@ class Joiner:
     def _mend(self, last: str, line: str) -> str:
         """The line that ends in a hyphen, dash or slash, as it stands before the next."""
         head, tail = last[last.rfind(" ") + 1 : -1].lower().lstrip("(“\"'"), WORD.match(line)
-        if last[-1] not in HYPHENS or not tail or not head[-1:].isalpha() or ADDRESS_END.search(last[-100:]):
+        if last[-1] not in HYPHENS or not tail or not head[-1:].isalpha():
+            return last
+        if ADDRESS.search(last.rpartition(" ")[2][-200:]):
             return last
         if tail[0] in CONJUNCTIONS and head + tail[0] not in self._text:
             return last + " "
         if line[0].isupper() != last[-2].isupper():
             return last
-        return last if self._is_compound(head, tail[0].lower()) else last[:-1]
+        # Capitals in a line of small letters are a code, such as "PK-LQP", and codes are not hyphenated.
+        is_code = line[0].isupper() and not (last.isupper() or is_word(head + tail[0]))
+        return last if self._is_compound(head, tail[0].lower(), is_code) else last[:-1]
 
-    def _is_compound(self, head: str, tail: str) -> bool:
-        if len(self._text) > 50_000:  # Searching a page this long for each hyphen would cost too much.
-            return False
-        if head + tail in self._text:
-            return False
-        if f"{head}-{tail}" in self._text or (head in COMPOUND_STARTS and len(tail) >= WHOLE_WORD):
-            return True
+    def _is_compound(self, head: str, tail: str, is_code: bool) -> bool:
+        piece = re.split(r"[\W\d_]", head)[-1]
+        if len(self._text) <= LONGEST_PAGE:
+            if f"{piece}-{tail}" in self._text and head + tail not in self._text:
+                return True
+            if head + tail in self._text:
+                return False
+        if is_code or (len(piece) == 1 and piece.isascii() and not is_word(piece + tail)):
+            return True  # No typesetter breaks off one letter, as in "n-octanal".
+        if self._is_english or piece == "self":
+            if is_word(piece + tail):
+                return False
+            if (
+                is_word(tail)
+                and (piece in PREFIXES or is_word(piece))
+                and (min(len(piece), len(tail)) >= WHOLE_WORD or "-" in head or piece in PREFIXES)
+            ):
+                return True
         if "-" in head:  # As in "across-the-" and "board".
-            piece = head.rsplit("-", 1)[1]
             return piece in ("of", "by") or (len(piece) > 2 and piece in self._words) or "/" in head
         return min(len(head), len(tail)) >= WHOLE_WORD and head in self._words and tail in self._words

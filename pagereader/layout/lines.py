@@ -5,9 +5,13 @@ from collections import defaultdict
 from itertools import pairwise
 from statistics import median
 
+from msgspec.structs import replace
+
 from pagereader.blocks import Box
 from pagereader.layout.parts import TextLine, usual_size
 from pagereader.layout.patterns import MARKER
+from pagereader.lexicon import is_word
+from pagereader.runs import Mark
 from pagereader.scripts import RIGHT_TO_LEFT, SCRIPT_SIZE, SUPERSCRIPTS, UNSPACED
 
 # Gaps, in ems.
@@ -26,6 +30,9 @@ BAND = 4.0  # Points. Runs are indexed by the band that holds their middle.
 MAX_BAND_WORK = 400  # No real row has more runs, and scattered glyphs must not cost quadratic time.
 LEFTWARD = re.compile(f"[{RIGHT_TO_LEFT}]")
 UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
+NOTE_LETTERS = re.compile(r"[a-z](?:, ?[a-z\d])*")
+
+Piece = tuple[str, tuple[Mark, ...]]
 
 
 def join_runs(runs: list[TextLine], walls: list[Box], mirrored: bool) -> list[TextLine]:
@@ -130,7 +137,8 @@ def _channel(last: TextLine, run: TextLine, bands: dict[int, list[TextLine]]) ->
 
 def _walled(last: TextLine, run: TextLine, walls: list[Box]) -> bool:
     return any(
-        last.right - 1 <= x <= run.left + 1 and top < run.middle < bottom for x, top, _, bottom in walls
+        last.right - last.size / 2 <= x <= run.left + 1 and top < run.middle < bottom
+        for x, top, _, bottom in walls
     )
 
 
@@ -147,30 +155,42 @@ def merge_runs(group: list[TextLine], mirrored: bool) -> TextLine:
         closed = (gap < TOUCHING and not run.measured) or (
             gap < WORD_SPACE and UNSPACED_PAIR.match(last.text[-1] + run.text[0])
         )
-        pieces += ["" if closed else " ", _as_set(run, main)]
+        pieces += [("" if closed else " ", ()), _as_set(run, main)]
     if mirrored != any(LEFTWARD.search(run.text) for run in group):
         pieces.reverse()
-    return TextLine(
-        "".join(pieces),
-        group[0].left,
-        main.top,
-        max(run.right for run in group),
-        main.bottom,
-        main.size,
-        all(run.bold for run in group if len(run.text) > 2) and main.bold,
-        main.font,
-        sum(run.math for run in group),
-        main.drawn,
-        main.measured,
-        group,
+    text, marks = _joined(pieces)
+    words = [run for run in group if len(run.text) > 2] + [main]
+    return replace(
+        main,
+        text=text,
+        left=group[0].left,
+        right=max(run.right for run in group),
+        bold=all(run.bold for run in words),
+        italic=all(run.italic for run in words),
+        fixed_width=all(run.fixed_width for run in words),
+        math=sum(run.math for run in group),
+        runs=group,
+        marks=marks,
     )
 
 
-def _as_set(run: TextLine, main: TextLine) -> str:
+def _joined(pieces: list[Piece]) -> Piece:
+    text, marks = "", list[Mark]()
+    for piece, own in pieces:
+        marks += [replace(mark, start=len(text) + mark.start) for mark in own]
+        text += piece
+    return text, tuple(marks)
+
+
+def _as_set(run: TextLine, main: TextLine) -> Piece:
     raised = run.size < SCRIPT_SIZE * main.size and main.bottom - run.bottom > 0.28 * main.size
-    return (
-        run.text.translate(SUPERSCRIPTS) if raised and run.text.isdecimal() and not run.measured else run.text
-    )
+    if not raised or run.measured:
+        return run.text, run.marks
+    if run.text.isdecimal():
+        return run.text.translate(SUPERSCRIPTS), ()
+    return run.text, (*run.marks, Mark("raised", run.text, 0)) if NOTE_LETTERS.fullmatch(
+        run.text
+    ) else run.marks
 
 
 def _attach_drop_caps(lines: list[TextLine]) -> list[TextLine]:
@@ -186,8 +206,16 @@ def _attach_drop_caps(lines: list[TextLine]) -> list[TextLine]:
         ]
         first = min(beside, key=lambda line: line.top, default=None)
         if first and len(first.text) > 8 and first.text[0].isalpha():
-            first.text, first.runs = initial.text + first.text, None
+            space = " " * _is_a_word(initial.text, first.text)
+            first.text, first.marks = _joined([(initial.text + space, ()), (first.text, first.marks)])
+            first.runs = None
             for line in beside:
                 line.left = initial.left
             lines.remove(initial)
     return lines
+
+
+def _is_a_word(initial: str, line: str) -> bool:
+    """Nothing on the page tells "A second" from "After"."""
+    rest = re.split(r"\W", line, maxsplit=1)[0]
+    return initial[-1] in "AIO" and is_word(rest) and not is_word(initial[-1] + rest)

@@ -5,15 +5,16 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from pagereader.markdown.escaping import EMPHASIS, INLINE_MARKUP, escape_sign
 from pagereader.runs import Style
-from pagereader.scripts import UNSPACED
+from pagereader.scripts import ON_THE_LINE, UNSPACED
 
 TAGS: dict[Style, str] = {"struck": "del", "raised": "sup", "lowered": "sub"}
-DELIMITER = re.compile(r"[*`~]|\\(?![A-Za-z])")
+DELIMITER = re.compile(r"[*`~\\]")
 ADDRESS = re.compile(r"://|^www\.|\w@\w")
+SCHEME = re.compile(r"^(?:mailto:|\w+://(?:www\.)?(?:(?:dx\.)?doi\.org/)?)")
 UNSPACED_SIGN = re.compile(f"[{UNSPACED}]")
 
 
@@ -80,6 +81,7 @@ class _Writer:
             inside = self.write(start, end, depth + 1)
             if value == "struck" and not self._as_html and self._is_delimitable(start, end, inside):
                 return f"~~{inside}~~"
+            inside = inside if value == "struck" else inside.translate(ON_THE_LINE)
             tag = TAGS[value]  # type: ignore[index]
             return f"<{tag}>{inside}</{tag}>"
         if value[0] == "*":
@@ -90,6 +92,8 @@ class _Writer:
                 if is_word and not touches and self._is_delimitable(start, end, inside)
                 else ""
             )
+        if _spells_out(shown, value):
+            return ""
         if "[" in shown or "]" in shown:
             for at in range(start, end):  # A backslash before a bracket would start a formula.
                 self._escaped[at] = {"[": "&#91;", "]": "&#93;"}.get(self._text[at], self._escaped[at])
@@ -110,6 +114,18 @@ class _Writer:
                 (inside[-1], self._text[end : end + 1]),
             )
         )
+
+
+def _spells_out(shown: str, address: str) -> bool:
+    """Whether a link would say no more than its text does."""
+    shown, core = (
+        unquote("".join(shown.split())).lower(),
+        SCHEME.sub("", unquote(address).lower()).rstrip("/"),
+    )
+    is_part = shown.strip(".,;()<>") in unquote(address).lower() and (
+        "/" in shown or 2 * len(shown) > len(core) + 8
+    )
+    return core in shown or is_part or not any(map(str.isalnum, shown))
 
 
 def _has_loose_underscores(text: str, spans: list[Span]) -> bool:

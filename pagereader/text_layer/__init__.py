@@ -1,35 +1,74 @@
 """The text layer as positioned runs, with the graphics that layout needs."""
 
+import numpy as np
 import pypdfium2 as pdfium
 
-from pagereader.runs import Sheet
+from pagereader.annotations import Annotations, read_annotations
+from pagereader.blocks import Box
+from pagereader.runs import Run, Sheet
+from pagereader.text_layer import bulk
 from pagereader.text_layer.assembly import assemble
+from pagereader.text_layer.bulk import Floats
+from pagereader.text_layer.checkboxes import add_checkboxes
 from pagereader.text_layer.glyphs import read_glyphs
 from pagereader.text_layer.graphics import Graphics
+from pagereader.text_layer.marked_content import Marks, fit_clusters
 from pagereader.text_layer.mending import attach_accents, drop_doubles, sort_visually
-from pagereader.text_layer.space import display_matrix
+from pagereader.text_layer.space import display_matrix, first_holding, transform
+from pagereader.text_layer.styles import strike_out
 from pagereader.text_layer.symbols import decode_symbols
 from pagereader.text_layer.table_tags import tagged_cells
+from pagereader.text_layer.watermarks import mark_watermarks
+
+
+class TextLayer:
+    """A page's glyphs as pdfium gives them. `trust` corrects them before they are set as runs."""
+
+    def __init__(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, annotations: Annotations) -> None:
+        self.page, self.annotations = page, annotations
+        self.width, self.height = page.get_size()
+        self._matrix = display_matrix(page)
+        self.graphics = Graphics(page, self._matrix)
+        self.glyphs, self.fonts = read_glyphs(text_page, self._matrix, self.width, self.height)
+        self.marks = Marks(self.graphics.texts)
+        decode_symbols(self.glyphs, self.fonts)
+        text = bulk.handle_of(text_page.raw)
+        self.glyphs = fit_clusters(self.glyphs, self.graphics, self.marks.clusters(), text)
+        if annotations.checkboxes:  # A tick is a dingbat, whose code is that of a digit or a letter.
+            boxes = self.shown([box for box, _ in annotations.checkboxes])
+            self.glyphs = self.glyphs.take(first_holding(boxes, self.glyphs.centres()) < 0)
+
+    def shown(self, boxes: list[Box]) -> Floats:
+        """Boxes in the PDF's coordinates, as a viewer shows them."""
+        return transform(np.array(boxes).reshape(-1, 4), self._matrix)
+
+    def sheet(self) -> Sheet:
+        graphics, width, height = self.graphics, self.width, self.height
+        rules = strike_out(self.glyphs, graphics.rules) if len(self.glyphs) else graphics.rules
+        runs = self._runs(rules) if len(self.glyphs) else []
+        mark_watermarks(runs, height)
+        sheet = Sheet(
+            width, height, runs, rules, graphics.images, graphics.drawings(),
+            dots=graphics.dots, fills=graphics.fills, cells=tagged_cells(self.page, self._matrix),
+        )  # fmt: skip
+        if checkboxes := self.annotations.checkboxes:
+            boxes = map(tuple, self.shown([box for box, _ in checkboxes]).tolist())
+            add_checkboxes(sheet, [*zip(boxes, [ticked for _, ticked in checkboxes], strict=True)])
+        return sheet
+
+    def _runs(self, rules: list[Box]) -> list[Run]:
+        glyphs, links, strikeouts = self.glyphs, self.annotations.links, self.annotations.strikeouts
+        if links:
+            glyphs.link = first_holding(self.shown([box for box, _ in links]), glyphs.centres()) + 1
+        if strikeouts:
+            glyphs.struck |= first_holding(self.shown(strikeouts), glyphs.centres()) >= 0
+        return assemble(
+            sort_visually(attach_accents(glyphs)), self.fonts, rules, [address for _, address in links]
+        )
 
 
 def read_sheet(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage | None = None) -> Sheet:
-    """Pass the page's `text_page` if it is open already."""
-    width, height = page.get_size()
-    matrix = display_matrix(page)
-    graphics = Graphics(page, matrix)
-    runs = []
-    if found := read_glyphs(text_page or page.get_textpage(), matrix, width, height):
-        glyphs, fonts = found
-        decode_symbols(glyphs, fonts)
-        runs = assemble(sort_visually(attach_accents(drop_doubles(glyphs))), fonts, graphics.rules)
-    return Sheet(
-        width,
-        height,
-        runs,
-        graphics.rules,
-        graphics.images,
-        graphics.drawings(),
-        dots=graphics.dots,
-        fills=graphics.fills,
-        cells=tagged_cells(page, matrix),
-    )
+    """The layer as it stands, with no look at the pixels. Pass the page's `text_page` if it is open."""
+    layer = TextLayer(page, text_page or page.get_textpage(), read_annotations(page))
+    layer.glyphs = drop_doubles(layer.glyphs)
+    return layer.sheet()

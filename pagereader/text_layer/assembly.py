@@ -5,29 +5,28 @@ from itertools import pairwise
 import numpy as np
 
 from pagereader.blocks import Box
-from pagereader.runs import Run
-from pagereader.scripts import SCRIPT_SIZE, SUBSCRIPTS, SUPERSCRIPTS
+from pagereader.runs import Mark, Run
 from pagereader.text_layer.bulk import Flags, Floats, Ints
-from pagereader.text_layer.glyphs import FIRST_IDEOGRAPH, Font, Glyphs
-from pagereader.text_layer.mending import is_right_to_left, seat_latecomers
+from pagereader.text_layer.glyphs import FIRST_IDEOGRAPH, WORD_GAP, Font, Glyphs
+from pagereader.text_layer.mending import NO_GAP, is_right_to_left, seat_latecomers
 from pagereader.text_layer.spelling import logical_order, spell
+from pagereader.text_layer.styles import styles_by_run, with_scripts
 
 # All in ems.
 RUN_GAP = 0.75  # The narrowest gutters are about this wide. Layout joins runs again where there is none.
-WORD_GAP = 0.17  # TeX's thin space, and more than any kerning.
 TIGHT_GAP = 0.06
-NO_GAP = 0.03  # Some producers draw a space under a ligature, where no reader sees it.
 BACKSTEP = 0.6
 BASELINE_STEP = 0.65  # A superscript after a subscript steps this far; the next line steps further.
 ASCENT, DESCENT = 0.8, 0.2
-RAISED, LOWERED = 0.2, 0.08
 
+NEARLY_ALL = 0.85  # Of a run's glyphs. Its stops and signs are often in another font.
 SPREAD_LETTERS = 5
 DROP_CAP = 2.0  # Times the size of the next letter.
 MAX_WALLS = 400  # More vertical rules than this are hatching, not a table.
 
 
-def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
+def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box], addresses: list[str]) -> list[Run]:
+    """`addresses` are those of the page's links."""
     begins, spaced = _breaks(glyphs, rules)
     if reordered := seat_latecomers(glyphs, begins):
         glyphs = reordered
@@ -35,7 +34,8 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
     firsts, run_of = np.flatnonzero(begins), np.cumsum(begins) - 1
     main = _main_glyphs(glyphs, begins, run_of)
     size, base = glyphs.size[main], glyphs.base[main]
-    codes, indexes = _with_scripts(glyphs, size[run_of], base[run_of])
+    codes, scripts, indexes = with_scripts(glyphs, begins, size[run_of], base[run_of])
+    styles = styles_by_run(glyphs, fonts, addresses, begins, scripts)
 
     place = np.arange(len(codes)) + np.cumsum(spaced)
     letters = np.full(place[-1] + 1, ord(" "), "<u4")
@@ -54,59 +54,41 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> list[Run]:
     after = np.flatnonzero(spaced)
     spaces = (np.array([glyphs.end[after - 1], glyphs.start[after]]) - start[run_of[after]]).T.ravel()
     sides, bounds = spaces.round(2).tolist(), (2 * np.searchsorted(after, [*firsts, len(codes)])).tolist()
-    columns = zip(
-        cuts,
-        cuts[1:],
-        np.array([start, highest - ASCENT * size, end, lowest + DESCENT * size]).T.round(2).tolist(),
-        size.round(2).tolist(),
-        glyphs.font[main].tolist(),
-        (share(np.array([font.bold for font in fonts])[glyphs.font]) > 0.85).tolist(),
-        glyphs.invisible[main].tolist(),
-        glyphs.quarter[main].tolist(),
-        tilt.tolist(),
-        np.bincount(run_of, np.array([font.math for font in fonts])[glyphs.font] | indexes).tolist(),
-        share(is_right_to_left(codes)).tolist(),
-        np.minimum.reduceat(glyphs.index, firsts).tolist(),
-        glyphs.vertical[main].tolist(),
-        [tuple(sides[low:high]) for low, high in pairwise(bounds)],
-        strict=False,
+    edges = np.array([start, highest - ASCENT * size, end, lowest + DESCENT * size]).T.round(2).tolist()
+    quarters, leftward = glyphs.quarter[main].tolist(), (share(is_right_to_left(codes)) > 0).tolist()
+    bold, math, italic, fixed_width = np.array([font[1:5] for font in fonts])[glyphs.font].T
+
+    def spelt(first: int, last: int, from_right: bool) -> str:
+        return spell(logical_order(text[first:last]) if from_right else text[first:last])
+
+    runs = list(
+        map(
+            Run,
+            map(spelt, cuts, cuts[1:], leftward),
+            map(_on_page, edges, quarters),
+            size.round(2).tolist(),
+            [fonts[font].name for font in glyphs.font[main].tolist()],
+            (share(bold) > NEARLY_ALL).tolist(),
+            glyphs.invisible[main].tolist(),
+            [90 * quarter for quarter in quarters],
+            tilt.tolist(),
+            np.bincount(run_of, math | indexes).astype(int).tolist(),
+            np.minimum.reduceat(glyphs.index, firsts).tolist(),
+            glyphs.vertical[main].tolist(),
+            (share(italic) > NEARLY_ALL).tolist(),
+            (share(fixed_width) > NEARLY_ALL).tolist(),
+        )
     )
-    runs = []
-    for (
-        first,
-        last,
-        edges,
-        em,
-        font,
-        bold,
-        invisible,
-        quarter,
-        tilted,
-        math,
-        leftward,
-        index,
-        vertical,
-        gaps,
-    ) in columns:
-        if spelt := spell(logical_order(text[first:last]) if leftward else text[first:last]):
-            box = _on_page(edges, quarter)
-            runs.append(
-                Run(
-                    spelt,
-                    box,
-                    em,
-                    fonts[font].name,
-                    bold,
-                    invisible,
-                    90 * quarter,
-                    tilted,
-                    int(math),
-                    index,
-                    vertical,
-                    spaces=() if leftward else gaps,
-                )
-            )
-    return runs
+    for run, (low, high), from_right in zip(runs, pairwise(bounds), leftward, strict=True):
+        run.spaces = () if from_right else tuple(sides[low:high])
+    for number, own in styles.items():
+        marks = []
+        for style, first, last, address in own:
+            left, right = int(place[first]), int(place[last]) + 1
+            ahead = cuts[number + 1] - right if leftward[number] else left - cuts[number]
+            marks.append(Mark(style, spelt(left, right, leftward[number]), ahead, address))
+        runs[number].marks = tuple([mark for mark in marks if mark.text])
+    return [run for run in runs if run.text]
 
 
 def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
@@ -123,13 +105,20 @@ def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
         | (glyphs.tilted[1:] != glyphs.tilted[:-1])
     )
     after_ligature = np.concatenate([[False], glyphs.start[1:-1] == glyphs.start[:-2]])[: len(gap)]
+    # Some producers draw a space under a ligature.
     unseen = (gap < NO_GAP) & after_ligature & ~glyphs.invisible[1:]
     # Within one text object pdfium knows the letter spacing, and so judges gaps better than we can.
-    apart = (gap > WORD_GAP) & (glyphs.owner[1:] != glyphs.owner[:-1]) & (glyphs.code[1:] < FIRST_IDEOGRAPH)
+    apart = (
+        (gap > WORD_GAP) & (glyphs.address[1:] != glyphs.address[:-1]) & (glyphs.code[1:] < FIRST_IDEOGRAPH)
+    )
     spaced = (glyphs.spaced[1:] & ~unseen) | apart
     spaced |= _tight_spaces(gap, spaced, broken)
     spaced &= ~_letter_spacing(glyphs.code, gap, spaced, broken)
-    gaps = np.flatnonzero(spaced & ~broken & (glyphs.quarter[1:] == 0))
+    gaps = np.flatnonzero(
+        (spaced | (gap < -TIGHT_GAP) & (glyphs.address[1:] != glyphs.address[:-1]))
+        & ~broken
+        & (glyphs.quarter[1:] == 0)
+    )
     broken[gaps] = _crossed_by_rule(glyphs, gaps, rules)
     return np.concatenate([[True], broken]), np.concatenate([[False], spaced & ~broken])
 
@@ -167,9 +156,10 @@ def _crossed_by_rule(glyphs: Glyphs, gaps: Ints, rules: list[Box]) -> Flags:
     if 0 < len(walls) <= MAX_WALLS:
         left, top, right, bottom = np.array(walls).T[:, :, None]
         x, y = (left + right) / 2, glyphs.base[gaps] - glyphs.size[gaps] / 3
-        crossed = ((glyphs.end[gaps] < x) & (x < glyphs.start[gaps + 1]) & (top < y) & (y < bottom)).any(
-            axis=0
-        )
+        # The wall of a cell may cut the last glyph of a text that is too long for it.
+        between = (glyphs.start[gaps] < x) & (x < glyphs.start[gaps + 1])
+        between &= (glyphs.end[gaps] < x) | (glyphs.address[gaps] != glyphs.address[gaps + 1])
+        crossed = (between & (top < y) & (y < bottom)).any(axis=0)
     return crossed
 
 
@@ -183,22 +173,6 @@ def _main_glyphs(glyphs: Glyphs, begins: Flags, run_of: Ints) -> Ints:
     best = order[np.diff(run_of[firsts], append=-1) != 0]
     middles: Ints = firsts[best] + lengths[best] // 2
     return middles
-
-
-def _with_scripts(glyphs: Glyphs, size: Floats, base: Floats) -> tuple[Ints, Flags]:
-    """Raised and lowered digits as Unicode writes them, so that ten to the fifth does not read as 105.
-
-    Also says which glyphs are lowered letters, which only formulas have and plain text cannot show.
-    """
-    codes = glyphs.code.copy()
-    small, drop = (glyphs.size < SCRIPT_SIZE * size) & ~glyphs.invisible, (glyphs.base - base) / size
-    for shifted, forms in ((small & (drop < -RAISED), SUPERSCRIPTS), (small & (drop > LOWERED), SUBSCRIPTS)):
-        places = np.flatnonzero(shifted)
-        if ord("[") in codes[places]:  # A raised citation in brackets is clear as it stands.
-            stretch = np.cumsum(np.diff(places, prepend=-2) > 1)
-            places = places[~np.isin(stretch, stretch[codes[places] == ord("[")])]
-        codes[places] = [forms.get(code, code) for code in codes[places].tolist()]
-    return codes, small & (drop > LOWERED) & (codes == glyphs.code)
 
 
 def _on_page(edges: list[float], quarter: int) -> Box:

@@ -32,6 +32,10 @@ def handle_of(pointer: Any) -> Handle:
     return ctypes.cast(pointer, Handle)
 
 
+def handles(addresses: Ints) -> list[Handle]:
+    return list(map(Handle, addresses.tolist()))
+
+
 @functools.cache
 def function(name: str, returns: Any = ctypes.c_int) -> Callable[..., Any]:
     address = ctypes.cast(getattr(pdfium_raw, name), ctypes.c_void_p).value
@@ -55,10 +59,17 @@ def values(name: str, owner: Handle | None, items: Iterable[Any], returns: Any =
     return list(map(function(name, returns), *_owner(owner), items))
 
 
-def floats(name: str, owner: Handle | None, items: Sequence[Any], count: int, pointers: int = 1) -> Floats:
-    """A row for each item of the `count` floats that the function writes through its last `pointers`."""
+def floats(
+    name: str,
+    owner: Handle | None,
+    items: Sequence[Any],
+    count: int,
+    pointers: int = 1,
+    kind: Any = ctypes.c_float,
+) -> Floats:
+    """A row for each item of the `count` numbers that the function writes through its last `pointers`."""
     rows = np.empty((len(items), count))
-    results = np.ctypeslib.as_array(_results).reshape(BATCH, SLOT_FLOATS)
+    results = np.ctypeslib.as_array(_results).view(kind).reshape(BATCH, SLOT_FLOATS)
     slots = [_slots(field) for field in range(pointers)]
     for start in range(0, len(items), BATCH):
         batch = items[start : start + BATCH]

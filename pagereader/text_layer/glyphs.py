@@ -18,10 +18,17 @@ MATH_NAME = re.compile(
     r"cmmi|cmsy|cmbsy|cmex|ms[ab]m|eu[fsr]m|rsfs|math|mtmi|mtsy|mtex|mt2|mt-?extra|[tp]x(mi|sy|ex)|euclid",
     re.IGNORECASE,
 )
+ITALIC_NAME = re.compile(r"ital|obli|slant|cm(bx)?(ti|sl)|sf(ti|sl|bi)|[-.](it?|bi|\w+It)\b", re.IGNORECASE)
+FIXED_WIDTH_NAME = re.compile(
+    r"cour|mono(?!type)|consol|menlo|monl|cm(i|sl)?tt|sftt|txtt|typewriter|lettergothic", re.IGNORECASE
+)
+ITALIC_FLAG = 64
+FIXED_ADVANCES = (0.51, 0.65)  # Ems. The Latin letters of Chinese and Japanese fonts are half an em wide.
 LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the end of a line.
 TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a watermark.
 # A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.
 NARROWEST, WIDEST, USUAL_ADVANCE = 0.12, 1.6, 0.48
+WORD_GAP = 0.17  # Ems. TeX's thin space, and more than any kerning.
 PROBE_STRIDE = 6
 FIRST_IDEOGRAPH = 0x2E80
 VERTICAL_GLYPHS = 3
@@ -32,6 +39,9 @@ class Font(NamedTuple):
     name: str
     bold: bool
     math: bool
+    italic: bool
+    fixed_width: bool
+    embedded: bool
 
 
 @dataclass
@@ -47,13 +57,47 @@ class Glyphs:
     quarter: Ints
     """Quarter turns clockwise that set the glyph upright."""
     font: Ints
-    owner: Ints
-    """Counts the text objects."""
+    address: Ints
+    """Of the glyph's text object."""
     invisible: Flags
     tilted: Flags
     vertical: Flags
     spaced: Flags
     """A space comes before the glyph."""
+
+    hidden: Flags
+    """Drawn, but not seen."""
+    struck: Flags
+    link: Ints
+    """Counts the page's links from 1."""
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+    def joined(self) -> Flags:
+        """Whether each glyph goes on with the word of the one before."""
+        gap = self.start - np.roll(self.end, 1)
+        joined: Flags = (gap < WORD_GAP * self.size) & (
+            self.start > np.roll(self.start, 1) - WORD_GAP * self.size
+        )
+        joined &= ~self.spaced & (abs(self.base - np.roll(self.base, 1)) < 0.05 * self.size)
+        joined[:1] = False
+        return joined
+
+    def cores(self) -> Floats:
+        """Each glyph's box on the page, without the sides that its neighbours' ink may reach."""
+        side = (self.end - self.start) / 4
+        start, end = self.start + side, self.end - side
+        top, bottom = self.base - 0.75 * self.size, self.base + 0.15 * self.size
+        upright = np.array([start, top, end, bottom]).T
+        if not self.quarter.any():
+            return upright
+        turned = [top, -end, bottom, -start], [-end, -bottom, -start, -top], [-bottom, start, -top, end]
+        return np.choose(self.quarter[:, None], [upright, *(np.array(box).T for box in turned)])
+
+    def centres(self) -> Floats:
+        cores = self.cores()
+        return (cores[:, :2] + cores[:, 2:]) / 2
 
     def take(self, chosen: Ints | Flags) -> Self:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
@@ -61,7 +105,7 @@ class Glyphs:
 
 def read_glyphs(
     text_page: pdfium.PdfTextPage, matrix: Floats, width: float, height: float
-) -> tuple[Glyphs, list[Font]] | None:
+) -> tuple[Glyphs, list[Font]]:
     text = bulk.handle_of(text_page.raw)
     codes = _codes(text_page)
     index, spaced = _drawn(codes)
@@ -72,12 +116,13 @@ def read_glyphs(
         index, spaced, boxes = index[shown], spaced[shown], boxes[shown]
         left, top, right, bottom = boxes.T
     if not len(index):
-        return None
+        kinds = {Ints: np.int64, Floats: np.float64, Flags: np.bool_}
+        return Glyphs(*(np.zeros(0, kinds[field.type]) for field in fields(Glyphs))), []  # type: ignore[index]
 
     addresses = _owners(text, index)
     is_first = np.diff(addresses, prepend=-1) != 0
     firsts, owner = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-    objects = list(map(Handle, addresses[firsts].tolist()))
+    objects = bulk.handles(addresses[firsts])
     font, fonts = _fonts(objects)
     modes = np.array(bulk.values("FPDFTextObj_GetTextRenderMode", None, objects))
     stated = bulk.floats("FPDFTextObj_GetFontSize", None, objects, 1)[:, 0]
@@ -103,11 +148,23 @@ def read_glyphs(
     invisible = (modes == pdfium_raw.FPDF_TEXTRENDERMODE_INVISIBLE)[owner]
     tilted = (abs(sideways) > TILT * scale)[owner]
     shape = start, end, base, size, quarter[owner]
-    glyphs = Glyphs(
-        index, codes[index], *shape, font[owner], owner, invisible, tilted, np.zeros_like(tilted), spaced
-    )
+    vertical, hidden, struck = np.zeros((3, len(index)), bool)
+    flags = invisible, tilted, vertical, spaced, hidden, struck
+    glyphs = Glyphs(index, codes[index], *shape, font[owner], addresses, *flags, np.zeros_like(index))
     _stand_up(glyphs, boxes)
+    for number in _evenly_spaced(glyphs):
+        fonts[number] = fonts[number]._replace(fixed_width=True)
     return glyphs, fonts
+
+
+def _evenly_spaced(glyphs: Glyphs) -> list[int]:
+    """The fonts in which an "i" or a "t" is as wide as other letters. Many lack the flag that says so."""
+    letters = np.flatnonzero((glyphs.code >= ord("a")) & (glyphs.code <= ord("z")))
+    font, width = glyphs.font[letters], ((glyphs.end - glyphs.start) / glyphs.size)[letters]
+    narrow = (glyphs.code[letters] == ord("i")) | (glyphs.code[letters] == ord("t"))
+    count, narrows = np.bincount(font), np.bincount(font, narrow)
+    fitting = np.bincount(font, (width > FIXED_ADVANCES[0]) & (width < FIXED_ADVANCES[1]))
+    return np.flatnonzero((narrows > 0) & (count > narrows + 1) & (fitting == count)).tolist()
 
 
 def _codes(text_page: pdfium.PdfTextPage) -> Ints:
@@ -190,7 +247,13 @@ def _fonts(objects: list[Handle]) -> tuple[Ints, list[Font]]:
         buffer.value = b""
         bulk.function("FPDFFont_GetBaseFontName")(Handle(address), buffer, ctypes.c_size_t(len(buffer)))
         name = buffer.value.decode("latin-1")
-        fonts.append(Font(f"{name}#{number}", bool(BOLD_NAME.search(name)), bool(MATH_NAME.search(name))))
+        bold, math = bool(BOLD_NAME.search(name)), bool(MATH_NAME.search(name))
+        flags = max(bulk.function("FPDFFont_GetFlags")(Handle(address)), 0)
+        italic = not math and bool(ITALIC_NAME.search(name) or flags & ITALIC_FLAG)
+        embedded = bulk.function("FPDFFont_GetIsEmbedded")(Handle(address)) != 0
+        fonts.append(
+            Font(f"{name}#{number}", bold, math, italic, bool(FIXED_WIDTH_NAME.search(name)), embedded)
+        )
     return np.array([numbers[address] for address in addresses]), fonts
 
 

@@ -16,6 +16,7 @@ COMBINING = {
 DOTTED = {ord("ı"): ord("i"), ord("ȷ"): ord("j")}
 ACCENT_REACH = 80  # Some producers draw a line's accents after the whole line.
 SPACE = 0.12  # Ems. No space between words is narrower.
+NO_GAP = 0.03  # Ems. A space in a narrower gap is one that no reader sees.
 LATECOMER_GLYPHS = 4
 MAX_PAIRS = 300_000  # A page with more short runs is a table or a map.
 ALEFS = [ord(alef) for alef in "اأإآ"]
@@ -25,21 +26,24 @@ _IS_ACCENT[list(COMBINING)] = True
 
 
 def drop_doubles(glyphs: Glyphs) -> Glyphs:
-    """Keeps the first of glyphs that are drawn on top of one another."""
+    """Keeps the first of glyphs that are drawn on top of one another. It is seen if any of them is."""
     for shift in (0.0, 0.5):  # A pair that straddles two bands in one pass shares a band in the other.
         band = np.floor(glyphs.base / 3 + shift)
         order = np.argsort((glyphs.code * 2.0**14 + band) * 2.0**15 + glyphs.start)
-        code, start = glyphs.code[order], glyphs.start[order]
-        near = abs(np.diff(start)) < OVERPRINT * (glyphs.end[order] - start)[1:]
+        code, start, end = glyphs.code[order], glyphs.start[order], glyphs.end[order]
+        # Both sides must agree: each letter of a ligature has the whole of its box, which may start as early.
+        near = np.maximum(abs(np.diff(start)), abs(np.diff(end))) < OVERPRINT * (end - start)[1:]
         pairs = np.flatnonzero(near & (code[1:] == code[:-1]))
         one, other = order[pairs], order[pairs + 1]
         level = abs(glyphs.base[one] - glyphs.base[other]) < 0.15 * glyphs.size[one]
         # The letters of an "ff" ligature share one box.
-        ligature = (glyphs.owner[one] == glyphs.owner[other]) & (glyphs.start[one] == glyphs.start[other])
+        ligature = (glyphs.address[one] == glyphs.address[other]) & (glyphs.start[one] == glyphs.start[other])
         doubled = level & ~ligature
         if doubled.any():
             later, earlier = np.maximum(one, other)[doubled], np.minimum(one, other)[doubled]
             glyphs.invisible[earlier] &= glyphs.invisible[later]
+            stack = np.cumsum(~np.isin(np.arange(len(order)), pairs[doubled] + 1))
+            glyphs.hidden[order] = (np.bincount(stack, ~glyphs.hidden[order]) == 0)[stack]
             keep = np.ones(len(order), bool)
             keep[later] = False
             glyphs = glyphs.take(keep)
@@ -98,6 +102,7 @@ def sort_visually(glyphs: Glyphs) -> Glyphs:
     gap = glyphs.start[1:] - glyphs.end[:-1]
     were_neighbours = abs(np.diff(order)) == 1
     stated = spaced[np.maximum(order[1:], order[:-1])] & were_neighbours
+    stated &= gap > NO_GAP * glyphs.size[1:]  # pdfium's reordering puts a space on a bracket's wrong side.
     glyphs.spaced[1:] = np.where(mixed[1:], stated | (gap > SPACE * glyphs.size[1:]), glyphs.spaced[1:])
     return glyphs
 

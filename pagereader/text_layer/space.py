@@ -3,7 +3,7 @@
 import numpy as np
 import pypdfium2 as pdfium
 
-from pagereader.text_layer.bulk import Floats
+from pagereader.text_layer.bulk import Floats, Ints
 
 
 def display_matrix(page: pdfium.PdfPage) -> Floats:
@@ -36,3 +36,15 @@ def transform(corners: Floats, matrix: Floats) -> Floats:
         edges.append((centre - half, centre + half))
     (left, right), (top, bottom) = edges
     return np.array([left, top, right, bottom]).T
+
+
+def first_holding(boxes: Floats, points: Floats) -> Ints:
+    """For each point, the number of the first box that holds it, or -1."""
+    found = np.full(len(points), -1)
+    order = np.argsort(points[:, 1])
+    bands = np.searchsorted(points[order, 1], boxes[:, 1::2]).tolist()
+    for number in reversed(range(len(boxes))):
+        level = order[slice(*bands[number])]
+        x = points[level, 0]
+        found[level[(boxes[number, 0] < x) & (x < boxes[number, 2])]] = number
+    return found

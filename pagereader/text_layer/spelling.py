@@ -16,6 +16,7 @@ PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
 UNSEEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\ufeff]|\xad(?!$)")
 # Adobe keeps small capitals and old-style digits at their ASCII codes plus 0xF700.
 ADOBE_VARIANTS = {0xF700 + code: code for code in range(0x21, 0x7F)}
+ADOBE_VARIANTS |= str.maketrans("\uf6d9\uf6da\uf6db\uf8e8\uf8e9\uf8ea", "©®™®©™")  # With and without serifs.
 TATWEEL = "\u0640"  # It only stretches a word to fill the line.
 # Fonts name a mirrored bracket by its look or by its meaning. The side that its word is on tells.
 BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\w)[(\[](?!\w)")

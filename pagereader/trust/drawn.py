@@ -7,12 +7,13 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from pagereader.ink import has_contrast
-from pagereader.page_objects import text_switched_off
+from pagereader.page_objects import switched_off, text_objects
 from pagereader.pixels import Picture, glance, may_be_scan
 from pagereader.runs import Run, Sheet
 from pagereader.text_layer import bulk
 
 BEYOND_BUILT_IN_FONTS = "\u0250"  # pdfium carries Latin fonts of its own.
+LEGIBLE = 4  # Points.
 
 
 def split_by_sight(
@@ -25,18 +26,25 @@ def split_by_sight(
     glyphs = picture
     if may_be_scan(sheet) and not all(run.invisible for run in sheet.runs):
         # Ink under a run proves nothing here: the scan may have been laid over it.
-        with text_switched_off(page):
+        with switched_off(text_objects(page)):
             glyphs = Picture(
                 np.asarray(cv2.absdiff(picture.pixels, glance(page).pixels), np.uint8), picture.scale
             )
     drawn: list[Run] = []
     unseen: list[Run] = []
     for run in sheet.runs:
-        shows = not run.invisible and has_contrast(glyphs, run.box)
+        shows = not run.invisible and (
+            run.start < 0 or is_too_small(run, picture) or has_contrast(glyphs, run.box)
+        )
         if not (shows or run.invisible or has_contrast(picture, run.box)):
             shows = _lacks_font(run, text_page)
         (drawn if shows else unseen).append(run)
     return drawn, _over_ink(unseen, drawn, picture)
+
+
+def is_too_small(run: Run, picture: Picture) -> bool:
+    """Legible type that a picture of so vast a page cannot show."""
+    return run.size >= LEGIBLE and run.size * picture.scale < 2
 
 
 def _over_ink(unseen: Sequence[Run], drawn: Sequence[Run], picture: Picture) -> list[Run]:

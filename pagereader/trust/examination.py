@@ -16,7 +16,7 @@ from pagereader.ocr.survey import Probe, Survey, probe, samples, shows_writing, 
 from pagereader.pixels import Picture, close_up, may_be_scan
 from pagereader.runs import Run, Sheet
 from pagereader.trust.agreement import agrees
-from pagereader.trust.drawn import split_by_sight
+from pagereader.trust.drawn import is_too_small, split_by_sight
 from pagereader.trust.fonts import garbled_runs
 from pagereader.trust.second_opinion import pypdf_runs
 from pagereader.trust.wording import count_letters, is_beyond_ocr, lacks_letters
@@ -40,6 +40,7 @@ class Findings:
     rotation: int | None = None
     """None where the text layer tells it."""
     blank: bool = False
+    doubts: list[str] = field(default_factory=list)
 
 
 class Examination:
@@ -74,7 +75,10 @@ class Examination:
         strips = [geometry.along_run(run) for run in garbled] + self._beside_layer(picture, drawn)
         # OCR cannot better a flawed line in a script that it lacks, so that stays, and is unread too.
         trusted += [run for run in garbled if lacks_letters(run.text) and is_beyond_ocr(run.text)]
-        return Findings("trusted", trusted, strips, probe(self._close_up, strips) if strips else [])
+        found = Findings("trusted", trusted, strips, probe(self._close_up, strips) if strips else [])
+        if any(is_too_small(run, picture) for run in trusted):
+            found.doubts.append("the page is too large to check its text against what is drawn")
+        return found
 
     def _without_layer(self) -> Findings:
         if seen := self._survey(self._close_up):

@@ -1,0 +1,81 @@
+"""Counts the blocks' characters against pdfium's, so that layout can lose or add none in silence."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from pagereader.blocks import Block
+from pagereader.runs import Run
+from pagereader.text_layer.glyphs import Glyphs
+from pagereader.text_layer.spelling import spell
+from pagereader.trust.wording import UNMAPPED
+
+# Counted beside letters and digits. Leaders, joined words and lists rightly lose stops, dashes and bullets.
+SIGNS = frozenset("%‰+±=<>≤≥≠×÷$€£¥°&✓✔✗✘☐☑☒")
+MARKUP = re.compile(r"\\(.)|(`[^`]*`)|</?(?:su[bp]|del|br ?/?)>|\]\([^\s()]*\)|(&#?\w+;)")
+SHOWN = 12  # Characters that a doubt quotes.
+
+
+class _Counted(dict[str, str]):
+    def __missing__(self, character: str) -> str:
+        forms = unicodedata.normalize("NFKD", character)
+        # Modifier letters are accents that join their letter, and the tatweel.
+        kept = (
+            form for form in forms if form in SIGNS or (form.isalnum() and unicodedata.category(form) != "Lm")
+        )
+        self[character] = "".join(kept).replace("ı", "i").replace("ȷ", "j")
+        return self[character]
+
+
+_COUNTED = _Counted()
+
+
+def tally(texts: Iterable[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for character, count in Counter("".join(texts)).items():
+        for form in _COUNTED[character]:
+            counts[form] += count
+    return counts
+
+
+def tally_glyphs(glyphs: Glyphs) -> Counter[str]:
+    words = np.insert(glyphs.code, np.flatnonzero(~glyphs.joined()), ord(" "))
+    return tally([spell(words.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass"))])
+
+
+def miscounts(visible: Counter[str], blocks: Sequence[Block]) -> list[str]:
+    """Doubts about the blocks, those that are left out included."""
+    texts = [_printed(block) for block in blocks]
+    written = tally(texts)
+    doubts = [
+        f"the text {verb} {_quoted(difference)}, which the page {shows}"
+        for difference, verb, shows in (
+            (visible - written, "lacks", "shows"),
+            (written - visible, "has", "does not show"),
+        )
+        if difference
+    ]
+    if any(UNMAPPED.search(text) for text, block in zip(texts, blocks, strict=True) if not block.left_out):
+        doubts.append("the PDF does not say which characters some glyphs are")
+    return doubts
+
+
+def tally_runs(runs: Iterable[Run]) -> Counter[str]:
+    return tally([run.text for run in runs])
+
+
+def _quoted(characters: Counter[str]) -> str:
+    count = characters.total()
+    sample = "".join(sorted(characters.elements())) if count <= SHOWN else ""
+    return f"{count} character{'s' * (count > 1)}" + f" ({sample})" * bool(sample)
+
+
+def _printed(block: Block) -> str:
+    if block.kind == "code":
+        return block.text
+    text = " ".join([cell.text for cell in block.cells]) if block.cells else f"{block.marker} {block.text}"
+    return MARKUP.sub(lambda found: found[1] or found[2] or html.unescape(found[3] or ""), text)

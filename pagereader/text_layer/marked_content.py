@@ -1,0 +1,104 @@
+"""Marked content: layers that can be switched off, and clusters of glyphs that state their own text."""
+
+import ctypes
+from collections import defaultdict
+
+import numpy as np
+
+from pagereader.text_layer import bulk
+from pagereader.text_layer.bulk import Floats, Handle, Ints
+from pagereader.text_layer.glyphs import Glyphs
+from pagereader.text_layer.graphics import Graphics, mark_name
+from pagereader.text_layer.space import transform
+
+MAX_DEPTH = 8
+BEARING = 0.5  # Ems. No glyph's ink ends further than this from where the next glyph starts.
+
+
+class Marks:
+    """The marks around some page objects. All the objects inside one mark share its address."""
+
+    def __init__(self, objects: Ints) -> None:
+        self._count = len(objects)
+        counts = np.array(bulk.values("FPDFPageObj_CountMarks", None, bulk.handles(objects)), np.int64)
+        get_mark = bulk.function("FPDFPageObj_GetMark", ctypes.c_size_t)
+        self._depths: list[tuple[Ints, Ints]] = []
+        for depth in range(min(counts.max(initial=0), MAX_DEPTH)):
+            inside, place = np.flatnonzero(counts > depth), ctypes.c_ulong(depth)
+            marks = [get_mark(item, place) for item in bulk.handles(objects[inside])]
+            self._depths.append((inside, np.array(marks, np.int64)))
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        for mark in {mark for _, marks in self._depths for mark in marks.tolist()}:
+            self._by_name[mark_name(Handle(mark))].append(mark)
+
+    def layers(self) -> Ints:
+        """For each object, the mark of the optional content that it is in, or 0."""
+        return self._innermost(self._by_name["OC"])
+
+    def clusters(self) -> Ints:
+        """For each object, the mark whose `ActualText` stands for it, or 0."""
+        kind = bulk.function("FPDFPageObjMark_GetParamValueType")
+        return self._innermost([mark for mark in self._by_name["Span"] if kind(Handle(mark), b"ActualText")])
+
+    def _innermost(self, wanted: list[int]) -> Ints:
+        found = np.zeros(self._count, np.int64)
+        for inside, marks in self._depths if wanted else ():
+            chosen = np.isin(marks, wanted)
+            found[inside[chosen]] = marks[chosen]
+        return found
+
+
+def fit_clusters(glyphs: Glyphs, graphics: Graphics, cluster_of: Ints, text: Handle) -> Glyphs:
+    """Gives each syllable or ligature the room that all its glyphs take, and reads it once.
+
+    pdfium spreads a cluster's text over the ink of its first glyph alone, and sees spaces in what is left.
+    `cluster_of` is for each of `graphics.texts`.
+    """
+    if not cluster_of.any():
+        return glyphs
+    drawn = graphics.find(glyphs.address)
+    cluster = np.where((drawn >= 0) & (glyphs.quarter == 0) & ~glyphs.tilted, cluster_of[drawn], 0)
+    origins, ink = _extents(graphics)
+    # Where spaces are drawn as glyphs, the next object starts just where this one's advance ends.
+    draws_spaces = (ink[:, 3] - ink[:, 1] < 0.01).any()
+    keep, read = np.ones(len(drawn), bool), set()
+    firsts = np.flatnonzero(np.diff(drawn, prepend=-2))
+    lasts = np.append(firsts[1:], len(drawn))
+    for first, last in np.array([firsts, lasts]).T[cluster[firsts] != 0].tolist():
+        own, mark, size = slice(first, last), cluster[first], glyphs.size[first]
+        if mark in read:
+            keep[own] = False
+            continue
+        read.add(mark)
+        low = high = drawn[first]
+        while low and cluster_of[low - 1] == mark:
+            low -= 1
+        while high < len(cluster_of) and cluster_of[high] == mark:
+            high += 1
+        if np.ptp(origins[low:high, 1]) > size:
+            continue  # A whole paragraph may state its text too.
+        start, end = origins[low:high, 0].min(), ink[low:high, 2].max()
+        if draws_spaces and high < len(origins) and abs(origins[high, 0] - end) < BEARING * size:
+            end = origins[high, 0]
+        old_start, old_end = glyphs.start[own].min(), glyphs.end[own].max()
+        if end > start and old_end > old_start:
+            for side in (glyphs.start, glyphs.end):
+                side[own] = start + (side[own] - old_start) * (end - start) / (old_end - old_start)
+    beside = np.flatnonzero(glyphs.spaced & ((cluster != 0) | np.roll(cluster != 0, 1)))
+    guessed = np.array(bulk.values("FPDFText_IsGenerated", text, (glyphs.index[beside] - 1).tolist())) == 1
+    glyphs.spaced[beside[guessed]] = False
+    return glyphs.take(keep)
+
+
+def _extents(graphics: Graphics) -> tuple[Floats, Floats]:
+    """Where each text object starts, and the box of its ink."""
+    objects = bulk.handles(graphics.texts)
+    origins = bulk.floats("FPDFPageObj_GetMatrix", None, objects, 6)[:, 4:]
+    ink = bulk.floats("FPDFPageObj_GetBounds", None, objects, 4, pointers=4)
+    for number, frame in enumerate(graphics.frames):
+        own = graphics.frame_of == number
+        origins[own], ink[own] = (
+            origins[own] @ frame.matrix[:2] + frame.matrix[2],
+            transform(ink[own], frame.matrix),
+        )
+    return origins, ink

@@ -1,0 +1,143 @@
+"""Ligatures that a font maps to a wrong character or to none, as in "staOon" and "informa8on"."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+import numpy as np
+
+from pagereader.lexicon import is_word
+from pagereader.ocr.recognition import read_strip
+from pagereader.ocr.strips import along_run
+from pagereader.pixels import Picture
+from pagereader.runs import Run
+from pagereader.text_layer.assembly import ASCENT, DESCENT
+from pagereader.text_layer.bulk import Flags, Ints
+from pagereader.text_layer.glyphs import Font, Glyphs
+from pagereader.text_layer.mending import is_right_to_left
+
+LIGATURES = "ff fi fl ffi ffl ft fft fj fb fh fk ti tt tti tf ty tz Th st ct".split()  # noqa: SIM905
+WIDTHS = (0.42, 1.15)  # Ems. A lone "f" or "t" is narrower.
+WIDER = 1.4  # Than the letter that a ligature is cut down to.
+INSIDE_WORDS = [*map(ord, "-'’./_:@=+–—\\\xad")]
+NEVER_IN_ARABIC = [*map(ord, "#$&@^`~")]
+CALIBRI_GLYPHS = range(0x180, 0x1B0)  # Its ligatures' glyph numbers, which are rare letters in Unicode.
+INSIDE_SHARE = 0.6  # Of a glyph's places. A true capital or digit stands mostly elsewhere.
+NOT_LETTERS = re.compile(r"[\W\d_]")
+STOPS = '.,;:()“”"'
+LOOKS, MAX_SUSPECTS = 3, 8
+UNMAPPED = 0xFFFD
+
+
+def mend_ligatures(glyphs: Glyphs, fonts: list[Font], close_up: Callable[[], Picture]) -> Glyphs:
+    """OCR reads a few words with each odd glyph. `close_up` is called only if there is one."""
+    if len(glyphs) < 2:
+        return glyphs
+    _unmap_signs_in_arabic(glyphs)
+    joined = glyphs.joined()
+    spellings: dict[int, str] = {}
+    for places, words in _suspects(glyphs, fonts, joined)[:MAX_SUSPECTS]:
+        if letters := _as_read(glyphs, words, close_up()):
+            spellings |= dict.fromkeys(places.tolist(), letters)
+    if not spellings:
+        return glyphs
+    counts = np.ones(len(glyphs), np.int64)
+    counts[list(spellings)] = [len(letters) for letters in spellings.values()]
+    glyphs, firsts = glyphs.take(np.arange(len(counts)).repeat(counts)), np.cumsum(counts) - counts
+    for place, letters in spellings.items():
+        first = firsts[place]
+        glyphs.code[first : first + len(letters)] = [*map(ord, letters)]
+        glyphs.spaced[first + 1 : first + len(letters)] = False
+    return glyphs
+
+
+def _unmap_signs_in_arabic(glyphs: Glyphs) -> None:
+    """Our OCR cannot read what such a glyph is, but it is surely not that sign."""
+    leftward = is_right_to_left(glyphs.code)
+    if leftward.any():
+        inside = np.roll(leftward, 1) & ~glyphs.spaced & np.roll(leftward & ~glyphs.spaced, -1)
+        glyphs.code[inside & np.isin(glyphs.code, NEVER_IN_ARABIC)] = UNMAPPED
+
+
+def _suspects(glyphs: Glyphs, fonts: list[Font], joined: Flags) -> list[tuple[Ints, list[tuple[int, range]]]]:
+    """For each odd glyph, all its places, and different words with it, each with its place there."""
+    code, width = glyphs.code, (glyphs.end - glyphs.start) / glyphs.size
+    small = (code >= ord("a")) & (code <= ord("z"))
+    in_font = joined & (glyphs.font == np.roll(glyphs.font, 1))
+    inside = (np.roll(small, 1) & in_font) | (np.roll(small & in_font, -1) & (code > 0xFF) | (code < 0x20))
+    shared = glyphs.start == np.roll(glyphs.start, 1)
+    is_prose = np.array([not (font.math or font.fixed_width) for font in fonts], bool)[glyphs.font]
+    alone = (
+        is_prose & ~(shared | np.roll(shared, -1) | glyphs.invisible | glyphs.tilted) & (glyphs.quarter == 0)
+    )
+    alone &= (width > WIDTHS[0]) & (width < WIDTHS[1])
+    short = (code == ord("f")) | (code == ord("t"))
+    odd = np.flatnonzero(alone & (short | (inside & ~small & np.roll(small & in_font, -1))))
+    kinds: dict[tuple[int, int, int], list[int]] = defaultdict(list)
+    keys = zip(glyphs.font[odd].tolist(), code[odd].tolist(), np.rint(width[odd] * 20).tolist(), strict=True)
+    for key, place in zip(keys, odd.tolist(), strict=True):
+        if not _is_usual(key[1]):
+            kinds[key].append(place)
+    found = []
+    for (font, sign, _), own in kinds.items():
+        same = (glyphs.font == font) & (code == sign)
+        twins = same & alone & (abs(width - width[own[0]]) < 0.03)
+        words = {
+            _text(glyphs, word): (place, word) for place in own[:40] if (word := _word(glyphs, joined, place))
+        }
+        if chr(sign) in "ft":
+            is_odd = width[own[0]] > WIDER * width[same].min()
+        else:
+            # A sign has no business in a word. A capital or a digit may, as in "McDonald" and "h2o".
+            is_sign = not (sign < 0x80 and chr(sign).isalnum())
+            has_two_shapes = np.ptp(width[same]) > 0.06
+            is_odd = is_sign or has_two_shapes or (len(words) > 1 and inside[twins].mean() >= INSIDE_SHARE)
+        if is_odd and words:
+            found.append(
+                (np.flatnonzero(twins), sorted(words.values(), key=lambda word: -len(word[1]))[:LOOKS])
+            )
+    return found
+
+
+def _is_usual(code: int) -> bool:
+    """The small letters of languages, with the ligatures that Unicode has, and what joins words."""
+    letter = chr(code)
+    return code in INSIDE_WORDS or (code > 0x7F and letter.islower() and code not in CALIBRI_GLYPHS)
+
+
+def _word(glyphs: Glyphs, joined: Flags, place: int) -> range | None:
+    """None for an address or a name from a program."""
+    first, last = place, place + 1
+    while joined[first]:
+        first -= 1
+    while last < len(joined) and joined[last]:
+        last += 1
+    word = range(first, last)
+    rest = _text(glyphs, word).replace(chr(glyphs.code[place]), "")
+    return word if re.fullmatch(r"\W?[^\W\d_][^\sA-Z\d/_.@=]{1,24}\W{0,2}", rest) else None
+
+
+def _text(glyphs: Glyphs, word: range) -> str:
+    return "".join(map(chr, glyphs.code[word.start : word.stop].tolist()))
+
+
+def _as_read(glyphs: Glyphs, words: list[tuple[int, range]], picture: Picture) -> str:
+    """The ligature that OCR reads in the glyph's place, unless it reads the claimed character there."""
+    votes: Counter[str] = Counter()
+    for place, word in words:
+        size, base, claim = glyphs.size[place], glyphs.base[place], chr(glyphs.code[place])
+        box = glyphs.start[word[0]], base - ASCENT * size, glyphs.end[word[-1]], base + DESCENT * size
+        seen = read_strip(picture, along_run(Run("", box, size)), careful=True).text
+        before = NOT_LETTERS.split(_text(glyphs, range(word.start, place)))[-1]
+        after = NOT_LETTERS.split(_text(glyphs, range(place + 1, word.stop)))[0]
+        if not (found := re.search(f"{before[-2:] or '^'}(.{{1,3}}?){after[:2] or '$'}", seen.strip(STOPS))):
+            continue
+        if found[1] in LIGATURES:
+            votes[found[1]] += 1
+        elif found[1] in ("f", "t") and not is_word(before + found[1] + after):
+            # The recogniser has learnt from such text layers, and often reads only the first letter too.
+            fitting = (letters for letters in LIGATURES if letters[0] == found[1])
+            votes.update(letters for letters in fitting if is_word(before + letters + after))
+        elif found[1] == claim:
+            return ""
+    return next((letters for letters, count in votes.most_common(1) if 2 * count > len(words)), "")
