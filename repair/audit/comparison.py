@@ -1,5 +1,7 @@
 """What every check is given, and what it gives back."""
 
+import re
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,11 +11,14 @@ from pagereader.markdown.math import find_math
 from pagereader.markdown.parsing import find_images
 from pagereader.markdown.tables import Row, Table, find_tables, flatten
 from repair.audit.alignment import Alignment
+from repair.audit.differences import Difference, find_differences
 from repair.audit.drawn import Drawn
+from repair.audit.pixels import Shows, shown
 from repair.audit.reference import Reference
-from repair.audit.words import Words
+from repair.audit.words import Words, is_number
 from repair.records import Kind, Traits
 
+_BULLET = re.compile(r"[-*+•◦○▪■□●➢] ")
 QUOTE_LENGTH = 60
 MAX_MISREAD = 3
 """Words in a row that may be misread at the edge of a passage that does not belong."""
@@ -64,6 +69,92 @@ class Comparison:
     @cached_property
     def tables(self) -> list[Table]:
         return find_tables(self.text)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return list(find_differences(self.alignment)) if self.page.is_exact and self.page.words else []
+
+    @cached_property
+    def misread(self) -> set[int]:
+        """The layer's words that the text has others for, one for one."""
+        return {word for one in self.differences if len(one.ours) == len(one.theirs) for word in one.theirs}
+
+    def shows(self, difference: Difference) -> Shows:
+        return shown(
+            self.page, difference.anchor, difference.printed, self.words.bare[slice(*difference.span)]
+        )
+
+    @cached_property
+    def spare(self) -> tuple[Counter[str], Counter[str]]:
+        """The words that the text has more of than the layer, letter for letter, and the reverse."""
+        ours = Counter(self.words.keys[word] for run in self.ours.runs() for word in run)
+        lost = (word for run in self.theirs.runs() for word in run if not self.may_be_lost(word))
+        theirs = Counter(self.page.words.keys[word] for word in lost)
+        return ours - theirs, theirs - ours
+
+    def may_be_lost(self, word: int) -> bool:
+        """Whether a good conversion may lack this word of the layer."""
+        block, layer = self.page.block_at(word)[0], self.page.words
+        is_left_out = (
+            block.kind in ("furniture", "figure") or bool(block.left_out) or self._is_dropped_edge(word)
+        )
+        return (
+            is_left_out or enclosing(layer.unprinted, layer.starts[word]) is not None or self._is_bullet(word)
+        )
+
+    def _is_dropped_edge(self, word: int) -> bool:
+        """Whether the text takes for furniture a line in the margin that layout kept in doubt."""
+        block, whole = self.page.block_at(word)
+        return block.is_edge and 2 * self.theirs.paired.count(1, whole.start, whole.stop) < len(whole)
+
+    def _is_bullet(self, word: int) -> bool:
+        """Whether a lone letter stands where the text begins an item, as "o" or a symbol font's "l" does."""
+        keys, partner = self.page.words.keys, self.theirs.partner
+        if len(keys[word]) > 1 or is_number(keys[word]) or word + 1 == len(keys) or partner[word + 1] < 0:
+            return False
+        lines = self.page.block_at(word)[0].lines
+        opens_lines = sum(line.text.split()[:1] == [self.page.words.written(word)] for line in lines)
+        return bool(
+            opens_lines and keys[word] not in "ai" and _BULLET.search(self.words.before(partner[word + 1]))
+        )
+
+    def may_be_added(self, word: int) -> bool:
+        """Whether a good conversion may have this word, though the layer does not."""
+        if self.is_reworded(word) or enclosing(self.words.unprinted, self.words.starts[word]):
+            return True
+        # A cell that spans is rightly written in each of its places. Layout may not have seen that it spans.
+        is_repeated = word in self.alignment.added and enclosing(
+            self._repeated_cells, self.words.starts[word]
+        )
+        return bool(is_repeated) and self.words.keys[word] in self._may_span
+
+    @cached_property
+    def _may_span(self) -> set[str]:
+        cells = (cell for block in self.page.blocks for cell in block.cells if cell.rows * cell.columns > 1)
+        paired = (key for key, other in zip(self.words.keys, self.ours.partner, strict=True) if other >= 0)
+        return {
+            *Words(" ".join(cell.text for cell in cells)).keys,
+            *(key for key in paired if not is_number(key)),
+        }
+
+    @cached_property
+    def _repeated_cells(self) -> list[Extent]:
+        """Those that say what a cell beside, above or below them does."""
+        repeated = []
+        for table in self.tables:
+            cells = {
+                (number, cell.column): cell for number, row in enumerate(table.rows) for cell in row.cells
+            }
+            texts = {place: self.text[cell.start : cell.end].strip() for place, cell in cells.items()}
+            repeated += [
+                (cell.start, cell.end)
+                for (row, column), cell in cells.items()
+                if texts[row, column]
+                in map(
+                    texts.get, [(row, column - 1), (row, column + 1), (row - 1, column), (row + 1, column)]
+                )
+            ]
+        return repeated
 
     def is_reworded(self, word: int) -> bool:
         return enclosing(self.reworded, self.words.starts[word]) is not None

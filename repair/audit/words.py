@@ -24,6 +24,7 @@ _LETTER = rf"[^\W\d_{_UNSPACED}{_RAISED}]"
 _WORD = re.compile(
     rf"({_LETTER}+(?:[{_INSIDE}]+{_LETTER}*)*|\d+(?:[.,]\d+)*|[{_UNSPACED}]|[{_RAISED}]+)",
 )
+_IS_RAISED = re.compile(f"[{_RAISED}]")
 _ASCII_WORD = re.compile(r"([A-Za-z]+|[0-9]+(?:[.,][0-9]+)*)")
 _MARKUP = re.compile(
     r"<!--[^<>]*-->|<summary>[^<>]{0,80}</summary>"
@@ -34,9 +35,14 @@ _MARKUP = re.compile(
     r"|&#?\w{2,8};"
     r"|\\(?:begin\{(?:array|tabular)\}\{[^{}]*\}|(?:begin|end|[hv]space|label)\*?\{[^{}]*\}|[A-Za-z]+)"
 )
+_UNPRINTED = re.compile(
+    r"^[ \t]*+(?:```|~~~)[^\n`]*+$|\[\^[\w-]{1,20}\]|\{[#.][\w =.#\"-]{1,80}\}"
+    r"|~~[^~\n]{1,2000}~~|<del>[^\n]{0,2000}?</del>",
+    re.MULTILINE,
+)
 _SENTENCE_END = re.compile(r"[.!?:;؟।]\S{0,8}\s|[。！？]")
 _CLINGING = re.compile(r"(?:</su[bp]>|[^\s|<>])*")
-_OPENS_REMARK = re.compile(r"(?:[(\[{*_`~=>]|(?:—|--|\s[-–]) ?)\Z")
+_OPENS_REMARK = re.compile(r"(?:[(\[{*_`~=>@]|(?:—|--|\s[-–]) ?)\Z")
 _OPERATORS = frozenset("sin cos tan cot sec log ln exp lim max min det sup inf dim gcd arg ker".split())  # noqa: SIM905
 
 # Shorter Latin words are as likely to be variables, units or list labels.
@@ -76,7 +82,8 @@ class Words:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        bare = _MARKUP.sub(lambda match: _stand_in(match[0]), text)
+        self.bare = bare = _MARKUP.sub(lambda match: _stand_in(match[0]), text)
+        """The text with what each piece of markup draws in its place."""
         self._parts: list[str] = (_ASCII_WORD if bare.isascii() else _WORD).split(bare)
         self.keys = [word.lower() if word.isascii() else fold(word) or word for word in self._parts[1::2]]
 
@@ -102,6 +109,28 @@ class Words:
         """The spaces, punctuation and markup ahead of a word, or after the last one."""
         start = self.ends[index - 1] if index else 0
         return self.text[start : self.starts[index] if index < len(self) else None]
+
+    def gap(self, index: int) -> tuple[int, int]:
+        """Where `before` lies."""
+        return self.ends[index - 1] if index else 0, self._offsets[2 * index]
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """What `before` gives for each word, with tags and links blanked out."""
+        return self._parts[::2]
+
+    @cached_property
+    def unprinted(self) -> list[tuple[int, int]]:
+        """Words that a page and its conversion need not share: Markdown's own labels, and struck text."""
+        return [found.span() for found in _UNPRINTED.finditer(self.text)]
+
+    def is_label(self, index: int) -> bool:
+        """Whether the word is raised, as a footnote's mark is, or numbers an item of a list."""
+        lead, word = self.before(index), self.written(index)
+        if lead.endswith(("<sup>", "<sub>", "^", "^{")) or _IS_RAISED.match(word):
+            return True
+        opens_line = index == 0 or "\n" in lead
+        return opens_line and len(word) <= 3 and self.text.startswith((". ", ") "), self.ends[index])
 
     @property
     def longest_gap(self) -> int:
@@ -144,7 +173,7 @@ class Words:
             return self.text.startswith("[", start)
         lead, first = self.before(words.start), self.written(words.start)
         is_set_off = bool(_OPENS_REMARK.search(lead)) and end > self.ends[words.stop - 1]
-        is_sentence = self.pause(words.start) and self.pause(words.stop)
+        is_sentence = all(self.pause(at) or "|" in self.before(at) for at in (words.start, words.stop))
         return bool(
             len(words) >= MIN_PASSAGE or is_set_off or is_sentence or (len(first) > 3 and first.isupper())
         )

@@ -8,6 +8,7 @@ from operator import itemgetter
 from pagereader.markdown.extents import Extent, blank_out, enclosing
 from pagereader.markdown.tables import find_tables
 from repair.audit.alignment import Alignment
+from repair.audit.differences import MAX_WORDS
 from repair.audit.words import Words
 from repair.documents.boundaries import merged
 from repair.patch.draft import removal
@@ -21,6 +22,7 @@ MIN_NEW = 0.6
 # A person too writes "This page shows…", while only a model speaks of "the image" or "the provided document".
 _ABOUT_THE_PAGE = re.compile(r"[\s*_]*(?:in )?this (?:page|document|text|file)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"\s*[>\"“]")
+_AUTHORS_MARK = re.compile(r"[#@>\[]")
 _CALLOUT = re.compile(r"^:{3,}+ *+\{?\.?callout.*?(?:^:{3,}+\s*?$|\Z)", re.MULTILINE | re.DOTALL)
 
 
@@ -56,11 +58,18 @@ def _passages(alignment: Alignment) -> Iterator[range]:
             lines = [line for line, _ in group]
             passage = range(lines[0].start, lines[-1].stop)
             table = enclosing(tables, words.starts[passage.start])
-            if not is_new or not words.is_passage(passage):
+            if not is_new or not words.is_passage(passage) or _is_misread(alignment, passage, facing):
                 continue
             # Pieces of a table that was written anew would only litter the new one.
             if is_only_cut or not table or _is_rows(alignment, passage, words.within(*table)):
                 yield passage
+
+
+def _is_misread(alignment: Alignment, passage: range, facing: range | None) -> bool:
+    """Whether a few words, such as a name, gave way to about as many, with no mark of an author's on them."""
+    if not facing or len(facing) > MAX_WORDS or len(passage) > len(facing) + 2:
+        return False
+    return not _AUTHORS_MARK.search(alignment.ours.words.before(passage.start))
 
 
 def _is_new(alignment: Alignment, line: range) -> bool:

@@ -23,7 +23,7 @@ def clean(draft: Draft, verdict: Verdict) -> tuple[Draft, Verdict]:
     for _ in range(MAX_STEPS):
         fixes = [fault for fault in verdict.faults if fault.fix is not None]
         # Cuts go first, since they may take away what the other faults were about.
-        cuts = [removal(draft.text, *fault.span) for fault in fixes if not fault.fix]
+        cuts = [removal(draft.text, *fault.span) for fault in fixes if not fault.fix and not fault.source]
         corrections = [
             Edit(*one.span, one.fix or "", (READER if one.source else verdict.engine).name) for one in fixes
         ]

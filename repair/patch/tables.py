@@ -49,9 +49,6 @@ def _row_by_row(seen: Comparison, pair: tables.TablePair, author: str, same_colu
     for ours, theirs in rows:
         table = next((table for table in pair.ours if ours in table.rows), table)
         gone = tables.lost_cells(seen, ours, theirs, lost) if theirs else []
-        if ours and not theirs and tables.is_added(seen, ours) and ours != table.rows[0]:
-            yield removal(seen.text, ours.start, ours.end)
-            continue
         if ours and theirs and (ours in shifted or (gone and same_columns)):
             yield Edit(ours.start, ours.end, _write_row(seen, theirs, table), author)
         elif ours and gone:

@@ -1,158 +1,181 @@
-"""Numbers and words that differ from a trusted text layer, where their place leaves no doubt."""
+"""Words, numbers and signs that differ from the layer, where the pixels bear the layer out."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
-from rapidfuzz.distance import OSA, Levenshtein
+from rapidfuzz.distance import OSA
 
-from repair.audit.comparison import Comparison, Fault
+from pagereader.boxes import enclose
+from pagereader.markdown.extents import enclosing, overlaps
+from repair.audit.checks import omissions
+from repair.audit.comparison import Comparison, Fault, quote_text
+from repair.audit.differences import Difference, is_break
 from repair.audit.words import is_number
+from repair.records import Kind
 
 ORDER = 80
-MAX_IN_A_ROW = 6
-"""More differing words in a row are another passage, not misreadings one by one."""
-NEARBY = 20
-"""Words within which the parts of a formula or a row may have changed places."""
-MIN_LETTERS = 4
+MAX_ASKED = 120
+"""Differences of one page that are put to the pixels."""
+MIN_LETTERS = 6
 """A shorter word is one slip away from too many others."""
-MIN_SIMILARITY = 0.7
-"""Two letters in seven may be wrong before it is another word."""
-MIN_SAME_SLIPS = 3
-"""Different words with the same slip. Two can be chance."""
-_LIGATURES = re.compile("ff[il]|f[filtj]|t[tih]|[sc]t")
-
-
-def changed_words(seen: Comparison) -> Iterator[tuple[int, int]]:
-    """Each of our words that stands where the layer has another."""
-    if not seen.page.is_exact:
-        return
-    for run in seen.ours.runs():
-        facing = seen.ours.facing(run, seen.theirs)
-        if facing is not None and len(facing) == len(run) <= MAX_IN_A_ROW:
-            yield from zip(run, facing, strict=True)
-        elif len(run) <= NEARBY:
-            yield from ((word, other) for word in run if (other := _twin(seen, word, run)) is not None)
-
-
-def _twin(seen: Comparison, word: int, run: range) -> int | None:
-    """Where the order differs, as in a fraction: the only lost number nearby that is one digit away."""
-    key, keys = seen.words.keys[word], seen.page.words.keys
-    if len(key) < 2 or not is_number(key) or word not in seen.alignment.added:
-        return None
-    anchors = [seen.ours.partner[at] for at in (run.start - 1, run.stop) if 0 <= at < len(seen.words)]
-    twins = {
-        other
-        for anchor in anchors
-        for other in range(anchor - NEARBY, anchor + NEARBY)
-        if other in seen.alignment.lost
-        and len(keys[other]) == len(key)
-        and is_number(keys[other])
-        and Levenshtein.distance(keys[other], key) == 1
-    }
-    beside = {seen.ours.partner[word + step] - step for step in (-1, 1) if 0 <= word + step < len(seen.words)}
-    twins = twins & beside or twins
-    return twins.pop() if len(twins) == 1 else None
+NEAR = 40
+"""Characters within which a LaTeX command shows that words are part of a formula."""
+_LATEX = re.compile(r"\\[A-Za-z]{2}|[\^_]\{")
+_CURRENCY = re.compile("[$€£¥]")
 
 
 def check(seen: Comparison) -> Iterator[Fault]:
-    layer = seen.page.words
-    changes = [
-        (word, other)
-        for word, other in changed_words(seen)
-        if seen.page.block_at(other)[0].kind not in ("figure", "furniture")
-    ]
-    misread = [change for change in changes if _is_other_word(seen, *change)]
-    if _has_broken_font(seen, misread):
+    if not seen.differences:
         return
-    for word, other in changes:
-        is_word = (word, other) in misread and not _is_typing_error(seen, word, other)
-        if is_word or _is_other_number(seen, word, other):
-            ours, theirs = seen.words.written(word), layer.written(other)
-            yield Fault(
-                "changed_word" if is_word else "changed_number",
-                f"The text has “{ours}” where the page has “{theirs}”.",
-                seen.words.span(range(word, word + 1)),
-                1,
-                range(other, other + 1),
-                theirs,
-            )
+    missing = {word for fault in omissions.check(seen) for word in fault.source or ()}
+    for difference in seen.differences[:MAX_ASKED]:
+        if (
+            difference.edit
+            and missing.isdisjoint(difference.theirs)
+            and _is_certain(seen, difference)
+            and seen.shows(difference) == "layer"
+        ):
+            yield _fault(seen, difference, *difference.edit)
 
 
-def _is_other_number(seen: Comparison, word: int, other: int) -> bool:
-    ours, theirs = seen.words.keys[word], seen.page.words.keys[other]
-    # Raised digits are often a symbol font's doing, and a footnote's number may be counted anew.
-    if not (is_number(ours) and seen.page.words.written(other)[0].isdecimal()):
+def _is_certain(seen: Comparison, difference: Difference) -> bool:
+    """Whether the edit is right if the layer is. It is not if words only moved, or are put in another way."""
+    ours, theirs, text, layer = difference.ours, difference.theirs, seen.words, seen.page.words
+    block = seen.page.block_at(difference.anchor)[0]
+    if any(map(seen.may_be_lost, [difference.anchor, *theirs])):
         return False
-    if any(
-        ours.replace(",", mark).lstrip("0") == theirs.replace(",", mark).lstrip("0") for mark in (".", "")
-    ):
+    if block.kind == "formula" or _is_in_latex(seen, difference):
+        return _is_digit_changed(seen, difference)
+    is_label = any(map(layer.is_label, theirs)) or (not theirs and any(map(text.is_label, ours)))
+    if is_label or any(map(seen.may_be_added, ours)) or _is_at_an_edge(seen, difference):
         return False
-    is_lost, is_added = other in seen.alignment.lost, word in seen.alignment.added
-    # A formula's parts are drawn in another order than they are written, so there a place proves less.
-    if seen.is_reworded(word) or seen.page.block_at(other)[0].kind == "formula":
-        return len(ours) == len(theirs) > 1 and is_lost and is_added
-    return is_lost or is_added or seen.table_at(word) is not None
-
-
-def _is_other_word(seen: Comparison, word: int, other: int) -> bool:
-    ours, theirs = seen.words.keys[word], seen.page.words.keys[other]
-    if (
-        min(len(ours), len(theirs)) < MIN_LETTERS
-        or not (ours.isalpha() and seen.page.words.written(other).isalpha())
-        or ours.isascii() != theirs.isascii()
-        or "\u0590" <= theirs[0] <= "\u0dff"  # Layers misplace these scripts' ligatures and vowels.
-        or _lost_a_ligature(ours, theirs)
-        or theirs[2:].endswith(ours)  # The layer ran a symbol into the word.
-        or seen.is_reworded(word)
-        or seen.page.block_at(other)[0].kind == "formula"
-    ):
+    if _is_slip_put_right(seen, difference) or _is_hyphenated(seen, difference):
         return False
-    if Levenshtein.normalized_similarity(ours, theirs) >= MIN_SIMILARITY:
-        return True
-    is_alone = 0 < word < len(seen.words) - 1 and seen.ours.paired[word - 1] and seen.ours.paired[word + 1]
-    return bool(is_alone) and other in seen.alignment.lost and word in seen.alignment.added
-
-
-def _lost_a_ligature(ours: str, theirs: str) -> bool:
-    """A font may map a ligature to nothing or to one stray letter, and then the model is right."""
-    return any(
-        re.fullmatch(f"{ours[: match.start()]}.?{ours[match.end() :]}", theirs)
-        for match in _LIGATURES.finditer(ours)
-    )
-
-
-def _has_broken_font(seen: Comparison, changes: list[tuple[int, int]]) -> bool:
-    """A model's slips differ from word to word, while a wrongly mapped letter is always the same slip."""
-    slips = Counter(
-        slip
-        for ours, theirs in {(seen.words.keys[word], seen.page.words.keys[other]) for word, other in changes}
-        for slip in {
-            (ours[step.src_start : step.src_end], theirs[step.dest_start : step.dest_end])
-            for step in Levenshtein.opcodes(ours, theirs)
-            if step.tag != "equal"
-        }
-    )
-    return max(slips.values(), default=0) >= max(MIN_SAME_SLIPS, len(changes) / 3)
-
-
-def _is_typing_error(seen: Comparison, word: int, other: int) -> bool:
-    """Whether the model only put the author's spelling right, by the letter triples that the page uses."""
-    ours, keys = seen.words.keys[word], seen.page.words.keys
-    if OSA.distance(ours, keys[other]) > 1:
-        return False
-    rest = f" {' '.join(key for key in keys if key != keys[other])} "
-    is_name = seen.words.written(word)[0].isupper() and not seen.words.pause(word)
-    if f" {ours} " not in rest and (is_name or keys.count(keys[other]) > 1):
-        return False  # A name or a term, which the page spells in one way only.
-    if len(ours) > len(keys[other]):
-        return True  # Typists drop letters, while models hardly ever add one to a common word.
-
-    def strangeness(key: str) -> int:
-        return sum(
-            f" {key} "[at : at + length] not in rest
-            for length in (2, 3, 4)
-            for at in range(len(key) + 3 - length)
+    if ours and theirs:
+        in_table = block.kind == "table" or seen.table_at(ours.start)
+        return (difference.is_enclosed and len(ours) == len(theirs) and not in_table) or (
+            _is_spare(text.keys, ours, seen.spare[0]) and _is_spare(layer.keys, theirs, seen.spare[1])
         )
+    if ours:
+        is_new = seen.alignment.added.issuperset(ours) or _is_spare(text.keys, ours, seen.spare[0], 1)
+        return is_new and (difference.is_enclosed or _has_no_room(seen, difference))
+    if theirs:
+        return seen.alignment.lost.issuperset(theirs)
+    # Accounts print a currency once for a column, or in a column of its own.
+    return difference.is_enclosed or not _CURRENCY.search(seen.text[slice(*difference.span)])
 
-    return strangeness(ours) <= strangeness(keys[other])
+
+def _is_in_latex(seen: Comparison, difference: Difference) -> bool:
+    """Also where its delimiters are broken."""
+    start, end = difference.edit[0] if difference.edit else difference.span
+    if overlaps(seen.reworded, (start, end)):
+        return True
+    near = range(max(0, start - NEAR), end + NEAR)
+    strays = _LATEX.finditer(seen.text, near.start, near.stop)
+    return any(not enclosing(seen.reworded, stray.start()) for stray in strays)
+
+
+def _has_no_room(seen: Comparison, difference: Difference) -> bool:
+    """Whether words at the end of a line, or in a cell, can be neither drawn there nor a table's heading."""
+    ours = difference.ours
+    if seen.drawn.may_hold(ours):
+        return False
+    table, row = seen.table_at(ours.start), seen.row_of(ours)
+    if not table or not all(is_break(seen.words, at) for at in (ours.start, ours.stop)):
+        return True
+    block = seen.page.block_at(difference.anchor)[0]
+    words = seen.words.within(row.start, row.end) if row else range(0)
+    return (
+        row != table.rows[0]
+        and all(map(is_number, seen.words.keys[ours.start : ours.stop]))
+        and any(seen.ours.paired[words.start : words.stop])
+        and (not block.cells or table.width <= len(block.rows[0]))
+        and not any(enclose([block.box, image]) == block.box for image in seen.page.images)
+    )
+
+
+def _is_slip_put_right(seen: Comparison, difference: Difference) -> bool:
+    """Whether the text only spells right what the author mistyped. No reader would want that undone."""
+    ours, theirs, keys = difference.ours, difference.theirs, seen.page.words.keys
+    if len(theirs) != 1 or len(ours) > 1:
+        return False
+    printed = keys[theirs.start]
+    if not ours:
+        return (
+            printed.isalpha()
+            and printed in keys[theirs.start - 1 : theirs.start] + keys[theirs.stop : theirs.stop + 1]
+        )
+    key = seen.words.keys[ours.start]
+    if (
+        len(key) < MIN_LETTERS
+        or not key.isalpha()
+        or OSA.distance(key, printed) > 1
+        or keys.count(printed) > 1
+    ):
+        return False
+    # Typists drop and swap letters, which models hardly do to a common word.
+    is_typed = len(key) > len(printed) or sorted(key) == sorted(printed)
+    is_inside = (key[0], key[-1]) == (printed[0], printed[-1])
+    return is_inside and (key in keys or (is_typed and seen.words.written(ours.start).islower()))
+
+
+def _is_hyphenated(seen: Comparison, difference: Difference) -> bool:
+    """Whether the layer's words hold a hyphen that may only end a line."""
+    layer, lines = seen.page.words, seen.page.block_at(difference.anchor)[0].lines
+    halves = tuple(
+        f"{layer.written(word - 1)}-" for word in difference.theirs[1:] if layer.before(word)[0:1] == "-"
+    )
+    return any(line.text.endswith(halves) for line in lines)
+
+
+def _is_spare(keys: list[str], run: range, spare: Counter[str], share: float = 0.5) -> bool:
+    return sum(keys[word] in spare for word in run) >= share * len(run)
+
+
+def _is_digit_changed(seen: Comparison, difference: Difference) -> bool:
+    """A formula's parts are drawn in another order than they are written, so there a place proves little."""
+    if not len(difference.ours) == len(difference.theirs) == 1:
+        return False
+    (word,), (other,) = difference.ours, difference.theirs
+    ours, theirs = seen.words.written(word), seen.page.words.written(other)
+    return (
+        ours[0].isdecimal()
+        and theirs[0].isdecimal()
+        and len(ours) == len(theirs) > 1
+        and word in seen.alignment.added
+        and other in seen.alignment.lost
+    )
+
+
+def _is_at_an_edge(seen: Comparison, difference: Difference) -> bool:
+    """A converter may keep the two halves of a word or a sentence together, on either page."""
+    ours, theirs, layer = difference.ours, difference.theirs, seen.page.words
+    if not (ours or theirs):
+        return False
+    if ours.start == 0:
+        return layer.written(min(theirs.start, len(layer) - 1))[0].islower()
+    is_unfinished = layer.before(theirs.stop).partition("\n")[0] in ("", "-", ",")
+    return ours.stop == len(seen.words) and is_unfinished and layer.written(theirs.stop - 1).islower()
+
+
+def _fault(seen: Comparison, difference: Difference, span: tuple[int, int], fix: str) -> Fault:
+    ours, theirs, text, layer = difference.ours, difference.theirs, seen.words, seen.page.words
+    keys = [*text.keys[ours.start : ours.stop], *layer.keys[theirs.start : theirs.stop]]
+    kind: Kind = "changed_number" if all(map(is_number, keys)) else "changed_word"
+    if ours and theirs:
+        written, printed = seen.text[slice(*span)], fix
+    else:  # The words on both sides show where it is.
+        start = (
+            text.starts[ours.start - 1] if ours.start and span[0] == text.ends[ours.start - 1] else span[0]
+        )
+        end = text.ends[ours.stop] if ours.stop < len(text) and span[1] == text.starts[ours.stop] else span[1]
+        written, printed = seen.text[start:end], seen.text[start : span[0]] + fix + seen.text[span[1] : end]
+    message = f"The text has {quote_text(written)} where the page has {quote_text(printed)}."
+    if ours and not theirs and text.is_passage(ours):
+        kind, message = (
+            "invention",
+            f"{quote_text(seen.text[slice(*text.clinging(ours))])} is not on the page.",
+        )
+    source = theirs or range(difference.anchor, difference.anchor + 1)
+    return Fault(kind, message, span, max(1, len(ours), len(theirs)), source, fix)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from repair.audit.alignment import Side
-from repair.audit.checks.changes import changed_words
 from repair.audit.checks.tables import is_worth_a_cell, matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
 
@@ -30,8 +29,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
             for word in block
             if word in seen.alignment.lost and is_worth_a_cell(layer.keys[word])
         ]
-        misread = {other for _, other in changed_words(seen)} if lost else set()
-        if lost := [word for word in lost if word not in misread]:
+        if lost := [word for word in lost if word not in seen.misread]:
             first = range(lost[0], lost[0] + 1)
             message = f"The table lacks {len(lost)} of the page's words, such as {quote(layer, first)}."
             yield Fault("table", message, (table.start, table.end), len(lost), first)

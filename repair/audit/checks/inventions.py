@@ -30,6 +30,9 @@ def check(seen: Comparison) -> Iterator[Fault]:
     if not page.words.keys:
         return
     for run in seen.ours.runs():
+        if _is_a_line_more(seen, run):
+            yield seen.cut("invention", "{} is not on the page.", run)
+            continue
         if len(run) < MIN_WORDS_IN_LIST:
             continue
         for part in _outside_tables(seen, seen.surplus(run)):
@@ -43,6 +46,24 @@ def check(seen: Comparison) -> Iterator[Fault]:
                 and not _stands_for_a_picture(seen, run)
             ):
                 yield seen.cut("invention", "{} is not on the page.", _trimmed(seen, part, words))
+
+
+def _is_a_line_more(seen: Comparison, run: range) -> bool:
+    """Whether the run is whole paragraphs or tables, however short, on a page where nothing can hold them."""
+    page, words = seen.page, seen.words
+    if not page.is_exact or page.images or page.drawn_lines or page.doubts:
+        return False
+    if min(words.pause(run.start), words.pause(run.stop)) < 3 or any(map(seen.may_be_added, run)):
+        return False
+    # A logo that is drawn with curves stands above or below all the text.
+    is_inside = run.start > 0 and run.stop < len(words) and seen.ours.facing(run, seen.theirs) is not None
+    return (
+        is_inside
+        and not seen.ours.facing(run, seen.theirs)
+        and seen.alignment.added.issuperset(run)
+        and any(is_telling(words.keys[word]) for word in run)
+        and all(block.kind != "figure" for block in page.blocks)
+    )
 
 
 def _outside_tables(seen: Comparison, run: range) -> Iterator[range]:

@@ -4,7 +4,7 @@ from bisect import insort
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pagereader.markdown.extents import overlaps
+from pagereader.markdown.extents import Extent, overlaps
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.repeats import Repeat, find_repeats
 from repair.audit.words import is_number, is_telling
@@ -40,8 +40,22 @@ def check(seen: Comparison) -> Iterator[Fault]:
             if not overlaps(spans, (repeat.start, repeat.end)) and (fault := _judge(seen, repeat)):
                 faults.append(fault)
                 insort(spans, fault.span)
-    yield from faults
+    yield from (fault._replace(span=_whole_rows(seen, fault.span)) for fault in faults)
     yield from _doubled_formulas(seen)
+
+
+def _whole_rows(seen: Comparison, span: Extent) -> Extent:
+    """A loop over rows may begin and end inside one. Such a row goes if most of it is in the loop."""
+    start, end = span
+    rows = [row for table in seen.tables for row in table.rows if row.start < end and start < row.end]
+    if len(rows) < 2:
+        return span
+    first, last = rows[0], rows[-1]
+    if first.start < start:
+        start = first.start if 2 * (first.end - start) > first.end - first.start else rows[1].start
+    if end < last.end:
+        end = last.end if 2 * (end - last.start) > last.end - last.start else rows[-2].end
+    return (start, end) if start < end else span
 
 
 def _doubled_formulas(seen: Comparison) -> Iterator[Fault]:

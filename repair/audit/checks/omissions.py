@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from pagereader.blocks import Block
+from pagereader.markdown.extents import enclosing
 from repair.audit.checks.tables import matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
+from repair.audit.pixels import is_drawn
 from repair.audit.words import is_number, is_telling
 
 ORDER = 100
@@ -46,13 +48,14 @@ def check(seen: Comparison) -> Iterator[Fault]:
 def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
     """The pieces that matter, and the smaller ones that are lost along with them."""
     kinds = {piece: seen.page.block_at(piece.start)[0].kind for piece in pieces}
-    missing = [piece for piece in pieces if kinds[piece] != "furniture" and _matters(seen, run, piece)]
+    missing = [piece for piece in pieces if _is_content(seen, piece) and _matters(seen, run, piece)]
     if len(run) < LONG_GAP:
         return missing
     short = [
         piece
         for piece in pieces
-        if kinds[piece] not in ("figure", "furniture")
+        if kinds[piece] != "figure"
+        and _is_content(seen, piece)
         and piece not in missing
         and piece == seen.page.block_at(piece.start)[1]
         and _is_lost(seen, list(piece))
@@ -65,6 +68,12 @@ def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
     adds_up = seen.page.is_exact and (not has_figures or len(run) > len(seen.page.words) / 2)
     is_long = sum(map(len, missing + short if adds_up else missing)) >= LONG_GAP
     return sorted(missing + short, key=lambda piece: piece.start) if is_long else missing
+
+
+def _is_content(seen: Comparison, piece: range) -> bool:
+    block, layer = seen.page.block_at(piece.start)[0], seen.page.words
+    is_struck = all(enclosing(layer.unprinted, layer.starts[word]) for word in piece)
+    return block.kind != "furniture" and not block.left_out and not is_struck
 
 
 def _matters(seen: Comparison, run: range, piece: range) -> bool:
@@ -91,7 +100,23 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
         and block.kind not in ("table", "figure")
     ):
         least = 1
-    return len(words) >= least
+    return len(words) >= least or (least == MIN_WORDS and piece == whole == run and _is_skipped(seen, run))
+
+
+def _is_skipped(seen: Comparison, run: range) -> bool:
+    """Whether a short block, such as a table's "(in thousands)", is all that lacks between two others."""
+    page, facing = seen.page, seen.theirs.facing(run, seen.ours)
+    if facing is None or facing or not run.start or run.stop == len(page.words):
+        return False
+    around = [page.block_at(word)[0] for word in (run.start - 1, run.stop)]
+    return (
+        seen.alignment.lost.issuperset(run)
+        and all(
+            block.kind not in ("figure", "formula", "caption") or around[1].kind == "table"
+            for block in around
+        )
+        and is_drawn(page, run)
+    )
 
 
 def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -> int:
@@ -109,7 +134,7 @@ def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -
 def _is_aside(seen: Comparison, piece: range) -> bool:
     """Whether the block may be furniture or a figure's label, whatever its kind says."""
     block, whole = seen.page.block_at(piece.start)
-    if block.kind == "figure":
+    if block.kind == "figure" or block.is_edge:
         return True
     if (
         block.is_title

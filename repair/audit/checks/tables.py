@@ -7,7 +7,6 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from pagereader.markdown.tables import Row, Table
-from repair.audit.checks.changes import changed_words
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.words import Words, is_number, is_telling
 
@@ -128,7 +127,7 @@ def lost_keys(seen: Comparison, pair: TablePair) -> set[str]:
     """What the layer's table has more of than the text, leaving out words that were only misread."""
     if "![" in seen.text[slice(*pair.span)]:  # The words may label pictures in the cells.
         return set()
-    lost = seen.alignment.lost - {other for _, other in changed_words(seen)}
+    lost = seen.alignment.lost - seen.misread
     return {seen.page.words.keys[word] for word in pair.source if word in lost}
 
 
@@ -178,7 +177,14 @@ def overflow(seen: Comparison, table: Table) -> int:
 def check(seen: Comparison) -> Iterator[Fault]:
     faulty = []
     for pair in matched_tables(seen):
-        if fault := _compare(seen, pair):
+        rows = pair_rows(seen, pair)
+        headers = [table.rows[0] for table in pair.ours]
+        for row in (ours for ours, theirs in rows if ours and not theirs and ours not in headers):
+            if is_added(seen, row):
+                words = seen.words.within(row.start, row.end)
+                message = f"The row {quote(seen.words, words)} is not in the page's table."
+                yield Fault("invention", message, (row.start, row.end), len(words), fix="")
+        if fault := _compare(seen, pair, rows):
             faulty += pair.ours
             yield Fault("table", fault[0], pair.span, fault[1], pair.source)
     for table in seen.tables:
@@ -187,23 +193,19 @@ def check(seen: Comparison) -> Iterator[Fault]:
             yield Fault("table", message, (table.start, table.end), extra)
 
 
-def _compare(seen: Comparison, pair: TablePair) -> tuple[str, int] | None:
-    rows, lost = pair_rows(seen, pair), lost_keys(seen, pair)
+def _compare(
+    seen: Comparison, pair: TablePair, rows: list[tuple[Row | None, Row | None]]
+) -> tuple[str, int] | None:
+    lost = lost_keys(seen, pair)
     cells = [
         cell for ours, theirs in rows if theirs and lost for cell in lost_cells(seen, ours, theirs, lost)
     ]
     if cells:
         count = f"{len(cells)} cells, starting with" if len(cells) > 1 else "the cell"
         return f"The table lost {count} {quote(seen.page.words, cells[0])}.", sum(map(len, cells))
-    for complaint, wrong in (
-        (
-            "is not in the page's table",
-            [ours for ours, theirs in rows if ours and not theirs and is_added(seen, ours)],
-        ),
-        ("has cells in the wrong columns", shifted_rows(seen, rows)),
-    ):
-        if wrong:
-            return f"The row {quote(seen.words, seen.words.within(*wrong[0][:2]))} {complaint}.", len(wrong)
+    if shifted := shifted_rows(seen, rows):
+        row = quote(seen.words, seen.words.within(*shifted[0][:2]))
+        return f"The row {row} has cells in the wrong columns.", len(shifted)
     if extra := max(overflow(seen, table) for table in pair.ours):
         return f"The table's rows have {extra} more cells than its header.", extra
     return None

@@ -39,7 +39,7 @@ FAULTS = {
     "row": (ROWS[3] + "\n", "", "table"),
     "cell": ("4.75", "", "table"),
     "all but the header": ("\n".join(ROWS[2:]), "", "table"),
-    "added row": (ROWS[3], ROWS[3] + "\n| Gull Island | 9.5 | 7.7 |", "table"),
+    "added row": (ROWS[3], ROWS[3] + "\n| Gull Island | 9.5 | 7.7 |", "invention"),
     "shifted row": (ROWS[3], "| | Salt Marsh | 4.75 | 2.8 |", "table"),
     "formula": ("140", r"\(140", "unbalanced"),
     "brace": ("140", r"\(\mathrm{140\)", "unbalanced"),
@@ -107,10 +107,6 @@ HARMLESS = {
         f"{FIRST}\n\n![Figure 2: The old gauge](a.png)",
     ),
     "a description of an image": (page(FIRST), f"{FIRST}\n\n![{INVENTED}](a.png)"),
-    "a screenshot of prose": (
-        page(FIRST, SECOND, THIRD, images=[(72, 400, 540, 600)]),
-        f"{PROSE}\n\n{INVENTED}",
-    ),
     "a folded section": (
         PROSE_PAGE,
         f"<details>\n<summary>natural image</summary>\n\n<small>{PROSE}</small></details>",
@@ -122,13 +118,6 @@ HARMLESS = {
         f"This document describes the tides.\n\n{FIRST}",
     ),
     "a delimiter that is printed": (page(FIRST, r"Type \( to begin."), FIRST + r" Type \( to begin."),
-    "the author's typo put right": (page(FIRST.replace("measured", "maesured"), SECOND), f"{FIRST} {SECOND}"),
-    "a ligature that the font lost": (page(SECOND.replace("flood", "ood").replace("first", "Xrst")), SECOND),
-    "a font that maps one letter wrongly": (page(PROSE.replace("v", "q")), PROSE),
-    "words in a picture": (
-        page(FIRST, images=[(72, 300, 540, 600)]),
-        f"{FIRST}\n\nNorth Pier\nHigh Water Mark\nLow Water",
-    ),
 }
 
 

@@ -1,0 +1,86 @@
+"""Differences between a text and its page that are too unclear to be faults, and that deny it `verified`."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from pagereader.markdown.extents import overlaps
+from repair.audit.comparison import Comparison, quote, quote_text
+from repair.audit.differences import Difference
+from repair.audit.words import is_number, is_telling
+
+MAX_ASKED = 12
+"""Differences that are put to the pixels in the hope of clearing the text."""
+
+
+class Doubt(NamedTuple):
+    message: str
+    """A clause."""
+    ours: range
+    theirs: range
+    """The words of the text and of the layer. Either may be empty."""
+
+
+def doubts(seen: Comparison) -> Iterator[Doubt]:
+    """Empty if every visible word of the layer is in the text, and the text adds nothing. It is lazy."""
+    text, layer = seen.words, seen.page.words
+    cleared, cleared_theirs = set[int](), set[int]()
+    for number, difference in enumerate(one for one in seen.differences if _matters(seen, one)):
+        cleared.update(difference.ours)
+        cleared_theirs.update(difference.theirs)
+        if number >= MAX_ASKED or seen.shows(difference) != "text":
+            yield Doubt(_message(seen, difference), difference.ours, difference.theirs)
+    lost = (word for word in seen.alignment.lost - cleared_theirs if not seen.may_be_lost(word))
+    for run in _runs(word for word in lost if not _is_a_symbol(seen, word)):
+        yield Doubt(f"the text lacks {quote(layer, run)}", range(0), run)
+    for run in _runs(word for word in seen.alignment.added - cleared if not seen.may_be_added(word)):
+        yield Doubt(f"nothing on the page bears out {quote(text, run)}", run, range(0))
+
+
+def _matters(seen: Comparison, difference: Difference) -> bool:
+    ours = [word for word in difference.ours if not seen.may_be_added(word)]
+    theirs = [
+        word for word in difference.theirs if not seen.may_be_lost(word) and not _is_a_symbol(seen, word)
+    ]
+    if seen.may_be_lost(difference.anchor):
+        return False
+    if not difference.ours and not difference.theirs:
+        return not overlaps(seen.reworded, (difference.span[0] - 1, difference.span[1] + 1))
+    if ours and theirs:
+        return True
+    # Words that are elsewhere in the text are in another order, which tells only within a sentence or a row.
+    keys = [*(seen.words.keys[word] for word in ours), *(seen.page.words.keys[word] for word in theirs)]
+    is_unpaired = not seen.alignment.added.isdisjoint(ours) or not seen.alignment.lost.isdisjoint(theirs)
+    return is_unpaired or (bool(keys) and difference.is_enclosed and not seen.math)
+
+
+def _is_a_symbol(seen: Comparison, word: int) -> bool:
+    """LaTeX names much of what a layer has as stray letters."""
+    key = seen.page.words.keys[word]
+    if not seen.math or is_number(key):
+        return False
+    return (
+        not is_telling(key)
+        or (not key.isascii() and len(key) < 4)
+        or seen.page.block_at(word)[0].kind == "formula"
+    )
+
+
+def _message(seen: Comparison, difference: Difference) -> str:
+    written, printed = seen.text[slice(*difference.span)], seen.page.words.text[slice(*difference.printed)]
+    if not difference.ours and not difference.theirs:
+        anchor = range(difference.anchor, difference.anchor + 1)
+        return f"a sign beside {quote(seen.page.words, anchor)} differs from the text layer's"
+    if not written or not printed:
+        return (
+            f"nothing on the page bears out {quote_text(written)}"
+            if written
+            else f"the text lacks {quote_text(printed)}"
+        )
+    return f"the text has {quote_text(written)} where the text layer has {quote_text(printed)}"
+
+
+def _runs(words: Iterable[int]) -> Iterator[range]:
+    for _, group in groupby(enumerate(sorted(words)), lambda each: each[1] - each[0]):
+        run = [word for _, word in group]
+        yield range(run[0], run[-1] + 1)

@@ -1,0 +1,199 @@
+"""Small differences from the layer: which are faults, which are doubts, and how they are mended."""
+
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reportlab.pdfgen.canvas import Canvas
+
+from pagereader.evidence import PageRef
+from pagereader.gather import gather
+from repair.audit.doubts import doubts
+from repair.audit.reference import Reference
+from repair.audit.verdict import Verdict
+from repair.audit.words import Words
+from repair.patch import clean, patch
+from repair.patch.donors import Donors
+from repair.patch.draft import Draft
+from repair.records import EXTERNAL, Answer
+from tests.repair.pages import FIRST, INVENTED, PROSE, SECOND, THIRD, page
+
+GREETING, NOTE, SIGNATURE = "Dear Ann Example,", "(in thousands)", "Joan Miller"
+BODY = (
+    "Your balance is -4,250 pounds, or 12% of the limit. You are not required to pay the fee and the toll "
+    "this month. Each tank may hold 50 mg of additive (per litre) if its pressure is < 3 bar."
+)
+TABLE = """| Item | 2031 | 2030 |
+| --- | --- | --- |
+| Pilotage | 1,204 | -1,150 |
+| Other costs | | |
+| Dredging | (640) | 15% |
+| Net income | 1,928 | 2,248 |"""
+BLOCKS = (GREETING, BODY, NOTE, ("table", TABLE), SECOND, SIGNATURE)
+LETTER = "\n\n".join([GREETING, BODY, NOTE, TABLE, SECOND, SIGNATURE])
+
+
+def judged(evidence, text, drawn=None):
+    """`drawn` is a page of the same lines that says what the pixels show, where that is not the layer."""
+    lines = zip(*(Reference.of(each).printed for each in (evidence, drawn or evidence)), strict=True)
+    shown = {line.box[1]: other.text for line, other in lines}
+    reference = Reference.of(evidence)
+    reference.second_look = type("Look", (), {"read": lambda _, box: SimpleNamespace(text=shown[box[1]])})()
+    return Verdict(reference, Answer(text), EXTERNAL)
+
+
+def mended(verdict):
+    draft, verdict = clean(Draft([(verdict.answer.text, EXTERNAL.name)]), verdict)
+    return patch(draft, verdict, Donors(verdict.page, [], "reader", False))[0].text
+
+
+CHANGES = [
+    ("are not", "are"),
+    ("may hold", "may not hold"),
+    ("may hold", "does not really hold"),
+    ("fee and", "fee or"),
+    ("is -4", "is 4"),
+    ("hold 50", "hold -50"),
+    ("12%", "12"),
+    ("12%", "12 percent"),
+    ("50 mg", "50 g"),
+    ("50 mg", "50"),
+    ("< 3", "> 3"),
+    ("Ann Example", "Bo Sample"),
+    ("Ann Example", "Mr J. Doe"),
+    (SIGNATURE, "Wei Zhang"),
+    (" (per litre)", ""),
+    (f"{NOTE}\n\n", ""),
+    ("thousands", "millions"),
+    ("| Other costs | | |", "| Other costs | 388 | 412 |"),
+    ("| Other costs | | |", "| Other costs | 1,204 | |"),
+    ("-1,150", "1,150"),
+    ("(640)", "640"),
+    ("15%", "15"),
+    ("Net income", "income"),
+    ("Net income", "Net loss"),
+    ("in dues.", "in."),
+    ("Your balance", "balance"),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), CHANGES)
+def test_a_change_of_meaning_is_found_and_mended(old, new):
+    verdict = judged(page(*BLOCKS), LETTER.replace(old, new, 1))
+    assert verdict.status == "failed"
+    assert mended(verdict).split() == LETTER.split()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("are\nrequired", "are not\nrequired"),
+        ("are **required**", "are not **required**"),
+        ("are [required](#fee)", "are not [required](#fee)"),
+    ],
+)
+def test_the_texts_own_markup_stays(before, after):
+    text = LETTER.replace("are not required", before)
+    assert mended(judged(page(*BLOCKS), text)) == text.replace(before, after)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("-4,250", "−4,250"),
+        ("12%", r"\(12\%\)"),
+        ("12%", "12 %"),
+        ("< 3", "&lt; 3"),
+        ("not required", "**not** _required_"),
+        ("the toll", "the [toll](https://example.org/tolls)"),
+        ("month. Each", "month.\n\n- Each"),
+        ("month. Each", "month.\n\n> Each"),
+        ("pounds, or", "pounds; or"),
+    ],
+)
+def test_another_way_to_write_the_same_is_neither_fault_nor_doubt(old, new):
+    verdict = judged(page(*BLOCKS), LETTER.replace(old, new, 1))
+    assert (verdict.faults, list(doubts(verdict.seen))) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("drawn", "mapped"), [("flood", "ood"), ("v", "q"), ("the flood", "hthe floodi"), ("140", "740")]
+)
+def test_the_pixels_clear_a_text_that_a_fonts_bad_map_contradicts(drawn, mapped):
+    verdict = judged(page(FIRST, SECOND.replace(drawn, mapped)), f"{FIRST}\n\n{SECOND}", page(FIRST, SECOND))
+    assert (verdict.faults, list(doubts(verdict.seen))) == ([], [])
+
+
+def test_a_word_that_the_pixels_do_not_settle_stays_and_is_a_doubt():
+    verdict = judged(page(SECOND), SECOND.replace("flood", "tide"), page(SECOND.replace("flood", "f1xxd")))
+    assert verdict.faults == []
+    assert [doubt.message for doubt in doubts(verdict.seen)] == [
+        "the text has “tide” where the text layer has “flood”"
+    ]
+
+
+DOUBTS = {
+    "a slip put right": (page(FIRST.replace("measured", "maesured"), SECOND), f"{FIRST} {SECOND}"),
+    "a doubled word put right": (page(FIRST.replace("the tide", "the the tide")), FIRST),
+    "a glyph with no name": (page(FIRST.replace("tide", "t\ufffdde")), FIRST.replace("tide", "sea")),
+    "words in a picture": (page(FIRST, images=[(72, 300, 540, 600)]), f"{FIRST}\n\nNorth Pier\nLow Water"),
+    "a screenshot of prose": (
+        page(FIRST, SECOND, THIRD, images=[(72, 400, 540, 600)]),
+        f"{PROSE}\n\n{INVENTED}",
+    ),
+    "a footnote's mark": (page(FIRST.replace("tide", "tide²")), FIRST),
+    "a word that moved": (
+        page(*BLOCKS),
+        LETTER.replace("are not", "are").replace("may hold", "may not hold"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", DOUBTS)
+def test_an_unclear_difference_changes_nothing_and_is_a_doubt(case):
+    verdict = judged(*DOUBTS[case])
+    assert verdict.faults == []
+    assert list(doubts(verdict.seen))
+
+
+def test_a_loop_on_a_row_leaves_no_half_row():
+    rows = ["| Berth | Power | Fuel |", "| --- | --- | --- |", *(f"| B{n} | Yes | No |" for n in range(1, 9))]
+    table = "\n".join(rows)
+    looping = "\n".join([*rows[:6], *[rows[5]] * 60])
+    assert mended(judged(page(FIRST, ("table", table)), f"{FIRST}\n\n{looping}")) == f"{FIRST}\n\n{table}"
+
+
+WORDS = BODY.split()
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.integers(1, len(WORDS) - 3),
+    st.integers(0, 2),
+    st.lists(st.sampled_from(["never", "7", "no"]), max_size=2),
+)
+def test_no_small_edit_passes_and_no_mend_adds_harm(at, count, new):
+    text = LETTER.replace(BODY, " ".join([*WORDS[:at], *new, *WORDS[at + count :]]))
+    verdict = judged(page(*BLOCKS), text)
+    assert text == LETTER or verdict.faults or list(doubts(verdict.seen))
+    assert Words(mended(verdict)).keys in (Words(LETTER).keys, Words(text).keys)
+
+
+def test_real_pixels_decide(tmp_path):
+    lines = [
+        "The balance of your account is -4,250 pounds, and it falls due in October.",
+        "You are not required to pay the survey fee before the end of that month.",
+        "Each tank may hold 50 ml of additive, as the list of <types> shows.",
+    ]
+    canvas = Canvas(str(tmp_path / "x.pdf"))
+    for number, line in enumerate(lines):
+        canvas.drawString(72, 600 - 15 * number, line)
+    canvas.save()
+    ref, true = PageRef(str(tmp_path / "x.pdf"), 1), " ".join(lines)
+    evidence = gather(ref)
+    [block] = evidence.blocks
+    block.text = block.text.replace("&lt;types>", "htypesi")  # As a math font's bad map gives it.
+    block.lines[-1].text = block.lines[-1].text.replace("<types>", "htypesi")
+    faulty = true.replace("-4", "4").replace(" not", "").replace("ml", "l")
+    assert mended(Verdict(Reference.of(evidence, ref), Answer(faulty), EXTERNAL)) == true
