@@ -32,6 +32,19 @@ class Cell(msgspec.Struct, array_like=True, gc=False):
     is_header: bool = False
 
 
+class HeadingStyle(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """What a heading's level is decided by, once all pages are known."""
+
+    size: float
+    bold: bool = False
+    italic: bool = False
+    capitals: bool = False
+    is_rough: bool = False
+    """Its size comes from recognition."""
+    depth: int = 0
+    """From 1, where the PDF's tags or outline state it."""
+
+
 class Block(msgspec.Struct, omit_defaults=True, gc=False):
     """A paragraph, heading, table or the like."""
 
@@ -54,6 +67,7 @@ class Block(msgspec.Struct, omit_defaults=True, gc=False):
     section: list[str] = []
     """The headings above it, outermost first."""
     engine: str = ""
+    style: HeadingStyle | None = None
 
     @property
     def is_title(self) -> bool:

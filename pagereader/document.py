@@ -1,10 +1,12 @@
-"""What needs other pages is decided here, for the whole document: running heads and sections."""
+"""What needs other pages is decided here, for the whole document: running heads, levels, sections."""
 
 from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from pagereader.blocks import Block
+from pagereader.heading_levels import set_levels
+from pagereader.overleaf import carry_over
 from pagereader.running_text import mark_running_text
 
 
@@ -16,7 +18,10 @@ def assemble(pages: Mapping[int, Sequence[Block]], keep_furniture: bool) -> dict
     }
     if not keep_furniture:
         mark_running_text(list(assembled.values()))
-    _mark_sections([block for blocks in assembled.values() for block in blocks])
+    blocks = [block for blocks in assembled.values() for block in blocks]
+    set_levels(blocks)
+    carry_over(assembled)
+    _mark_sections(blocks)
     return assembled
 
 

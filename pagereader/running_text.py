@@ -20,6 +20,7 @@ Key = tuple[str, str, int]
 
 def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
     """Leaves out the edges that other pages repeat, and brings back those that no other page bears out."""
+    _bring_back_numbers(pages)
     repeated = _leave_out_repeats(pages)
     heights = Counter(
         height
@@ -32,11 +33,31 @@ def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
         for block in (block for block in blocks if block.is_edge and id(block) not in repeated):
             height = _heights(block)[1]
             others = heights[height] - (height in own)
-            if block.left_out and not others and len(pages) >= MIN_PAGES:
-                block.kind, block.left_out = "table" if block.cells else "paragraph", None
+            if _is_running(block) and not others and len(pages) >= MIN_PAGES:
+                _bring_back(block)
             elif not block.left_out and others >= MIN_PAGES and _letters(block) in headings:
                 _leave_out(block, "it repeats a heading, where other pages have their running head")
         headings.update(_letters(block) for block in blocks if block.kind == "heading")
+
+
+def _bring_back_numbers(pages: Sequence[Sequence[Block]]) -> None:
+    """A page's number keeps step with another page's, or at least stands where that does."""
+    numbers = [
+        (block, int(found[0]) - block.page)
+        for blocks in pages
+        for block in blocks
+        if block.left_out and (found := NUMBER.search(block.text))
+    ]
+    offsets = Counter(offset for _, offset in numbers)
+    heights = Counter(height for block, _ in numbers for height in _heights(block))
+    for block, offset in numbers if len(pages) > 1 else ():
+        is_alone = offset and offsets[offset] == heights[_heights(block)[1]] == 1
+        if is_alone and block.is_edge and block.text.isdecimal():
+            _bring_back(block)
+
+
+def _bring_back(block: Block) -> None:
+    block.kind, block.left_out = "table" if block.cells else "paragraph", None
 
 
 def _leave_out_repeats(pages: Sequence[Sequence[Block]]) -> set[int]:

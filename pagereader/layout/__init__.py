@@ -10,6 +10,7 @@ from pagereader.evidence import Hazard
 from pagereader.layout.edges import mark_edges
 from pagereader.layout.furniture.wording import MESSAGE, RIGHTS
 from pagereader.layout.lines import LEFTWARD
+from pagereader.layout.lists import unknown_bullets
 from pagereader.layout.page import arrange
 from pagereader.layout.parts import TextLine
 from pagereader.markdown.escaping import escape_paragraph
@@ -84,6 +85,7 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         return TextLine(
             run.text, *there(run.box), max(run.size, 0.1), run.bold, run.font, run.math, drawn, measured,
             marks=run.marks, italic=run.italic, fixed_width=run.fixed_width, tag=run.tag,
+            spaces=() if mirrored else run.spaces,
         )  # fmt: skip
 
     lines = [line_of(drawn, run) for drawn, run in runs.items()]
@@ -91,7 +93,12 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
     for line in turned:  # A turned heading belongs to the cell in which its foot stands.
         line.top, line.right = line.bottom - line.size, min(line.right, line.left + 2 * line.size)
     graphics = ([there(box) for box in boxes] for boxes in (sheet.rules, sheet.images, sheet.drawings))
-    parts, hazards = arrange(lines, turned, Sheet(width, height, [], *graphics), mirrored)
+    upright = Sheet(width, height, [], *graphics)
+    upright.bookmarks, upright.dots = (
+        sheet.bookmarks,
+        [there(box) for box in sheet.dots + unknown_bullets(sheet.runs)],
+    )
+    parts, hazards = arrange(lines, turned, upright, mirrored)
     for line in (line for part, _ in parts if turned for line in part.lines):
         if run := waiting.pop(line.drawn, None):
             line.left, line.top, line.right, line.bottom = there(run.box)

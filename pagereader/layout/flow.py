@@ -106,6 +106,8 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
     first = part.lines[0]
     for skipped, other in enumerate(reversed(earlier[-MAX_INSETS:])):
         last = other.lines[-1]
+        if other.role == "code" and not skipped:
+            return None
         if (
             other.role in ("paragraph", "list_item", "code")
             and same_size(first, last)

@@ -4,6 +4,7 @@ import re
 
 from pagereader.blocks import Box
 from pagereader.layout.parts import Part
+from pagereader.layout.patterns import CONTENTS_ENTRY
 
 RELATION = re.compile("[=≈≡≤≥≠∝∼≃≅⩽⩾∈⊂⊆→⇒⇔↔⇌<>]")
 OPERATOR = re.compile("[∑∏∫∮√∂∇∞∀∃∈∉⊂⊆⊗⊕∪∩⟨⟩⎛-⎭\uf8e6-\uf8fe\U0001d400-\U0001d7ff]")
@@ -24,7 +25,7 @@ def is_formula(part: Part) -> bool:
     if len(part.lines) > MAX_LINES:
         return False
     text = part.text
-    if "://" in text:
+    if "://" in text or CONTENTS_ENTRY.search(text):
         return False
     math = sum(line.math for line in part.lines) + len(OPERATOR.findall(text))
     related = RELATION.search(text)
@@ -43,7 +44,9 @@ def _is_wordy(text: str) -> bool:
 
 
 def has_inline_math(parts: list[Part]) -> bool:
-    lines = [line for part in parts if part.role in ("paragraph", "list_item") for line in part.lines]
+    prose = [part for part in parts if part.role in ("paragraph", "list_item")]
+    # TeX takes the dots of a leader from its font for mathematics.
+    lines = [line for part in prose if not CONTENTS_ENTRY.search(part.text) for line in part.lines]
     text = "".join([line.text for line in lines])
     return (
         sum(line.math for line in lines)
@@ -56,7 +59,9 @@ def has_inline_math(parts: list[Part]) -> bool:
 def mark_scattered_formulas(parts: list[Part], rules: list[Box]) -> None:
     """Pieces too small to tell by themselves: beside an equation's number, or at a fraction's bar."""
     pieces = [
-        part for part in parts if part.role in ("paragraph", "list_item", "heading") and len(part.lines) <= 3
+        part
+        for part in parts
+        if part.role in ("paragraph", "list_item", "heading") and len(part.lines) <= 3 and not part.depth
     ]
     if len(pieces) > MAX_PIECES:
         return
@@ -66,7 +71,7 @@ def mark_scattered_formulas(parts: list[Part], rules: list[Box]) -> None:
             for part in parts
             if len(part.lines) <= 3 and part.box[1] < number.box[3] and part.box[3] > number.box[1]
         ]
-        if related := [part for part in level if part.role != "table" and "=" in part.text]:
+        if related := [part for part in level if part.role not in ("table", "code") and "=" in part.text]:
             for part in (number, *related):
                 part.role = "formula"
     lines = [(line, part) for part in pieces for line in part.lines]

@@ -1,24 +1,186 @@
-"""Program listings, whose line breaks and indents carry meaning."""
+"""Program listings, whose line breaks, blank lines and spaces carry meaning."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
 
-from pagereader.layout.parts import Part, TextLine, part_of
+from pagereader.blocks import Box
+from pagereader.layout.furniture.wording import IMPRINT
+from pagereader.layout.parts import LEVEL, Part, TextLine, part_of, rows_of
 
 FIXED_WIDTH = re.compile(r"cour|mono(?!type)|consol|menlo|cmtt|sftt|typewriter|lettergothic", re.IGNORECASE)
-CODE_SIGNS = re.compile(r"[=_;{}()<>\[\]$#*]")  # A typed letter or a script has few.
-SIGN_SHARE = 0.02
+CODE_SIGNS = re.compile(r"[=_{}<>\[\]#|]|\w\(|;$")  # A typed letter or a screenplay has few.
+SIGN_SHARE = 0.015
+TYPED_SHARE = 0.9  # Of a page's letters. Where more are of fixed width, the font says nothing.
+COMMENT = re.compile(r"(?:^|\s)(?:#+|//|/\*|--|;;|%)$")
+ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|\S+@\S+$")
+PROSE_WORDS = 9  # In a line.
+STAMP_LINES = 4
+# In ems.
+MAX_STEP = 3.9  # From line to line, over two blank ones.
+LINE_STEP = 1.32  # A line that stands further from the text is set off from it.
+MAX_INDENT, MAX_SPACES = 30, 120
+
+Row = list[TextLine]
+
+
+def find_listings(runs: list[TextLine], walls: list[Box]) -> list[Part]:
+    """`runs` are in their order of drawing, in which a listing is never mixed with the column beside it."""
+    fixed = sum(len(run.text) for run in runs if _is_fixed(run))
+    if not fixed:
+        return []
+    is_typed = fixed > TYPED_SHARE * sum(len(run.text) for run in runs)
+    listings = []
+    for before, rows, after in _stretches(_drawn_rows(runs)):
+        part = part_of([run for row in rows for run in row], "code")
+        has_signs = sum(len(CODE_SIGNS.findall(run.text)) for run in part.lines) >= SIGN_SHARE * len(
+            part.text
+        )
+        if is_typed:
+            is_code = has_signs and len(rows) > 1 and "____" not in part.text
+        else:
+            is_prose = not has_signs and part.text.count(" ") > PROSE_WORDS * len(rows)
+            is_code = not is_prose and _is_set_off(part, len(rows), before, after)
+        if is_code and not ADDRESS.match(part.text) and not _is_in_cells(part, walls):
+            listings.append(part)
+    return listings
 
 
 def as_listing(stack: list[TextLine]) -> Part | None:
     """The stack as one part, if it is code in a fixed-width font."""
-    if len(stack) < 2 or stack[0].measured or not all(FIXED_WIDTH.search(line.font) for line in stack):
+    if len(stack) < 2 or not all(map(_is_fixed, stack)):
         return None
     part = part_of(stack, "code")
     return part if len(CODE_SIGNS.findall(part.text)) >= SIGN_SHARE * len(part.text) else None
 
 
-def listing_text(part: Part) -> str:
-    advance = 0.6 * part.size
-    return "\n".join(
-        " " * min(round((line.left - part.box[0]) / advance), 80) + line.text for line in part.lines
+def _is_fixed(run: TextLine) -> bool:
+    return not run.measured and (run.fixed_width or (bool(FIXED_WIDTH.search(run.font)) and not run.marks))
+
+
+def _drawn_rows(runs: list[TextLine]) -> list[Row]:
+    rows: list[Row] = []
+    for run in runs:
+        if rows and abs(run.middle - rows[-1][-1].middle) < LEVEL * max(run.size, rows[-1][-1].size):
+            rows[-1].append(run)
+        else:
+            rows.append([run])
+    return rows
+
+
+def _is_code(row: Row) -> bool:
+    """A line's number before it, and a comment after it, may be in the text's font."""
+    for run in row[len(row) > 1 and row[0].text.isdecimal() :]:
+        if not _is_fixed(run):
+            return run is not row[0] and bool(re.match("#|//", run.text))
+        if COMMENT.search(run.text):
+            break
+    return True
+
+
+def _stretches(rows: list[Row]) -> Iterator[tuple[Row, list[Row], Row]]:
+    """Rows of code that follow one another, between the rows drawn before and after them."""
+    start = 0
+    flags = list(map(_is_code, rows))
+    for place, (upper, lower) in enumerate(pairwise(rows), 1):
+        flags[place] &= _is_code(upper) or not _wraps(upper, lower)
+    for end in range(1, len(rows) + 1):
+        if end < len(rows) and flags[end - 1] and flags[end] and _follows(rows[end - 1], rows[end]):
+            continue
+        if flags[start]:
+            yield rows[start - 1] if start else [], rows[start:end], rows[end] if end < len(rows) else []
+        start = end
+
+
+def _wraps(upper: Row, lower: Row) -> bool:
+    """Whether an unfinished sentence goes on in the lower row, at its own margin and pitch."""
+    last = upper[-1]
+    return (
+        last.text.count(" ") > PROSE_WORDS
+        and last.text[-1].isalpha()
+        and 0 < lower[0].middle - last.middle < LINE_STEP * last.size
+        and lower[0].left < upper[0].left + last.size / 2
     )
+
+
+def _follows(upper: Row, lower: Row) -> bool:
+    size = upper[-1].size
+    return (
+        0 < lower[0].middle - upper[0].middle < MAX_STEP * size
+        and abs(lower[0].left - upper[0].left) < MAX_INDENT * size
+        and abs(lower[-1].size - size) < 0.15 * size
+    )
+
+
+def _is_set_off(part: Part, rows: int, before: Row, after: Row) -> bool:
+    """Whether it is no line of a paragraph, nor a cell of a table, that happens to be all in that font."""
+    left, top, _, bottom = part.box
+    if not any(map(str.isalpha, part.text)) and not CODE_SIGNS.search(part.text):
+        return False
+    for row in (before, after):
+        if row and (top < row[0].middle < bottom or (len(row) > 1 and _is_cell_of(part, row))):
+            return False
+    if rows > 1:  # A stamp or a letterhead may be typed too.
+        return rows > STAMP_LINES or not IMPRINT.search(part.text) or bool(CODE_SIGNS.search(part.text))
+    near = [
+        row[0]
+        for row in (before, after)
+        if row and abs(row[0].middle - part.lines[0].middle) < MAX_STEP * part.size
+    ]
+    if not near:  # A stamp, or the value in a form.
+        return False
+    return part.size < 1.1 * near[0].size and all(
+        abs(other.middle - part.lines[0].middle) > LINE_STEP * other.size
+        or left > other.left + 1.9 * part.size
+        for other in near
+    )
+
+
+def _is_cell_of(part: Part, row: Row) -> bool:
+    """Whether the part stands under or over a later run of a row that has other type as well."""
+    is_near = min(abs(row[0].top - part.box[3]), abs(row[0].bottom - part.box[1])) < part.size
+    return is_near and any(
+        abs(run.left - part.box[0]) < 1 and run.left - last.right > part.size for last, run in pairwise(row)
+    )
+
+
+def _is_in_cells(part: Part, walls: list[Box]) -> bool:
+    """A frame around it is two walls, and a table has more, or one through it."""
+    left, top, right, bottom = part.box
+    beside = [x for x, start, _, end in walls if start < (top + bottom) / 2 < end]
+    return any(left < x < right for x in beside) or len(beside) % 2 == 1 < len(beside) or len(beside) > 4
+
+
+def listing_text(part: Part) -> str:
+    """Each run in its column, and a blank line wherever one fits."""
+    rows = rows_of(part.lines)
+    advance = _advance(part)
+    steps = [lower[0].bottom - upper[0].bottom for upper, lower in pairwise(rows)]
+    pitch = min(min(steps, default=0), 1.6 * part.size)
+    pitch = max(pitch, part.size * 0.9)
+    lines = []
+    for row, step in zip(rows, [0, *steps], strict=True):
+        lines += [""] * (int(step / pitch + 0.3) - 1)
+        line, end = "", part.box[0]
+        for run in row:
+            gap = min(round((run.left - end) / advance), MAX_SPACES)
+            line += " " * gap + _spaced(run, advance)
+            end = run.right
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _advance(part: Part) -> float:
+    """Spaces that were run together make a run seem wider, so the narrow ones tell."""
+    advances = sorted((run.right - run.left) / len(run.text) for run in part.lines if len(run.text) > 3)
+    return max(median(advances[: len(advances) // 2 + 1]) if advances else 0.6 * part.size, 0.3 * part.size)
+
+
+def _spaced(run: TextLine, advance: float) -> str:
+    words = run.text.split(" ")
+    if len(run.spaces) != 2 * (len(words) - 1) or not _is_fixed(run):
+        return run.text
+    widths = [end - start for start, end in zip(run.spaces[::2], run.spaces[1::2], strict=True)]
+    gaps = [" " * max(1, int(width / advance + 0.3)) for width in widths]
+    return "".join(word + gap for word, gap in zip(words, [*gaps, ""], strict=True))

@@ -7,11 +7,13 @@ from pagereader.evidence import Hazard
 from pagereader.layout.flow import in_order, join_broken
 from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
 from pagereader.layout.furniture import Page, mark_furniture
+from pagereader.layout.headings import cut_off_headings, mark_stated_headings, tidy_headings
 from pagereader.layout.joining import Joiner
 from pagereader.layout.labels import attach_labels
 from pagereader.layout.line_numbers import line_numbers
 from pagereader.layout.lines import join_runs
-from pagereader.layout.listings import as_listing
+from pagereader.layout.listings import find_listings
+from pagereader.layout.lists import nest, write_dots
 from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, usual_size, without
 from pagereader.layout.roles import mark_labels, mark_roles
@@ -27,19 +29,25 @@ def arrange(
     """`turned` is text at other angles. Tables take what lies in their cells, and the rest is left out."""
     level, upright = whole_rules(sheet.rules)
     numbers = line_numbers(runs)
-    lines = join_runs(without(numbers, runs), upright, mirrored)
-    body_size = usual_size(lines)
+    runs = without(numbers, runs)
+    listings = find_listings(runs, upright)
+    runs = without(_lines_in(listings), runs)
+    write_dots(sheet.dots, runs)
+    lines = join_runs(runs, upright, mirrored)
+    body_size = usual_size(lines or _lines_in(listings))
     joiner = Joiner(line.text for line in lines)
 
     tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
-    stacks = stack_lines(attach_labels(without(_lines_in(tables), lines), mirrored))
-    groups = [[listing] if (listing := as_listing(stack)) else cut_paragraphs(stack) for stack in stacks]
-    groups += [[table] for table in tables]
+    lines = attach_labels(without(_lines_in(tables), lines), mirrored)
+    stacks = stack_lines(lines, [listing.box for listing in listings])
+    groups = [cut_off_headings(cut_paragraphs(stack), sheet.bookmarks) for stack in stacks]
+    groups += [[whole] for whole in tables + listings]
 
     parts = [part for group in groups for part in group]
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
-    page = Page(parts, level, sheet.width, sheet.height, body_size)
+    page = Page(parts, level, upright, sheet.width, sheet.height, body_size)
     mark_furniture(page)
+    mark_stated_headings(parts, sheet.bookmarks)
     mark_roles(parts, level, sheet.height, body_size)
     mark_scattered_formulas(parts, level)
 
@@ -53,16 +61,20 @@ def arrange(
         "hard_table": doubtful_cells,
         "doubtful_order": doubtful,
     }
+    ordered = tidy_headings(ordered, sheet.height, body_size)
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:
         ordered[-1].role = "paragraph"  # Large writing at the end of a scan is a signature.
     # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
     ordered.sort(key=lambda part: part.role == "footnote")
-    parts = headers + join_broken(ordered) + furniture[len(headers) :]
+    ordered = join_broken(ordered)
+    nest(ordered)
+    parts = headers + ordered + furniture[len(headers) :]
     if numbers:
         parts.append(replace(part_of(numbers, "furniture"), left_out="they number the lines of the text"))
-    blocks = [(part, block_of(part, joiner, body_size)) for part in parts]
+    measure = max((line.right - line.left for line in lines), default=0)
+    blocks = [(part, block_of(part, joiner, body_size, measure)) for part in parts]
     return blocks, [hazard for hazard, present in found.items() if present]
 
 
-def _lines_in(tables: list[Part]) -> list[TextLine]:
-    return [line for table in tables for line in table.lines]
+def _lines_in(parts: list[Part]) -> list[TextLine]:
+    return [line for part in parts for line in part.lines]

@@ -1,11 +1,23 @@
 """Stacks lines that stand one under another, and cuts the stacks into paragraphs."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
+from pagereader.blocks import Box
 from pagereader.layout.parts import Part, TextLine, part_of
-from pagereader.layout.patterns import BULLET, CAPTION, DASHED_NUMBER, ITEM, LEADER, NOTE_SIGNS, SENTENCE_END
+from pagereader.layout.patterns import (
+    BULLET,
+    CAPTION,
+    CONTENTS_ENTRY,
+    DASHED_NUMBER,
+    ITEM,
+    NOTE_SIGNS,
+    SENTENCE_END,
+    section_depth,
+)
+from pagereader.stated import HEADING_TAGS
 
 SKYLINE_CELLS = 200
 # In ems.
@@ -19,7 +31,7 @@ HEADLINE = 13  # Points.
 PROSE_LETTERS = 22  # Newspaper columns hold about 30 characters a line, and table cells fewer.
 
 
-def stack_lines(lines: list[TextLine]) -> list[list[TextLine]]:
+def stack_lines(lines: list[TextLine], insets: Sequence[Box] = ()) -> list[list[TextLine]]:
     """Each stack is a piece of a column in one size of type, with nothing branching off beside it."""
     if not lines:
         return []
@@ -37,13 +49,18 @@ def stack_lines(lines: list[TextLine]) -> list[list[TextLine]]:
     stacks: list[list[TextLine]] = []
     stack_of: dict[TextLine, list[TextLine]] = {}
     for line, upper in above.items():
-        if len(upper) == 1 and followers[upper[0]] == 1 and same_size(line, upper[0]):
+        is_next = len(upper) == 1 and followers[upper[0]] == 1 and same_size(line, upper[0])
+        if is_next and not any(_is_between(inset, upper[0], line) for inset in insets):
             stack = stack_of[upper[0]]
         else:
             stacks.append(stack := [])
         stack.append(line)
         stack_of[line] = stack
     return stacks
+
+
+def _is_between(inset: Box, upper: TextLine, lower: TextLine) -> bool:
+    return upper.middle < inset[1] < lower.top and inset[0] < lower.right and lower.left < inset[2]
 
 
 def _lines_above(lines: list[TextLine]) -> dict[TextLine, list[TextLine]]:
@@ -99,14 +116,16 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     if len(earlier) == 1 and DASHED_NUMBER.fullmatch(first):
         return True
     if BULLET.match(text):
-        return text[0] not in "-–*" or bool(BULLET.match(first) or last[-1] == ":")
+        return text[0] not in "-–*" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")
     if ITEM.match(text):
+        if earlier[-1].bold and not line.bold:
+            return True
         return last[-1] not in "-," and bool(
-            SENTENCE_END.search(last) or last[-1] == ";" or ITEM.match(first)
+            SENTENCE_END.search(last) or last[-1] == ";" or ITEM.match(first) or BULLET.match(first)
         )
     if text[0] in NOTE_SIGNS:
         return first[0] in NOTE_SIGNS
-    return (text[0] == "©" and last[-1] == ".") or bool(last[-1].isdigit() and LEADER.search(last))
+    return (text[0] == "©" and last[-1] == ".") or bool(CONTENTS_ENTRY.search(last))
 
 
 def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
@@ -118,6 +137,10 @@ def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
 
 def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) -> bool:
     last = earlier[-1]
+    if line.tag != last.tag:
+        return True
+    if line.tag in HEADING_TAGS:
+        return bool(section_depth(line.text))
     if _begins_entry(line, earlier) or (len(earlier) == 1 and _stands_apart(last, line)):
         return True
     if last.text[-1] in "-," or line.text[0].islower():

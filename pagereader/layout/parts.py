@@ -36,6 +36,7 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
     fixed_width: bool = False
     tag: str = ""
     """What the PDF itself calls it."""
+    spaces: tuple[float, ...] = ()
 
     @property
     def box(self) -> Box:
@@ -59,6 +60,8 @@ class Part(msgspec.Struct, gc=False, eq=False):
     """A table whose cells may have been told apart wrongly."""
     left_out: str | None = None
     is_edge: bool = False
+    depth: int = 0
+    """A heading's, where the PDF states it, or how many lists an item's own is nested in."""
 
 
 def part_of(lines: list[TextLine], role: Role = "paragraph") -> Part:

@@ -3,16 +3,18 @@
 import re
 
 BULLETS = "•●○◦▪▫■□◆◇♦►▶▸➢➤➔✓✔❖‣⁃∙·"
-BULLET = re.compile(rf"[{BULLETS}]\s*|[-–*\ue000-\uf8ff]\s+")
+TICK = re.compile(r"[✓✔✗✘✕☐☑☒□❌✅]")
+"""It begins an item as a bullet does, but says something, so it stays."""
+BULLET = re.compile(rf"(?:[{BULLETS}]|{TICK.pattern})\s*|[-–*\ue000-\uf8ff]\s+|\ufffd (?=[A-Z][a-z ])")
 _LABEL = r"\[\d{1,3}\]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
 ITEM = re.compile(rf"(?:{_LABEL})\s")
 MARKER = re.compile(
-    rf"(?:[{BULLETS}\-–—*o☐☒☑\ufffd\ue000-\uf8ff]|{_LABEL}|[A-Z]\.|[IVX]+\.|\d{{1,2}}(?:\.\d{{1,2}})+\.?)"
+    rf"(?:[{BULLETS}\-–—*o☐☒☑✗✘✕\ufffd\ue000-\uf8ff]|{_LABEL}|[A-Z]\.|[IVX]+\.|\d{{1,2}}(?:\.\d{{1,2}})+\.?)"
 )
 """A bullet, an item's label or a section's number, standing alone."""
 SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+[^\W\d]")
 CAPTION = re.compile(
-    r"(?i:fig(?:ure|ura|\.)?|tab(?:le|la|ela|elle|ella|leau|el|\.)|abb(?:ildung|\.)|scheme|chart|exhibit|plate"
+    r"(?i:fig(?:ure|ura|\.)?|tab(?:le|la|ela|elle|ella|leau|el|\.)|abb(?:ildung|\.)|scheme|chart|exhibit|plate|listing"
     r"|gr[aá]fico|quadro|cuadro|gambar|рис(?:унок|\.)|таблица|图|圖|図|表)"
     r"\s*[A-Z]?[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-](?!\d)|\s*$|\s+[^a-z(])"
 )
@@ -23,4 +25,15 @@ DASHED_NUMBER = re.compile(r"[-–— ]+\d{1,4}[-–— ]+")
 """A typist's page number."""
 LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
 """The dots that lead from an entry to its page number."""
+CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2,} ?(?:\d{1,4}|[ivx]{1,5})$")
 NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")
+_SECTION_NUMBER = re.compile(
+    r"(?:(?:(?i:chapter|appendix) (?:\d+|[A-Z]+)[.:]?|[IVX]{2,5}\.|[IV]\.)"
+    r"|(?P<letter>[A-Z]\.)|(?:\d{1,2}|[A-Z](?=\.\d))(?P<further>(?:\.\d{1,2})*)\.?)\s+[^\W\d]"
+)
+
+
+def section_depth(text: str) -> int:
+    """1 for "3 Tides" or "III. Tides", 2 for "3.1 Gauges" or "B. Gauges", and 0 with no number."""
+    number = _SECTION_NUMBER.match(text)
+    return 1 + bool(number["letter"]) + (number["further"] or "").count(".") if number else 0

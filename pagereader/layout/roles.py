@@ -3,13 +3,12 @@
 from pagereader.blocks import Box
 from pagereader.boxes import area, holds_centre
 from pagereader.layout.formulas import is_formula
+from pagereader.layout.headings import HEADING_LETTERS, HEADING_SIZE, TITLE_SIZE, is_heading
 from pagereader.layout.paragraphs import PROSE_LETTERS
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, NOTE_SIGNS, SECTION
+from pagereader.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, NOTE_SIGNS
 
-# Times the size of the body text.
-TITLE_SIZE, HEADING_SIZE, ROUGH_HEADING_SIZE, SMALL_PRINT = 1.45, 1.14, 1.4, 0.94
-HEADING_LETTERS = 160
+SMALL_PRINT = 0.94  # Times the size of the body text.
 BACKGROUND = 0.7  # A picture over this share of the page is a scan or a backdrop, not a figure.
 MAX_FIGURES = MAX_NOTES = 60
 
@@ -49,37 +48,12 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
             part.role = "caption"
         elif is_formula(part):
             part.role = "formula"
-        elif _is_heading(part, text_size):
+        elif is_heading(part, parts, text_size):
             part.role = "heading"
         elif BULLET.match(first) or ITEM.match(first):
             part.role = "list_item"
-    headings = [part for part in body if part.role == "heading"]
-    largest = max(headings, key=lambda part: part.size, default=None)
-    if largest and largest.size >= TITLE_SIZE * body_size and largest.box[1] < height / 2:
-        largest.role = "title"
     _mark_footnotes(
         [part for part in body if part.role in ("paragraph", "list_item")], rules, height, text_size
-    )
-
-
-def _is_heading(part: Part, body_size: float) -> bool:
-    if len(part.lines) > 4:
-        return False
-    text = part.text
-    if len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2 or BULLET.match(text):
-        return False
-    if part.size >= (ROUGH_HEADING_SIZE if part.lines[0].measured else HEADING_SIZE) * body_size:
-        return len(text) < HEADING_LETTERS / 2 or not (text.endswith(".") or text[0].islower())
-    if (
-        len(part.lines) > 2
-        or part.size < SMALL_PRINT**2 * body_size
-        or text[0].islower()
-        or text[-1] in ".,;"
-    ):
-        return False
-    numbered = SECTION.match(text)
-    return all(line.bold for line in part.lines) or bool(
-        numbered and ("." in numbered[1] or text.isupper()) and len(text) < HEADING_LETTERS / 2
     )
 
 

@@ -1,18 +1,30 @@
 """What a part says, as a block."""
 
+import re
+
 from pagereader.blocks import Block
+from pagereader.layout.headings import TITLE_SIZE, style_of
 from pagereader.layout.joining import Joiner
 from pagereader.layout.listings import listing_text
+from pagereader.layout.lists import split_marker
 from pagereader.layout.marking import marked_label, marked_paragraph
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import BULLET, LEADER, SECTION
-from pagereader.layout.roles import TITLE_SIZE
+from pagereader.layout.patterns import ITEM, LEADER, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
 
+HARD_BREAK = "  \n"
+SHORT_LINE = 0.7  # Of the measure.
+LONGEST_VERSE = 24  # Ems.
+FRESH_START = re.compile(r"[“\"'‘(+]?[0-9A-Za-zÀ-ԯ]")
+UNFINISHED = re.compile(r"(?:[-&/]|(?<!\S)(?:the|an?|of|and|or|for|to|in|by|with|de|la|der|die|und))$")
 
-def block_of(part: Part, joiner: Joiner, body_size: float) -> Block:
-    """It has no box or lines yet: those are in the frame of the page as it is shown."""
+
+def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Block:
+    """It has no box or lines yet: those are in the frame of the page as it is shown.
+
+    `measure` is the width of the page's longest line.
+    """
     if part.cells:
         return Block(
             "table" if part.role == "table" else "furniture", write_table(part.cells)[0], cells=part.cells
@@ -22,15 +34,31 @@ def block_of(part: Part, joiner: Joiner, body_size: float) -> Block:
     text = joiner.join([line.text for line in part.lines])
     if "...." in text or ". . . ." in text:
         text = LEADER.sub(" ... ", text).strip()
-    if part.role == "title":
-        return Block("heading", marked_label(text, part.lines), level=1)
-    if part.role == "heading":
-        numbered = SECTION.match(text)
+    if part.role in ("title", "heading"):
         is_minor = part.size < (1 + TITLE_SIZE) / 2 * body_size and not text.isupper()
-        depth = numbered[1].count(".") if numbered else int(is_minor)
-        return Block("heading", marked_label(text, part.lines), level=min(2 + depth, 6))
-    if part.role == "list_item" and (bullet := BULLET.match(text)):
-        return Block("list_item", marked_paragraph(text[bullet.end() :], part.lines), marker="-")
+        level = 1 if part.role == "title" else min(1 + (section_depth(text) or 1 + is_minor), 6)
+        return Block("heading", marked_label(text, part.lines), level=level, style=style_of(part))
+    if part.role == "list_item":
+        marker, text = split_marker(text)
+        return Block("list_item", marked_paragraph(text, part.lines), level=part.depth, marker=marker)
     if part.role in ("formula", "furniture"):
         return Block(part.role, escape_paragraph(text))
+    if part.role == "paragraph" and _is_broken_by_hand(part, measure):
+        return Block("paragraph", HARD_BREAK.join(marked_paragraph(line.text, [line]) for line in part.lines))
     return Block(part.role, marked_paragraph(text, part.lines))
+
+
+def _is_broken_by_hand(part: Part, measure: float) -> bool:
+    """An address or a verse: short lines, each of which begins afresh, as wrapped ones hardly ever do."""
+    lines = part.lines
+    return (
+        len(lines) > 1
+        and part.box[2] - part.box[0] < min(SHORT_LINE * measure, LONGEST_VERSE * part.size)
+        and all(
+            (FRESH_START.match(line.text) and not line.text[0].islower()) or "@" in line.text[1:]
+            for line in lines
+        )
+        and not any(ITEM.match(line.text) for line in lines)
+        and not any(UNFINISHED.search(line.text) for line in lines[:-1])
+        and (len(lines) > 2 or lines[0].right - lines[0].left < lines[1].right - lines[1].left)
+    )

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from pagereader.blocks import Block
 
 INDENT = "    "  # Deep enough to nest under `10.`, and not so deep as to be code under `-`.
@@ -10,12 +12,14 @@ INDENT = "    "  # Deep enough to nest under `10.`, and not so deep as to be cod
 
 def write_markdown(blocks: Iterable[Block]) -> str:
     """Without the blocks that are left out."""
-    pieces, in_list = [], False
+    pieces, open_levels = [], list[int]()
     for block in blocks:
         if block.text and not block.left_out:
             is_item = block.kind == "list_item" and bool(block.marker)
-            pieces += ["\n" if is_item and in_list else "\n\n", write_block(block)]
-            in_list = is_item
+            pieces.append("\n" if is_item and open_levels else "\n\n")
+            # A page or a chunk may begin inside a list, and an indent with no item above it would be code.
+            open_levels = [*(level for level in open_levels if level < block.level), block.level] * is_item
+            pieces.append(write_block(replace(block, level=len(open_levels) - 1) if is_item else block))
     return "".join(pieces[1:])
 
 

@@ -82,6 +82,13 @@ def test_a_supposed_footer_comes_back_if_no_other_page_has_one():
     assert dropped(report([guess("Tides")], [guess("Winds")], [])) == ["Tides", "Winds"]
 
 
+def test_a_number_comes_back_if_it_is_out_of_step_and_out_of_place():
+    def number(text, top):
+        return [block(text, top, "furniture", left_out="a number", is_edge=True)]
+
+    assert dropped(report([], number("4041", 30), number("3", 100))) == ["3"]
+
+
 def test_a_title_stays_though_the_running_head_repeats_it():
     heads = [[block("Harbour Dues", top, is_edge=True)] for top in (110, 30, 30, 30)]
     assert dropped(report(*heads)) == ["Harbour Dues"] * 3
@@ -119,3 +126,27 @@ def test_sections_go_on_across_pages():
         (2, ["Tides", "Dues"]),
     ]
     assert title_of(blocks) == "Tides"
+
+
+def across(first, second):
+    pages = {1: parsed(first), 2: parsed(second)}
+    for each in (*pages[1], *pages[2]):
+        each.box = (60 + 20 * each.text.startswith("inner"), 0, 500, 10)
+    return assemble(pages, False)[2]
+
+
+def test_a_table_that_goes_on_overleaf_gets_its_head_again():
+    first = "| Berth | Fee |\n| --- | --- |\n| B1 | 12 |"
+    (table,) = across(first, "| B2 | 14 |\n| --- | --- |\n| B3 | 16 |")
+    assert table.text == "| Berth | Fee |\n| --- | --- |\n| B2 | 14 |\n| B3 | 16 |"
+    for other in (
+        "| Berth | Fee |\n| --- | --- |\n| B2 | 14 |",
+        "| Crane | Load |\n| --- | --- |\n| C1 | 9 |",
+    ):
+        assert across(first, other)[0].text == other
+
+
+def test_a_list_that_goes_on_overleaf_keeps_its_depth_and_is_not_written_as_code():
+    items = across("- outer\n    - inner one", "- inner two\n- outer")
+    assert [each.level for each in items] == [1, 0]
+    assert write_markdown(items) == "- inner two\n- outer"

@@ -136,7 +136,11 @@ def _plain_reason(part: Part, page: Page) -> str | None:
         in_column = sum(other.box[0] < right and other.box[2] > left for other in page.parts)
         in_row = sum(other.box[1] < bottom and other.box[3] > top for other in page.parts)
         is_alone = (at_side and in_column == 1) or (depth < TRIM and in_row <= 3)
-        return IS_NUMBER if is_alone and not page.has_number() else None
+        return (
+            IS_NUMBER
+            if is_alone and not (page.has_number() or part.is_edge or page.is_in_cell(part))
+            else None
+        )
     if depth > REACH or part.size > LARGE * page.em or NOTE_MARK.match(text) or ITEM.match(text):
         return None
     if depth < MARGIN and is_tagged(part, page) and not is_message(part):

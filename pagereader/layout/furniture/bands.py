@@ -48,9 +48,12 @@ class Band(NamedTuple):
 
 
 class Page:
-    def __init__(self, parts: list[Part], rules: list[Box], width: float, height: float, em: float) -> None:
+    def __init__(
+        self, parts: list[Part], rules: list[Box], walls: list[Box], width: float, height: float, em: float
+    ) -> None:
         self.parts, self.width, self.height, self.em = parts, width, height, em
         self._rules = [rule for rule in rules if rule[2] - rule[0] > LONG_RULE * em]
+        self._walls = walls
         self._titles = [
             part
             for part in parts
@@ -103,6 +106,12 @@ class Page:
         """Whether it has the size of the text, and a font that other text has too."""
         shared = self._letters_by_type[part.size, part.lines[0].font] > 2 * len(part.text)
         return SMALLER < part.size / self.em < LARGER and (shared or part.lines[0].measured)
+
+    def is_in_cell(self, part: Part) -> bool:
+        """Whether rules stand on both its sides, and a third in its row."""
+        left, top, right, bottom = part.box
+        walls = [x for x, start, _, end in self._walls if start < (top + bottom) / 2 < end]
+        return len(walls) > 2 and min(walls) < left and right < max(walls)
 
     def is_flush(self, part: Part) -> bool:
         """Whether it begins where a paragraph does, give or take an indent."""

@@ -2,7 +2,7 @@
 
 import re
 
-from pagereader.layout.furniture.bands import CLEAR_GAP, MARGIN, TRIM, WIDE_GAP, Band, Page
+from pagereader.layout.furniture.bands import CLEAR_GAP, MARGIN, TIGHT_GAP, TRIM, WIDE_GAP, Band, Page
 from pagereader.layout.furniture.wording import (
     IMPRINT,
     MESSAGE,
@@ -25,7 +25,7 @@ INTERRUPTS = "it stands in the margin, above a sentence that goes on from the pa
 LIKE_FOOTER = "it stands apart in the margin, in the type of the page's footer"
 OUTSIDE = "it stands further out than the page's number or imprint"
 ON_LATER_PAGE = "it is cut off from the text at the very edge of a numbered page that is not the first"
-CERTAIN = (TAGGED, IS_NUMBER, IS_NOTICE, IS_IMPRINT)
+CERTAIN = (TAGGED, IS_NOTICE, IS_IMPRINT)
 """These hold for a single page too. Other pages may overrule the rest."""
 
 LATER_PAGE = re.compile(r"(?!\D*0*1(?!\d)).*")
@@ -38,7 +38,7 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
     """What the part's own words or tags show."""
     text = part.text
     if PAGE_NUMBER.fullmatch(text):
-        return IS_NUMBER
+        return IS_NUMBER if is_tagged(part, page) or not _is_datum(part, band, page) else None
     if is_notice(part, page):
         return IS_NOTICE
     if is_message(part):
@@ -53,9 +53,25 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
     return IS_IMPRINT if IMPRINT.search(text) else None
 
 
+def _is_datum(number: Part, band: Band, page: Page) -> bool:
+    """Whether it is a cell of a row that the page's end cut off from its table. A spread has two numbers."""
+    if not number.text.isdecimal():
+        return False
+    level = [
+        other for other in band.numbers if other.text.isdecimal() and abs(other.box[1] - number.box[1]) < 2
+    ]
+    is_spread = len(level) == 2 and abs(int(level[0].text) - int(level[1].text)) <= 1
+    is_attached = band.worded and band.gap < TIGHT_GAP and not band.ruled and page.is_body_type(number)
+    return (
+        (len(level) > 1 and not is_spread)
+        or bool(is_attached)
+        or (bool(band.worded) and page.is_in_cell(number))
+    )
+
+
 def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) -> str | None:
     """What follows from the furniture that is `proven`, and from the text."""
-    if is_message(part):
+    if is_message(part) or any(number not in proven for number in band.numbers):
         return None
     _, top, _, bottom = part.box
     is_apart = band.gap > CLEAR_GAP or band.ruled

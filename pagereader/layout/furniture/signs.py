@@ -27,6 +27,7 @@ from pagereader.layout.furniture.wording import (
 )
 from pagereader.layout.parts import Part
 from pagereader.layout.patterns import BULLET, CAPTION, LEADER, NOTE_MARK, SECTION, SENTENCE_END
+from pagereader.stated import HEADING_TAGS
 
 ENOUGH = 3  # A page number beside the text is enough by itself.
 MAX_LINES, MAX_TABLE_LINES = 6, 12  # A letterhead's address, and a box of document control.
@@ -38,7 +39,11 @@ MAX_PARTS = 8  # More, side by side, are the labels of a map.
 def is_content(part: Part, band: Band, page: Page) -> bool:
     """Whether the part is surely text, so that nothing from here inward is furniture."""
     text = part.text
+    if part.role == "code" and len(part.lines) > 1:
+        return True
     if len(part.lines) > (MAX_TABLE_LINES if part.role == "table" else MAX_LINES):
+        return True
+    if part.lines[0].tag in HEADING_TAGS:
         return True
     in_figure = part.role == "figure" and band.worded and band.depth > (MARGIN if band.at_top else FOOT)
     if part.role == "table" or in_figure:

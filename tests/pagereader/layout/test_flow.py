@@ -120,7 +120,7 @@ def test_headings_lists_and_contents():
 
 
 def test_a_listing_keeps_its_lines_and_indents():
-    runs = [run("if tide > 3:", 60, 200, font="Courier"), run("sail()", 84, 212, font="Courier")]
+    runs = [run("if tide > 3:", 60, 200, font="Courier"), run("sail()", 80, 212, font="Courier")]
     assert markdown(runs) == ["```\nif tide > 3:\n    sail()\n```"]
 
 

@@ -72,6 +72,7 @@ FULL_PAGE = lines([line.text for line in BODY * 3][:50], 60, 110)
         [("Smith et al. found that the copyright of the charts lay with the", 60, 10, False)],
         [("Amount due: $1,204.50", 400, 9, False)],
         [("Balance", 380, 10, False), ("1204.50", 480, 10, False)],
+        [("Heron", 60, 10, False), ("12", 200, 10, False), ("450", 300, 10, False)],
         [("Warning: deep water", 60, 8, False)],
         [("Do not moor at the fuel berth", 60, 8, False)],
         [("18", 60, 8, False), ("See the minutes of the board for that year.", 85, 8, False)],

@@ -1,0 +1,123 @@
+"""Heading levels for a whole document, so that one style has one level on every page.
+
+Tags and the outline state some levels. The rest follow from section numbers, and from type: a heading
+lies under the nearest one before it that is set more prominently.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pagereader.blocks import Block, HeadingStyle
+from pagereader.layout.patterns import section_depth
+
+DEEPEST = 6
+SAME_SIZE, ROUGHLY_SAME_SIZE = 1.04, 1.25
+
+
+class Look(NamedTuple):
+    """Sorts from the slightest to the most prominent."""
+
+    size: float
+    capitals: bool
+    bold: bool
+    upright: bool
+
+
+class Rank(NamedTuple):
+    look: Look
+    shallowness: int
+    """Minus the depth of its section number."""
+
+
+def set_levels(blocks: Sequence[Block]) -> None:
+    """Headings with no style keep the level that their engine gave them."""
+    styled = [(block, block.style) for block in blocks if block.kind == "heading" and block.style]
+    if not styled:
+        return
+    headings, styles = [block for block, _ in styled], [style for _, style in styled]
+    ranks = _ranks(headings, styles)
+    title = _title(headings, ranks, blocks[0].page)
+    sections = [place for place in range(len(headings)) if place != title]
+    if not sections:
+        headings[0].level = 1
+        return
+    highest = max(ranks[place] for place in sections)
+    top = 2 - (
+        title is None and any(headings[place].is_title for place in sections if ranks[place] == highest)
+    )
+    stated = {place: depth for place in sections if (depth := styles[place].depth)}
+    shift = top - min(stated.values(), default=0)
+    levels = _levels(
+        [ranks[place] for place in sections], [stated.get(place, 0) for place in sections], top, shift
+    )
+    for place in sections:
+        headings[place].level = min(
+            stated[place] + shift if place in stated else levels[ranks[place]], DEEPEST
+        )
+    if title is not None:
+        headings[title].level = 1
+
+
+def _ranks(headings: list[Block], styles: list[HeadingStyle]) -> list[Rank]:
+    """A heading with no number, such as "References", ranks with the numbered ones that look like it."""
+    sizes: dict[float, float] = {}
+    step = float("inf")
+    for style in sorted(styles, key=lambda style: -style.size):
+        step = (
+            style.size if style.size * (ROUGHLY_SAME_SIZE if style.is_rough else SAME_SIZE) < step else step
+        )
+        sizes.setdefault(style.size, step)
+    looks = [Look(sizes[style.size], style.capitals, style.bold, not style.italic) for style in styles]
+    # "FAQ" is in capitals by chance.
+    counts = Counter(looks)
+    looks = [
+        lower if len(heading.text) < 8 and counts[lower := look._replace(capitals=False)] else look
+        for heading, look in zip(headings, looks, strict=True)
+    ]
+    depths = [section_depth(heading.text) for heading in headings]
+    shallowest: dict[Look, int] = {}
+    for look, depth in zip(looks, depths, strict=True):
+        if depth:
+            shallowest[look] = min(depth, shallowest.get(look, depth))
+    return [
+        Rank(look, -(depth or shallowest.get(look, 0))) for look, depth in zip(looks, depths, strict=True)
+    ]
+
+
+def _title(headings: list[Block], ranks: list[Rank], first_page: int) -> int | None:
+    """The most prominent heading of the first page that has any, if no other in the document is like it."""
+    page = headings[0].page
+    place = max((place for place, each in enumerate(headings) if each.page == page), key=ranks.__getitem__)
+    title, look = headings[place], ranks[place].look
+    is_alone = sum(rank.look == look for rank in ranks) == 1
+    stands_out = title.is_title or (page == first_page == 1 and not place and len(headings) > 1)
+    return (
+        place if is_alone and stands_out and page - first_page < 3 and not section_depth(title.text) else None
+    )
+
+
+def _levels(ranks: list[Rank], stated: list[int], top: int, shift: int) -> dict[Rank, int]:
+    parents: dict[Rank, Counter[Rank | None]] = defaultdict(Counter)
+    votes: dict[Rank, Counter[int]] = defaultdict(Counter)
+    counts = Counter(ranks)
+    above: list[Rank] = []
+    for rank, depth in zip(ranks, stated, strict=True):
+        above = [other for other in above if other > rank]
+        # A lone "Contents" in large type does not hold the numbered sections after it.
+        holders = [other for other in above if counts[other] > 1 or other.shallowness or not rank.shallowness]
+        parents[rank][holders[-1] if holders else None] += 1
+        votes[rank].update([depth + shift] if depth else [])
+        above.append(rank)
+    levels: dict[Rank, int] = {}
+    numbered: dict[int, int] = {}
+    for rank in sorted(counts, reverse=True):
+        parent = parents[rank].most_common(1)[0][0]
+        level = levels[parent] + 1 if parent else top
+        if votes[rank]:
+            level = votes[rank].most_common(1)[0][0]
+        elif rank.shallowness < -1:
+            level = numbered.get(-1, top) - rank.shallowness - 1
+        levels[rank] = level
+        numbered.setdefault(rank.shallowness, level)
+    return levels

@@ -1,0 +1,238 @@
+"""Finds headings: those that the PDF states, and those that look the part. The document sets their levels."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+
+from rapidfuzz import fuzz
+
+from pagereader.blocks import HeadingStyle
+from pagereader.boxes import enclose
+from pagereader.layout.marking import find_mark
+from pagereader.layout.parts import Part, TextLine, part_of
+from pagereader.layout.patterns import BULLET, CONTENTS_ENTRY, ITEM, SECTION, SENTENCE_END, section_depth
+from pagereader.stated import HEADING_TAGS
+
+# Times the size of the body text.
+TITLE_SIZE, HEADING_SIZE, ROUGH_HEADING_SIZE, SMALL_CAPITALS = 1.45, 1.14, 1.4, 0.75
+SMALLEST_BOLD = 0.88
+HEADING_LETTERS, SHORT = 160, 80
+SPACE_ABOVE, MAX_SPACE_BELOW = 0.7, 2.5  # Ems.
+SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
+MAX_BOOKMARKS = 60  # On one page. More are an index's.
+SECTION_NAME = re.compile(
+    r"(?i:abstract|introduction|references|bibliography|acknowledge?ments?|conclusions?|appendix(?: [A-Z])?)"
+)
+LABEL = re.compile(
+    r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,9})?\.?|\d{1,2}|[IVX]{1,5}"
+)
+NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
+RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
+KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
+AFFILIATION = re.compile(r"(?i:universi|institut|department|dept\.|college|laborator|school of|\w@\w)")
+
+Bookmarks = list[tuple[int, str]]
+
+
+def cut_off_headings(group: list[Part], bookmarks: Bookmarks) -> list[Part]:
+    """Parts the headings that were taken for the start of their paragraph."""
+    titles = {_letters(title) for _, title in bookmarks[:MAX_BOOKMARKS]}
+    return [piece for part in group for piece in _cut(part, titles)]
+
+
+def _cut(part: Part, titles: set[str]) -> Iterator[Part]:
+    first, *rest = part.lines
+    if part.role != "paragraph" or len(part.text) < SHORT:
+        yield part
+    elif (
+        rest
+        and not rest[0].text[0].islower()
+        and _is_named(first.text, titles)
+        and not _is_named(part.text, titles)
+    ):
+        yield from (part_of([first]), part_of(rest))
+    elif length := _run_in(first, titles, bool(rest) and rest[0].left < first.left - first.size / 2):
+        heading, remainder = _split(first, length)
+        yield part_of([heading], "heading")
+        yield part_of([remainder, *rest] if remainder.text else rest)
+    else:
+        yield part
+
+
+def _is_named(text: str, titles: set[str]) -> bool:
+    return bool(SECTION_NAME.fullmatch(text)) or (_letters(text) or "?") in titles
+
+
+def _run_in(line: TextLine, titles: set[str], is_indented: bool) -> int:
+    """The length of the heading that begins the line. Bold words with no number or bookmark are only bold."""
+    if abstract := RUN_IN_ABSTRACT.match(line.text):
+        return abstract.end()
+    numbering = NUMBERING.match(line.text)
+    for mark in line.marks[:3]:
+        start = find_mark(mark, line.text)
+        if (
+            mark.style in ("bold", "italic")
+            and start is not None
+            and start <= (numbering.end() if numbering else 0)
+        ):
+            end = start + len(mark.text)
+            end += line.text[end : end + 1] in (".", ":")
+            # An item of a list has its label hang out instead.
+            is_numbered = line.text[end - 1] in ".:" and (
+                section_depth(line.text) > 1 or (numbering and is_indented)
+            )
+            if end < len(line.text) and (is_numbered or _letters(line.text[:end]) in titles):
+                return end
+    return 0
+
+
+def _split(line: TextLine, length: int) -> tuple[TextLine, TextLine]:
+    cut = line.left + (line.right - line.left) * length / len(line.text)
+    heading, remainder = copy(line), copy(line)
+    heading.text, heading.right, heading.marks = line.text[:length].rstrip(" .:—–"), cut, ()
+    heading.bold |= any(mark.style == "bold" for mark in line.marks[:2])
+    heading.italic |= any(mark.style == "italic" for mark in line.marks[:2])
+    remainder.text, remainder.left = line.text[length:].strip(), cut
+    remainder.marks = tuple(mark for mark in line.marks if mark.start + len(mark.text) > length)
+    return heading, remainder
+
+
+def _letters(title: str) -> str:
+    numbering = NUMBERING.match(title)
+    return "".join(filter(str.isalpha, title[numbering.end() if numbering else 0 :])).casefold()
+
+
+def mark_stated_headings(parts: list[Part], bookmarks: Bookmarks) -> None:
+    short = [
+        part
+        for part in parts
+        if part.role in ("paragraph", "heading", "figure") and len(part.text) < 2 * HEADING_LETTERS
+    ]
+    for part in short:
+        tag = part.lines[0].tag
+        is_sentence = len(part.text) > HEADING_LETTERS and part.text[-1] == "."
+        if tag in HEADING_TAGS and any(map(str.isalnum, part.text)) and not is_sentence:
+            part.role, part.depth = "title" if tag == "Title" else "heading", HEADING_TAGS.index(tag)
+    letters = {
+        part: _letters(part.text) for part in short if bookmarks and not CONTENTS_ENTRY.search(part.text)
+    }
+    for depth, title in bookmarks[:MAX_BOOKMARKS]:
+        wanted = _letters(title)
+        alike = [part for part, own in letters.items() if wanted and fuzz.ratio(own, wanted) >= SAME_TITLE]
+        if best := max(
+            alike, key=lambda part: (part.size, part.lines[0].bold, not part.is_edge), default=None
+        ):
+            del letters[best]
+            if best.role != "title":
+                best.role, best.depth, best.is_edge = "heading", best.depth or depth, False
+
+
+def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
+    text, first = part.text, part.lines[0]
+    if len(part.lines) > 4 or len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2:
+        return False
+    if BULLET.match(text) or CONTENTS_ENTRY.search(text) or KEYWORDS.match(text):
+        return False
+    if part.size >= (ROUGH_HEADING_SIZE if first.measured else HEADING_SIZE) * body_size:
+        return not (text.endswith(".") or text[0].islower()) or (
+            len(text) < SHORT and not (text.endswith(".") and text[0].islower())
+        )
+    if (
+        len(part.lines) > 2
+        or part.size < SMALL_CAPITALS * body_size
+        or text[0].islower()
+        or text[-1] in ".,;"
+    ):
+        return False
+    if all(line.bold for line in part.lines):
+        return part.size >= SMALLEST_BOLD * body_size
+    numbered = SECTION.match(text)
+    if numbered and ("." in numbered[1] or text.isupper()) and len(text) < SHORT:
+        return part.size >= SMALLEST_BOLD * body_size or text.isupper()
+    return len(text) < SHORT and not first.measured and _is_quiet_heading(part, parts, body_size)
+
+
+def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
+    """One in capitals or italics, at the text's size, right over text and with more space above."""
+    text, (left, top, right, bottom) = part.text, part.box
+    is_named = SECTION_NAME.fullmatch(text)
+    is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 0.6 * len(text) > 2
+    is_italic = all(line.italic for line in part.lines) and part.size > SMALLEST_BOLD * body_size
+    if (
+        not (is_named or is_capitals or is_italic)
+        or SENTENCE_END.search(text)
+        or (ITEM.match(text) and text[0] == "[")
+    ):
+        return False
+    column = [other for other in parts if other is not part and other.box[0] < right and other.box[2] > left]
+    above = max(
+        (other for other in column if other.box[1] < top), key=lambda other: other.box[3], default=None
+    )
+    below = min(
+        (other for other in column if other.box[1] > top), key=lambda other: other.box[1], default=None
+    )
+    if is_named or section_depth(text):
+        return not above or above.role != "caption" or top - above.box[3] > part.size
+    if not (above and below) or above.role == "caption" or below.role not in ("paragraph", "list_item"):
+        return False
+    over, under = top - above.box[3], below.box[1] - bottom
+    return (
+        len(below.text) > HEADING_LETTERS
+        and not below.text[0].islower()
+        and not below.lines[0].italic
+        and over > max(SPACE_ABOVE * part.size, 0.9 * under)
+        and under < MAX_SPACE_BELOW * part.size
+    )
+
+
+def tidy_headings(parts: list[Part], height: float, body_size: float) -> list[Part]:
+    """Joins "Chapter 2" to the heading after it, finds the page's title, and demotes a byline."""
+    tidy: list[Part] = []
+    for part in parts:
+        if tidy and _is_label_of(tidy[-1], part, body_size):
+            label = tidy.pop()
+            part.lines, part.text = label.lines + part.lines, f"{label.text} {part.text}"
+            part.box, part.depth = enclose([label.box, part.box]), part.depth or label.depth
+        tidy.append(part)
+    headings = [part for part in tidy if part.role in ("heading", "title")]
+    largest = max(headings, key=lambda part: part.size, default=None)
+    if largest and largest.box[1] < height / 2:
+        if largest.size >= TITLE_SIZE * body_size:
+            largest.role = "title"
+        _drop_byline(tidy[tidy.index(largest) + 1 :])
+    return tidy
+
+
+def _is_label_of(label: Part, part: Part, body_size: float) -> bool:
+    """As "CHAPTER" is over "ONE", and both are over the chapter's title."""
+    return (
+        part.role == "heading"
+        and (label.role == "heading" or (label.role == "paragraph" and label.size > HEADING_SIZE * body_size))
+        and bool(LABEL.fullmatch(label.text))
+        and -2 * part.size < part.box[1] - label.box[3] < 4 * part.size
+        and not section_depth(part.text)
+        and (part.size >= 0.9 * label.size or not label.text[0].isalpha())
+    )
+
+
+def _drop_byline(after_title: list[Part]) -> None:
+    """Names between a title and the text, with an address under them."""
+    for place, part in enumerate(after_title):
+        if (
+            len(part.text) > 2 * HEADING_LETTERS
+            or SECTION_NAME.fullmatch(part.text)
+            or section_depth(part.text)
+        ):
+            return
+        near = (
+            other.text for other in after_title[place : place + 3] if len(other.text) < 2 * HEADING_LETTERS
+        )
+        if part.role == "heading" and not part.depth and any(map(AFFILIATION.search, near)):
+            part.role = "paragraph"
+
+
+def style_of(part: Part) -> HeadingStyle:
+    main = max(part.lines, key=lambda line: len(line.text))
+    return HeadingStyle(
+        round(main.size, 1), main.bold, main.italic, main.text.isupper(), main.measured, part.depth
+    )

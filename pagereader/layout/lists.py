@@ -1,0 +1,81 @@
+"""List items: their bullets, drawn or written, and how deep each is nested."""
+
+import re
+from collections import Counter
+
+from pagereader.blocks import Box
+from pagereader.layout.parts import Part, TextLine
+from pagereader.layout.patterns import BULLET, TICK
+from pagereader.runs import Run
+
+ORDINAL = re.compile(r"\d{1,3}[.)](?= )")
+MAX_BULLETS = 100
+# In ems.
+DOT_SIZE, DOT_REACH = 0.6, 2.2  # A box to be ticked is larger.
+ALIGNED = 0.8  # Labels such as "9." and "10." are set flush right.
+MAX_INDENT = 12
+
+
+def write_dots(dots: list[Box], runs: list[TextLine]) -> None:
+    """Gives a bullet to each run that has a small shape before it, as browsers print lists."""
+    for left, top, right, bottom in dots:
+        middle = (top + bottom) / 2
+        level = [run for run in runs if run.top + run.size / 4 < middle < run.bottom - run.size / 4]
+        run = min(
+            (run for run in level if run.right > left - run.size), key=lambda run: run.left, default=None
+        )
+        if (
+            run
+            and max(right - left, bottom - top) < DOT_SIZE * run.size
+            and 0 < run.left - right < DOT_REACH * run.size
+            and any(map(str.isalpha, run.text))
+            and not BULLET.match(run.text)
+        ):
+            run.text, run.left, run.spaces = f"• {run.text}", left, ()
+
+
+def unknown_bullets(runs: list[Run]) -> list[Box]:
+    """Glyphs with no Unicode that stand alone, one under another, as dots."""
+    lone = [run for run in runs if run.text == "\ufffd" and not run.math]
+    lefts = Counter(round(run.box[0]) for run in lone)
+    places = [(run.box[0], (run.box[1] + run.box[3]) / 2) for run in lone if lefts[round(run.box[0])] > 1]
+    return [(x, y, x + 1, y) for x, y in places[:MAX_BULLETS]]
+
+
+def split_marker(text: str) -> tuple[str, str]:
+    """Markdown's marker for the item, and its text. A label that Markdown lacks stays in the text."""
+    if TICK.match(text):
+        return "-", text
+    if bullet := BULLET.match(text):
+        return "-", text[bullet.end() :]
+    if ordinal := ORDINAL.match(text):
+        return ordinal[0], text[ordinal.end() + 1 :]
+    return "" if text[0] == "[" else "-", text
+
+
+def nest(parts: list[Part]) -> None:
+    """An item is nested in the nearest one before it that begins further left."""
+    outer: list[Part] = []
+    for part in parts:
+        if part.role != "list_item" or part.text[0] == "[":
+            outer = []
+            continue
+        left = part.lines[0].left
+        if outer and part.box[1] < outer[-1].lines[0].top:  # The list goes on in the next column.
+            alike = [_kind(other) == _kind(part) for other in outer]
+            outer = outer[: alike.index(True)] if any(alike) else []
+        else:
+            outer = [other for other in outer if _is_within(left, other, _kind(other) == _kind(part))]
+        part.depth = len(outer)
+        outer.append(part)
+
+
+def _is_within(left: float, other: Part, is_alike: bool) -> bool:
+    indent = (left - other.lines[0].left) / other.size
+    return (ALIGNED if is_alike else ALIGNED / 2) < indent < MAX_INDENT
+
+
+def _kind(part: Part) -> str:
+    """Alike for the labels of one list: "1." for "12.", and "(a)" for "(iv)"."""
+    label = part.text[0] if BULLET.match(part.text) else part.text.split()[0]
+    return re.sub("[a-z]+", "a", re.sub(r"\d+", "1", label))

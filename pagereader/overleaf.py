@@ -1,0 +1,76 @@
+"""Tables and lists that go on overleaf. Each page keeps its own rows and items, so that they can be cited."""
+
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from pagereader.blocks import Block, Cell
+from pagereader.markdown.tables import write_table
+
+SAME_WIDTH = 0.2  # Share by which the text of a table's parts may differ in width.
+SAME_INDENT, MAX_INDENT = 6, 60  # Points.
+
+
+def carry_over(pages: Mapping[int, Sequence[Block]]) -> None:
+    flows = {
+        number: [block for block in blocks if not block.left_out and block.kind != "footnote"]
+        for number, blocks in pages.items()
+    }
+    for number, after in flows.items():
+        if after and (before := flows.get(number - 1)):
+            if before[-1].cells and after[0].cells:
+                _repeat_head(before[-1], after[0])
+            _nest_again(list(takewhile(_is_item, reversed(before)))[::-1], list(takewhile(_is_item, after)))
+
+
+def _repeat_head(first: Block, second: Block) -> None:
+    """Gives the second part the head of the first, so that no row of data is taken for one."""
+    upper, lower = first.rows, second.rows
+    widths = sorted(block.box[2] - block.box[0] for block in (first, second))
+    if len(upper[0]) != len(lower[0]) or widths[0] < (1 - SAME_WIDTH) * widths[1]:
+        return
+    height = max((cell.row + cell.rows for cell in first.cells if cell.is_header and not cell.row), default=1)
+    height = max([height, *(cell.row + 1 for cell in first.cells if cell.is_header and cell.column)])
+    head = [cell for cell in first.cells if cell.row < height]
+    if height >= len(upper) or any(cell.row + cell.rows > height for cell in head):
+        return
+    if lower[0] != upper[0] and _is_data(lower[0], upper[0], upper[height:] + lower[1:]):
+        second.cells = [*head, *_lowered(second.cells, height)]
+        second.text = write_table(second.cells)[0]
+
+
+def _lowered(cells: Sequence[Cell], rows: int) -> list[Cell]:
+    return [replace(cell, row=cell.row + rows, is_header=False) for cell in cells]
+
+
+def _is_data(row: list[str], head: list[str], body: list[list[str]]) -> bool:
+    """Whether the row is like the body in every column, and in some column more so than the head is."""
+    shapes = [{_shape(text) for text in column} for column in zip(*body, strict=True)]
+    fits = all(not text or _shape(text) in usual for text, usual in zip(row, shapes, strict=True))
+    return fits and any(
+        text and _shape(title) not in usual for text, title, usual in zip(row, head, shapes, strict=True)
+    )
+
+
+def _shape(text: str) -> tuple[bool, bool, bool]:
+    return any(map(str.isdigit, text)), any(map(str.isalpha, text)), len(text) > 30
+
+
+def _is_item(block: Block) -> bool:
+    return block.kind == "list_item" and bool(block.marker)
+
+
+def _nest_again(before: list[Block], after: list[Block]) -> None:
+    """Only where some item lines up with an earlier one: facing pages have margins of their own."""
+    if not any(abs(one.box[0] - other.box[0]) < SAME_INDENT for one in before for other in after):
+        is_deeper = before and after and SAME_INDENT < after[0].box[0] - before[-1].box[0] < MAX_INDENT
+        if not (is_deeper and after[0].marker != before[-1].marker and after[0].marker in ("-", "1.")):
+            return
+    outer: list[Block] = []
+    for item in before:
+        outer = [*(other for other in outer if other.level < item.level), item]
+    for item in after:
+        outer = [other for other in outer if 0 < item.box[0] - other.box[0] - SAME_INDENT < 3 * MAX_INDENT]
+        item.level = max(item.level, outer[-1].level + 1 if outer else 0)
+        outer.append(item)

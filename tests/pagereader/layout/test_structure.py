@@ -1,0 +1,133 @@
+"""Headings, lists, listings and line breaks."""
+
+from pagereader.blocks import without_lines
+from pagereader.document import assemble
+from pagereader.markdown.writing import write_markdown
+from pagereader.runs import Mark
+from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, run
+from tests.support.pdfs import paragraphs
+
+A, B, C, D = paragraphs(1)
+
+
+def written(runs, **hints):
+    return write_markdown(laid_out(runs, **hints)[0])
+
+
+def sections(*headings):
+    """A page with a paragraph under each heading, which is its text, size and style."""
+    runs = []
+    for place, (text, size, style) in enumerate(headings):
+        runs += [
+            run(text, 60, 130 + 130 * place, size, **style),
+            *column(A, 60, 138 + size + 130 * place, 90),
+        ]
+    return runs
+
+
+def outline(*pages, **hints):
+    blocks = {number: without_lines(laid_out(runs, **hints)[0]) for number, runs in enumerate(pages, 1)}
+    headings = [each for page in assemble(blocks, False).values() for each in page if each.kind == "heading"]
+    return [(each.level, each.text) for each in headings]
+
+
+def test_one_style_has_one_level_on_every_page():
+    bold = {"bold": True}
+    first = sections(
+        ("Harbour plan", 22, bold), ("Dredging", 16, bold), ("Spoil", 13, bold), ("Fees", 10, bold)
+    )
+    second = sections(("Finance", 16, bold), ("Reserves", 13, bold))
+    assert [level for level, _ in outline(first, second)] == [1, 2, 3, 4, 2, 3]
+
+
+def test_section_numbers_set_levels_where_the_type_is_the_same():
+    titles = ["1 Tides", "1.1 Gauges", "2 Dues", "References"]
+    assert outline(sections(*((title, 12, {}) for title in titles))) == list(
+        zip([2, 3, 2, 2], titles, strict=True)
+    )
+
+
+def test_capitals_and_italics_head_a_section():
+    page = sections(("I. TIDES", 8, {}), ("A. Spring Tides", 10, {"italic": True}), ("REFERENCES", 8, {}))
+    assert [text for _, text in outline(page)] == ["I. TIDES", "A. Spring Tides", "REFERENCES"]
+
+
+def test_tags_and_bookmarks_make_headings_of_plain_lines():
+    assert outline(
+        sections(("Tides", 10, {"tag": "H1"}), ("Gauges", 10, {"tag": "H2"}), ("Plain", 10, {}))
+    ) == [
+        (2, "Tides"),
+        (3, "Gauges"),
+    ]
+    page = sections(("Tides", 10, {}), ("Gauges", 10, {}))
+    assert outline(page, bookmarks=[(1, "Tides"), (2, "1.1 Gauges")]) == [(2, "Tides"), (3, "Gauges")]
+
+
+def test_a_run_in_heading_is_cut_from_its_paragraph():
+    runs = column(f"2.1 Gauges. {A}", 60, 200, 90)
+    runs[0].marks = (Mark("bold", "2.1 Gauges.", 0),)
+    assert markdown(runs) == ["### 2.1 Gauges", A]
+    assert markdown(column(f"Abstract—{A}", 60, 200, 90)) == ["### Abstract", A]
+
+
+def test_a_chapters_label_number_and_title_are_one_heading():
+    head = [run("CHAPTER", 490, 130, 12), run("ONE", 510, 150, 15), run("THE QUAY", 470, 200, 15)]
+    assert outline(head + column(A, 60, 260, 90)) == [(1, "CHAPTER ONE THE QUAY")]
+
+
+def test_an_author_and_a_line_of_contents_are_no_headings():
+    head = [run("On Tides", 250, 130, 20), run("Ida Voss", 270, 170, 13), run("University of Hull", 250, 195)]
+    entry = run("1 Gauges . . . . . . . 2", 60, 400, 14, bold=True)
+    assert outline([*head, *column(A, 60, 260, 90), entry]) == [(1, "On Tides")]
+
+
+def test_lists_are_nested_and_drawn_bullets_count():
+    items = [
+        ("1. Gear", 80),
+        ("Jackets", 110),
+        ("Adult", 135),
+        ("Flares", 110),
+        ("2. Stores", 80),
+        ("a. Soup", 100),
+    ]
+    runs = [run(text, left, 200 + 13 * row) for row, (text, left) in enumerate(items)]
+    dots = [(100, 216, 104, 220), (125, 229, 129, 233), (100, 242, 104, 246)]
+    assert written(runs, dots=dots).split("\n") == [
+        *("1. Gear", "    - Jackets", "        - Adult", "    - Flares", "2. Stores", "    - a. Soup")
+    ]
+
+
+def test_ticks_and_crosses_stay():
+    items = ["✓ Hull sound", "✗ Engine serviced", "☐ Crane hire"]
+    assert markdown(lines(items, 60, 200)) == [f"- {item}" for item in items]
+
+
+def code(text, left, top):
+    return run(text, left, top, fixed_width=True)
+
+
+def test_a_listing_keeps_its_blank_lines_and_its_columns():
+    listing = [
+        code("SELECT", 80, 300),
+        code("berth", 130, 300),
+        code("FROM", 80, 312),
+        code("dues", 130, 312),
+    ]
+    runs = [*column(A, 60, 200, 90), *listing, code("LIMIT 3", 90, 336)]
+    assert markdown(runs) == [A, "```\nSELECT    berth\nFROM      dues\n\n  LIMIT 3\n```"]
+
+
+def test_a_command_stays_in_the_middle_of_its_sentence():
+    runs = [run("To sail with the next tide, use the command", 60, 200), code("> sail()", 85, 216)]
+    assert markdown([*runs, run("which waits for it.", 60, 232)]) == [
+        *(runs[0].text, "```\n> sail()\n```", "which waits for it.")
+    ]
+
+
+def test_a_typed_letter_is_no_listing():
+    assert markdown([code(each.text, *each.box[:2]) for each in column(A, 60, 200, 60)]) == [A]
+
+
+def test_an_address_keeps_its_line_breaks():
+    runs = column(A, 60, 150, 90) + lines(["Unit 4", "12 Quay Road", "Northquay"], 60, 300)
+    assert markdown(runs) == [A, "Unit 4  \n12 Quay Road  \nNorthquay"]
