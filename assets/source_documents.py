@@ -17,6 +17,8 @@ from pagereader.errors import UsageError
 class ScanConfig(dg.Config):
     sources: list[str] = []  # noqa: RUF012
     """Files, folders, globs or s3:// prefixes. Empty means all that the workspace remembers."""
+    confirm_deletions: bool = False
+    """Go on even if a large share of a source's files is gone."""
 
 
 @dg.asset(
@@ -37,10 +39,11 @@ def source_documents(
     if not sources:
         raise UsageError("there is nothing to scan: give a SOURCE, or `sources` in the run's configuration")
     scan = Scan(workspace, engines, progress)
-    scan.run(sources)
+    scan.run(sources, config.confirm_deletions)
     register(context.instance, workspace.ledger.batch_names())
     if scan.problems:
-        raise type(scan.problems[0])("\n".join(map(str, scan.problems)))
+        gravest = min(scan.problems, key=lambda problem: problem.exit_status)
+        raise type(gravest)("\n".join(map(str, scan.problems)))
     scan.announce()
     quarantined = workspace.ledger.query("SELECT path, reason FROM current_files WHERE state = 'quarantined'")
     yield dg.MaterializeResult(

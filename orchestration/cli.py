@@ -14,6 +14,7 @@ COMMANDS = {
     "convert": "convert PDFs to Markdown, or refresh an earlier conversion",
     "status": "say what is done, what failed and what to do about it",
     "retry": "work on the failed and pending pages again",
+    "forget": "remove files from a workspace, and erase their text",
     "chunks": "print a workspace's documents as chunks for retrieval, a JSON line each",
     "sql": "query the ledger",
     "ui": "open Dagster's UI, with the refresh schedule and the batch sensor",

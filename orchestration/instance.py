@@ -1,9 +1,10 @@
 """The Dagster instance that belongs to a workspace."""
 
 import shutil
+import sqlite3
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import dagster as dg
@@ -15,6 +16,7 @@ from pagemend.workspace import Workspace
 from pagemend.workspace.processing import BATCHES_AT_ONCE
 
 OWNER_TAG = "pagemend/owner"
+TEST_JOBS = ("run_own_tests", "run_corpus_tests")
 CONFIGURATION = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},  # The pop-up that asks for an email address.
@@ -84,3 +86,26 @@ def _clear_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None
                     instance.report_run_failed(run, "The command that made this run was killed.")
             except Timeout:
                 continue
+
+
+def erase_runs(instance: dg.DagsterInstance, workspace: Workspace, batches: Collection[str]) -> int:
+    """Dagster's own deletion leaves check results, each asset's last event, and free pages in the file."""
+    runs = [
+        run.run_id
+        for batch in batches
+        for run in instance.get_runs(dg.RunsFilter(tags={PARTITION_TAG: batch}))
+    ]
+    runs += [run.run_id for name in TEST_JOBS for run in instance.get_runs(dg.RunsFilter(job_name=name))]
+    home = dagster_home(workspace)
+    for run in runs:
+        instance.delete_run(run)
+        shutil.rmtree(home / "storage" / run, ignore_errors=True)
+    for file in home.glob("event_log.db"):
+        with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as log:
+            ids = [(run,) for run in runs]
+            log.executemany("DELETE FROM asset_check_executions WHERE run_id = ?", ids)
+            log.executemany(
+                "UPDATE asset_keys SET last_materialization = NULL WHERE instr(last_materialization, ?)", ids
+            )
+            log.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+    return len(runs)

@@ -1,7 +1,7 @@
 """Runs the assets in this process, for the command line."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,7 +13,7 @@ from assets.batch_assets import FailedPagesError, process_batch
 from assets.corpus_tests import corpus_tests
 from assets.partitions import register
 from assets.source_documents import source_documents
-from orchestration.instance import open_instance
+from orchestration.instance import erase_runs, open_instance
 from orchestration.jobs import batch_job, scan_job
 from orchestration.progress_bar import ProgressBar
 from pagemend.engines.roster import Engines
@@ -48,12 +48,19 @@ class LocalRuns:
             assets=[source_documents, process_batch], jobs=[scan_job, batch_job], resources=self._resources
         )
 
-    def scan(self, sources: Sequence[str]) -> None:
-        configuration = {"ops": {source_documents.op.name: {"config": {"sources": list(sources)}}}}
+    def scan(self, sources: Sequence[str], confirm_deletions: bool) -> None:
+        configuration = {
+            "ops": {
+                source_documents.op.name: {
+                    "config": {"sources": list(sources), "confirm_deletions": confirm_deletions}
+                }
+            }
+        }
         self._execute(self._definitions.resolve_job_def(scan_job.name), configuration)
 
     def convert(self, statuses: Sequence[str]) -> SourcesChangedError | None:
         """Runs the batches in these states. Gives the error of one that had to leave files pending."""
+        self._workspace.ledger.check_whole()
         sql = "SELECT batch, pages, status FROM batches ORDER BY batch"
         batches = self._workspace.ledger.query(sql)
         register(self._instance, [row["batch"] for row in batches])
@@ -82,6 +89,24 @@ class LocalRuns:
         if self._workspace.settings.tests and batches and not left_pending:
             self.materialize(corpus_tests)
         return left_pending
+
+    def publish_deletions(self) -> None:
+        """Runs the pending batches that have no page to pay for."""
+        register(self._instance, self._workspace.ledger.batch_names())
+        for row in self._workspace.ledger.query(
+            "SELECT batch FROM batches WHERE status = 'pending' AND pages = 0"
+        ):
+            self._execute(self._definitions.resolve_job_def(batch_job.name), {}, row["batch"])
+
+    def erase(self, batches: Collection[str]) -> int:
+        """Deletes the runs that may quote these batches' text, and gives their number."""
+        count = erase_runs(self._instance, self._workspace, batches)
+        for row in self._workspace.ledger.query("SELECT batch FROM batches WHERE status = 'done'"):
+            for key in process_batch.keys if row["batch"] in batches else ():
+                self._instance.report_runless_asset_event(
+                    dg.AssetMaterialization(key, partition=row["batch"])
+                )
+        return count
 
     def materialize(self, *definitions: dg.AssetsDefinition, config: dict[str, Any] | None = None) -> None:
         """Runs unpartitioned assets or checks; `config` is the first one's."""

@@ -16,6 +16,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     """docs/configuration.md explains each."""
 
     sources: tuple[str, ...] = ()
+    forgotten: tuple[str, ...] = ()
     route: Literal["auto", "vlm", "mineru", "reader"] = "auto"
     keep_furniture: bool = False
 

@@ -26,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scan-only", action="store_true", help="make the batches, and leave them to Dagster's sensor"
     )
+    parser.add_argument(
+        "--confirm-deletions",
+        action="store_true",
+        help="go on even if a large share of a source's files is gone",
+    )
     add_setting_arguments(parser)
 
 
@@ -47,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         check_reachable(source)
     with configured_engines(workspace, arguments) as engines:
         idle = _has_nothing_to_do(workspace, engines, sources or workspace.settings.sources)
-        problem = None if idle else _refresh(workspace, engines, sources, arguments.scan_only)
+        problem = None if idle else _refresh(workspace, engines, sources, arguments)
     if problem and not workspace.ledger.batch_names():
         raise problem
     summary = summarise(workspace)
@@ -73,7 +78,7 @@ def _has_nothing_to_do(workspace: "Workspace", engines: "Engines", sources: Sequ
 
 
 def _refresh(
-    workspace: "Workspace", engines: "Engines", sources: Sequence[str], scan_only: bool
+    workspace: "Workspace", engines: "Engines", sources: Sequence[str], arguments: argparse.Namespace
 ) -> PagemendError | None:
     """Gives the error of a source or file that had to be left; the others are converted."""
     engines.pool.warm(2)  # They start up while Dagster is imported.
@@ -83,10 +88,10 @@ def _refresh(
         for _ in range(MOST_SCANS):
             problem = None
             try:
-                runs.scan(sources)
+                runs.scan(sources, arguments.confirm_deletions)
             except PagemendError as error:
                 problem = error
-            left_pending = None if scan_only else runs.convert(["pending"])
+            left_pending = None if arguments.scan_only else runs.convert(["pending"])
             if problem or not left_pending:
                 break
     return problem or left_pending

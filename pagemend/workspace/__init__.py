@@ -3,7 +3,9 @@
 import hashlib
 import itertools
 import os
+import uuid
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +16,7 @@ from filelock import FileLock
 
 from pagemend.settings import Settings
 from pagemend.workspace.ledger import Ledger
+from pagemend.workspace.ledger.rows import FULL_PATH
 from pagemend.workspace.store import STATE_FOLDER, LocalStore, Store
 from pagereader.errors import UsageError
 
@@ -31,6 +34,8 @@ class _Format(msgspec.Struct):
 
 class _Marker(_Format):
     settings: Settings
+    id: str = ""
+    """Tells it from an earlier workspace in the same place."""
 
 
 class Workspace:
@@ -39,30 +44,29 @@ class Workspace:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         location = os.fspath(location)
         self.store: Store
-        self.state: Path
-        """A local folder for Dagster's instance, locks and scratch files."""
-        if location.startswith("s3://"):
+        if on_s3 := location.startswith("s3://"):
             from pagemend.workspace.s3 import S3Store  # boto3 is slow to import.
 
             self.location = location.rstrip("/")
             self.store = S3Store(self.location)
-            place = f"{os.environ.get('AWS_ENDPOINT_URL', '')} {self.location}"
-            self.state = (
-                platformdirs.user_state_path("pagemend") / hashlib.sha256(place.encode()).hexdigest()[:16]
-            )
-            ledger_folder = self.state
         else:
-            ledger_folder = Path(location).expanduser().resolve()
-            if "://" in location or ledger_folder.is_file():
+            self.location = str(Path(location).expanduser().resolve())
+            if "://" in location or Path(self.location).is_file():
                 raise UsageError(f"{location} cannot be a workspace: give a folder or an s3:// prefix")
-            self.location = str(ledger_folder)
-            self.store = LocalStore(ledger_folder)
-            self.state = ledger_folder / STATE_FOLDER
-        self.ledger = Ledger(self.store, ledger_folder, self.state / "unfinished")
+            self.store = LocalStore(Path(self.location))
         marker = self.store.read(MARKER)
-        self.exists = marker is not None
-        stored = self._parse(marker) if marker is not None else _Marker(FORMAT, Settings())
-        self.settings = stored.settings
+        stored = self._parse(marker) if marker is not None else _Marker(FORMAT, Settings(), uuid.uuid4().hex)
+        self.exists, self.settings, self._id = marker is not None, stored.settings, stored.id
+        place = hashlib.sha256(f"{os.environ.get('AWS_ENDPOINT_URL', '')} {self.location}{self._id}".encode())
+        self.state = (
+            platformdirs.user_state_path("pagemend") / place.hexdigest()[:16]
+            if on_s3
+            else Path(self.location, STATE_FOLDER)
+        )
+        """A local folder for Dagster's instance, locks, scratch files and the mirror of a remote ledger."""
+        self.ledger = Ledger(
+            self.store, self.state if on_s3 else Path(self.location), self.state / "unfinished"
+        )
         if stored.format < FORMAT:
             from pagemend.workspace.migration import migrate
 
@@ -85,7 +89,7 @@ class Workspace:
 
     def document(self, path: str | os.PathLike[str]) -> "Document":
         """A published document, by its path under its source or by its full path."""
-        sql = "SELECT * FROM documents WHERE $1 IN (path, rtrim(source, '/') || '/' || path)"
+        sql = f"SELECT * FROM documents WHERE $1 IN (path, {FULL_PATH})"
         found = self.sql(sql, [os.fspath(path)])
         if len(found) != 1:
             raise UsageError(
@@ -122,18 +126,20 @@ class Workspace:
             )
 
     def _write_marker(self, settings: Settings) -> None:
-        self.store.write(MARKER, msgspec.json.format(msgspec.json.encode(_Marker(FORMAT, settings))) + b"\n")
+        self.store.write(
+            MARKER, msgspec.json.format(msgspec.json.encode(_Marker(FORMAT, settings, self._id))) + b"\n"
+        )
 
     def save(self, settings: Settings) -> None:
         if settings != self.settings or not self.exists:
             self._write_marker(settings)
             self.settings, self.exists = settings, True
 
-    def remember_source(self, source: str) -> None:
+    @contextmanager
+    def changing_settings(self) -> Iterator[Settings]:
+        """The settings as they are now: another run may have changed them."""
         with self.lock("settings"):
-            latest = Workspace(self.location).settings  # Another run may have added its own.
-            if source not in latest.sources:
-                self.save(msgspec.structs.replace(latest, sources=(*latest.sources, source)))
+            yield Workspace(self.location).settings
 
     def lock(self, name: str) -> FileLock:
         """A lock among this machine's processes that dies with its holder."""

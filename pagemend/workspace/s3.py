@@ -93,6 +93,9 @@ class S3Store:
     def list(self, prefix: str) -> Iterator[str]:
         return (name for name, _, _ in self.describe(prefix))
 
+    def sizes(self, prefix: str) -> Iterator[tuple[str, int]]:
+        return ((name, size) for name, size, _ in self.describe(prefix))
+
     def delete(self, name: str) -> None:
         with self._object(name) as where:
             client().delete_object(**where)

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +38,9 @@ class Listing:
     unlisted: list[str] = field(default_factory=list)
     """Folders that could not be read, each ending in a slash."""
 
+    def full(self, path: str) -> str:
+        return f"{self.root.rstrip('/')}/{path}"
+
     def wants(self, path: str) -> bool:
         name = path.rpartition("/")[2]
         wanted = name.lower().endswith(SUFFIXES) and not name.startswith("._")  # macOS's sidecars.
@@ -57,6 +60,21 @@ def absolute(source: str) -> str:
     if _NOT_UTF8.search(resolved):
         raise UsageError(f"the name {resolved!r} is not UTF-8. Rename it, or give a folder above it.")
     return resolved
+
+
+def is_under(path: str, place: str) -> bool:
+    return path == place or path.startswith(f"{place.rstrip('/')}/")
+
+
+def is_scanned(path: str, sources: Iterable[str], forgotten: Iterable[str]) -> bool | None:
+    """The nearest of the sources and forgotten places around the path decides. None if there is none."""
+    around = [
+        (len(place), wanted)
+        for wanted, places in ((True, sources), (False, forgotten))
+        for place in places
+        if is_under(path, place)
+    ]
+    return max(around)[1] if around else None
 
 
 def check_reachable(source: str) -> None:

@@ -1,5 +1,6 @@
 """Named blobs in a folder or under an S3 prefix. Every write is atomic."""
 
+import errno
 import os
 import shutil
 import time
@@ -27,6 +28,9 @@ class Store(Protocol):
 
     def list(self, prefix: str) -> Iterator[str]:
         """Every name that starts with the prefix."""
+
+    def sizes(self, prefix: str) -> Iterator[tuple[str, int]]:
+        """The same, each with its size."""
 
     def delete(self, name: str) -> None: ...
 
@@ -57,7 +61,18 @@ class LocalStore:
             os.fsync(handle.fileno())
         target = self.root / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(file, target)
+        try:
+            file.replace(target)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            beside = target.with_name(f".pagemend-{uuid.uuid4().hex}")  # The target is on another disk.
+            try:
+                shutil.copyfile(file, beside)
+                self.move_in(name, beside)
+            finally:
+                beside.unlink(missing_ok=True)
+            file.unlink()
 
     def create(self, name: str, file: Path) -> bool:
         """Callers hold a workspace lock, which every process that shares the folder sees."""
@@ -71,6 +86,11 @@ class LocalStore:
         for folder, _, files in os.walk(self.root / prefix.rpartition("/")[0]):
             stem = f"{folder}/"[skip:]
             yield from (stem + file for file in files if (stem + file).startswith(prefix))
+
+    def sizes(self, prefix: str) -> Iterator[tuple[str, int]]:
+        for name in self.list(prefix):
+            with suppress(FileNotFoundError):
+                yield name, os.stat(f"{self.root}/{name}").st_size  # noqa: PTH116 - a `Path` doubles the time.
 
     def delete(self, name: str) -> None:
         (self.root / name).unlink(missing_ok=True)

@@ -72,3 +72,15 @@ def test_a_wrong_bucket_and_an_outage_are_told_apart(pagemend, bucket, monkeypat
     s3.client.cache_clear()
     finished = pagemend("status", f"s3://{bucket.name}/w")
     assert (finished.status, "out of reach" in finished.err) == (1, True)
+
+
+def test_a_workspace_made_anew_in_the_same_place_knows_nothing_of_the_old(pagemend, bucket):
+    pagemend.workspace = f"s3://{bucket.name}/out"
+    for seed in (1, 2):
+        write_pdf(pagemend.source / f"{seed}.pdf", [seed])
+        pagemend.convert()
+        assert [(name, page_text(seed) in text) for name, text in pagemend.markdown().items()] == [
+            (f"{seed}.md", True)
+        ]
+        bucket.objects.all().delete()
+        (pagemend.source / f"{seed}.pdf").unlink()

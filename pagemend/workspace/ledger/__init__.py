@@ -1,5 +1,6 @@
 """The ledger: immutable Parquet files, read through DuckDB views. Nothing here takes a lock."""
 
+import itertools
 import re
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -24,6 +25,21 @@ Stored = TypeVar("Stored", bound=Row)
 READ_TRIES = 5  # A read starts over when compaction takes a file from under it.
 DOWNLOAD_THREADS = 8
 FETCH_ROWS = 2048
+MESSAGE_HEAD = 120  # DuckDB names a damaged file this early, and may quote the query's files further on.
+# Completed batches that have rows in the first table must have rows in the second.
+_NEEDS = [
+    *itertools.permutations(("page_rows", "result_rows", "block_rows"), 2),
+    *itertools.permutations(("attempt_rows", "answer_rows")),
+    ("completion_rows", "file_rows"),
+    ("page_rows", "publication_rows"),
+]
+
+
+class DamagedLedgerError(PagemendError):
+    def __init__(self, damage: str) -> None:
+        super().__init__(
+            f"the ledger is damaged: {damage}. Restore it from a backup, or convert into a new workspace."
+        )
 
 
 def one_of(column: str, values: Iterable[object]) -> str:
@@ -94,8 +110,13 @@ class Ledger:
                 return cursor.execute("CREATE TEMP TABLE _result AS FROM _query; FROM _result")
             except FileNotFoundError:
                 continue
-            except duckdb.Error:
+            except duckdb.Error as error:
                 if all(file.exists() for file in files):
+                    if damaged := next(
+                        (file for file in files if str(file) in str(error)[: MESSAGE_HEAD + len(str(file))]),
+                        None,
+                    ):
+                        raise DamagedLedgerError(f"{damaged} cannot be read") from error
                     raise
         raise PagemendError("the ledger's files keep vanishing while they are read")
 
@@ -122,6 +143,32 @@ class Ledger:
     def completed_batches(self) -> set[str]:
         """Those that were published to the end at least once, failed pages or not."""
         return {part.batch for part in self._list(CompletionRow.table, None)}
+
+    def check_whole(self) -> None:
+        """Going on without a table's files would empty outputs, or pay for pages again."""
+        completed = self.completed_batches()
+        held = {
+            table: {part.batch for part in self._list(table, completed)}
+            for table in {*itertools.chain(*_NEEDS)}
+        }
+        for table, needed in _NEEDS if completed else ():
+            if lacking := held[table] - held[needed]:
+                raise DamagedLedgerError(f"ledger/{needed} has no file for batch {min(lacking)}")
+
+    def delete(self, table: type[Row], batch: str, condition: str) -> None:
+        """Each writer's files give way to one that claims to merge them. No run may write to the batch."""
+        for written in parts.by_writer(self._list(table.table, [batch])):
+            live = parts.live(written)
+            sql = f"FROM ({parquet.select_all(table, self._fetch(live))}) WHERE ({condition}) IS NOT true"
+            with self._scratch_file() as file, self.execute(sql, batches=[batch]) as cursor:
+                parquet.copy(cursor, table, "FROM _result", file)
+                self._store.move_in(live[0]._replace(first=0, last=live[-1].last + 1).name, file)
+            for part in written:
+                self._remove(part)
+
+    def _remove(self, part: Part) -> None:
+        self._store.delete(part.name)
+        (self._local / part.name).unlink(missing_ok=True)
 
     def add_manifest(self, rows: Sequence[FileRow]) -> bool:
         """False if another scan took the batch's number first."""
@@ -158,8 +205,7 @@ class Ledger:
                 self._store.move_in(merged.name, file)
         for part in written:
             if part != merged:
-                self._store.delete(part.name)
-                (self._local / part.name).unlink(missing_ok=True)
+                self._remove(part)
 
     def _list(self, table: str, batches: Collection[str] | None) -> set[Part]:
         prefix = f"ledger/{table}/" + (f"{next(iter(batches))}." if batches and len(batches) == 1 else "")

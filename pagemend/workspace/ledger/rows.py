@@ -13,6 +13,10 @@ FILES_IN_A_BATCH = 1 << 32
 """A `file_id` is its batch's number times this, plus its place in the manifest."""
 
 
+FULL_PATH = "(rtrim(source, '/') || '/' || path)"
+"""SQL for a row's `shown_path`."""
+
+
 def batch_name(number: int) -> str:
     return f"{number:06}"
 
@@ -60,6 +64,19 @@ class FileRow(Row, kw_only=True):
     @property
     def real_path(self) -> str:
         return os.fsdecode(self.raw_path) if self.raw_path else self.path
+
+    @property
+    def full_path(self) -> str:
+        return f"{self.source.rstrip('/')}/{self.real_path}"
+
+    @property
+    def shown_path(self) -> str:
+        return f"{self.source.rstrip('/')}/{self.path}"
+
+    def successor(self, scan_id: str, seen_at: datetime, **changes: object) -> "FileRow":
+        return msgspec.structs.replace(
+            self, replaces=self.file_id, scan_id=scan_id, seen_at=seen_at, **changes
+        )
 
 
 class EvidenceRow(Row, kw_only=True):
@@ -176,6 +193,15 @@ class PublicationRow(Row, kw_only=True):
     """JSON rows of status, engine, repaired, a page count and a doubt, which spare `status` the page rows."""
 
 
+class OutputRow(Row, kw_only=True):
+    """A published file's size, by which a scan notices that it was cut short."""
+
+    table = "output_rows"
+    name: str
+    bytes: int
+    written_at: datetime
+
+
 class CompletionRow(Row, kw_only=True):
     """All of a batch's outputs are in place."""
 
@@ -194,6 +220,7 @@ WRITE_ORDER: tuple[type[Row], ...] = (
     ResultRow,
     BlockRow,
     PageRow,
+    OutputRow,
     PublicationRow,
     CompletionRow,
 )

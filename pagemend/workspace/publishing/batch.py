@@ -1,6 +1,9 @@
 """Writes a batch's Markdown and Dolma shard, and takes away what its documents replace."""
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
 
 from pagemend.workspace.batch import Batch, BatchFile
 from pagemend.workspace.fetching import TRANSFER_THREADS
@@ -23,8 +26,11 @@ def publish(batch: Batch) -> None:
         earlier = _earlier_publications(batch)
         _write_documents(batch, [file for file in standing if not file.unavailable], earlier)
         batch.files = []
-        for name in sorted({batch.name} | {row.batch for row in earlier.values() if row.output}):
-            rebuild_shard(batch.workspace, name)
+        for name in sorted(
+            {batch.name, *_with_copies(batch)} | {row.batch for row in earlier.values() if row.output}
+        ):
+            batch.writer.add(msgspec.structs.replace(rebuild_shard(batch.workspace, name), batch=batch.name))
+        batch.writer.flush()
     if missing := [each for each in standing if each.unavailable and not each.published]:
         raise SourcesChangedError(
             f"{len(missing)} of batch {batch.name}'s files stay pending, among them "
@@ -35,6 +41,14 @@ def publish(batch: Batch) -> None:
     batch.writer.add(CompletionRow(batch=batch.name, failed_pages=failed, completed_at=now()))
     batch.writer.flush()
     batch.ledger.compact(batch.name)
+
+
+def _with_copies(batch: Batch) -> set[str]:
+    """The batches with a copy of a file that came or went here: their records name the first copy."""
+    versions = one_of("document", (row.document for row in batch.manifest))
+    sql = f"""SELECT DISTINCT batch FROM current_files
+              WHERE sha256 IN (SELECT sha256 FROM file_rows WHERE {versions})"""
+    return {row["batch"] for row in batch.ledger.stream(sql)} & batch.ledger.completed_batches()
 
 
 def _earlier_publications(batch: Batch) -> dict[str, PublicationRow]:
@@ -54,11 +68,13 @@ def _write_documents(batch: Batch, documents: list[BatchFile], earlier: dict[str
         before = document.published or earlier.get(document.row.document)
         return publish_document(batch, document, before.output if before else None)
 
+    documents.sort(key=lambda document: document.row.state == "present")
     threads = ThreadPoolExecutor(TRANSFER_THREADS)
     try:
-        written = list(
-            batch.progress.track(threads.map(write, documents), "Publishing", len(documents), "files")
-        )
+        # Deletions end first, since a file that has moved takes its old name.
+        rounds = itertools.groupby(documents, lambda document: document.row.state == "present")
+        results = (result for _, some in rounds for result in threads.map(write, list(some)))
+        written = list(batch.progress.track(results, "Publishing", len(documents), "files"))
     finally:
         threads.shutdown(cancel_futures=True)
     batch.writer.flush()

@@ -10,7 +10,16 @@ from rapidfuzz.distance import Levenshtein
 
 from pagemend.document import Page
 from pagemend.workspace.batch import Batch, BatchFile
-from pagemend.workspace.ledger.rows import BlockRow, FileRow, PageRow, PublicationRow, ResultRow, Row, now
+from pagemend.workspace.ledger.rows import (
+    BlockRow,
+    FileRow,
+    OutputRow,
+    PageRow,
+    PublicationRow,
+    ResultRow,
+    Row,
+    now,
+)
 from pagemend.workspace.publishing import markdown
 from repair.records import Settled, Span
 
@@ -36,7 +45,9 @@ def publish_document(batch: Batch, document: BatchFile, earlier_output: str | No
     if row.state == "present" and not document.rejection:
         pages = document.pages
         assert len(pages) == row.pages, "every page is accounted for"
-        publication.output = markdown.write(store, row, markdown.render(row, pages))
+        publication.output = markdown.write(store, row, content := markdown.render(row, pages))
+        name = f"markdown/{publication.output}"
+        batch.writer.add(OutputRow(batch=batch.name, name=name, bytes=len(content), written_at=moment))
         publication.failed_pages = sum(page.result.failed for page in pages)
         publication.status = "partial" if publication.failed_pages else "complete"
         if publication.failed_pages:

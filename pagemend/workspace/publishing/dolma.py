@@ -7,8 +7,8 @@ import msgspec
 from pagemend.document import Page
 from pagemend.engines.roster import traits_of
 from pagemend.workspace import Workspace
-from pagemend.workspace.ledger import one_of
-from pagemend.workspace.ledger.rows import FileRow
+from pagemend.workspace.ledger import DamagedLedgerError, one_of
+from pagemend.workspace.ledger.rows import FULL_PATH, FileRow, OutputRow, now
 from pagemend.workspace.results import load_pages
 from repair.records import PageFields, Rank
 
@@ -17,8 +17,11 @@ def shard_name(batch: str) -> str:
     return f"dolma/pagemend-{batch}.jsonl"
 
 
-def record(row: FileRow, pages: list[Page]) -> dict[str, object]:
-    """A failed page keeps its place in the lists, with an empty span."""
+def record(row: FileRow, pages: list[Page], original: str) -> dict[str, object]:
+    """A failed page keeps its place in the lists, with an empty span.
+
+    `original` is the first by path of the files with these bytes.
+    """
     texts = ["" if page.result.failed else page.markdown for page in pages]
     last = max((index for index, text in enumerate(texts) if text), default=0)
     texts = [text + "\n\n" if text and index < last else text for index, text in enumerate(texts)]
@@ -35,7 +38,9 @@ def record(row: FileRow, pages: list[Page]) -> dict[str, object]:
         "added": day,
         "created": day,
         "metadata": {
-            "Source-File": f"{row.source.rstrip('/')}/{row.path}",
+            "Source-File": row.shown_path,
+            "sha256": row.sha256,
+            "duplicate-of": original if original != row.shown_path else "",
             "pdf-total-pages": row.pages,
             "total-input-tokens": sum(page.result.input_tokens for page in pages),
             "total-output-tokens": sum(page.result.output_tokens for page in pages),
@@ -52,24 +57,34 @@ def record(row: FileRow, pages: list[Page]) -> dict[str, object]:
     }
 
 
-def rebuild_shard(workspace: Workspace, batch: str) -> None:
+def rebuild_shard(workspace: Workspace, batch: str) -> OutputRow:
     """From the ledger, and again if that changed meanwhile: so of two machines, the later state wins."""
-    rows = list(workspace.ledger.rows(FileRow, "SELECT * FROM file_rows ORDER BY file_id", [batch]))
+    ledger = workspace.ledger
+    rows = list(ledger.rows(FileRow, "SELECT * FROM file_rows ORDER BY file_id", [batch]))
+    hashes = one_of("sha256", (row.sha256 for row in rows))
     standing = f"""
-        SELECT file_id, published_at FROM (
-            SELECT * FROM publication_rows WHERE {one_of("document", (row.document for row in rows))}
+        WITH alike AS (SELECT DISTINCT document FROM file_rows WHERE {hashes}),
+        latest AS (
+            SELECT * FROM publication_rows SEMI JOIN alike USING (document)
             QUALIFY row_number() OVER (PARTITION BY document ORDER BY file_id DESC, published_at DESC) = 1
-        ) WHERE batch = '{batch}' AND output IS NOT NULL ORDER BY file_id"""
-    written = None
-    while written != (members := workspace.ledger.query(standing)):
-        pages = load_pages(workspace.ledger, [member["file_id"] for member in members])
-        lines = [
-            msgspec.json.encode(record(row, pages.pop(row.file_id))) + b"\n"
+        )
+        SELECT file_id, published_at, min({FULL_PATH}) OVER (PARTITION BY sha256) AS original
+        FROM latest JOIN file_rows USING (file_id, batch) WHERE latest.output IS NOT NULL
+        QUALIFY batch = '{batch}' ORDER BY file_id"""
+    written, content = None, b""
+    while written != (members := ledger.query(standing)):
+        originals = {member["file_id"]: member["original"] for member in members}
+        pages = load_pages(ledger, originals)
+        if len(pages) < len(members) and members == ledger.query(standing):
+            raise DamagedLedgerError(f"it lacks the pages of batch {batch}")
+        records = (
+            record(row, pages.pop(row.file_id), originals[row.file_id])
             for row in rows
             if row.file_id in pages
-        ]
-        if lines:
-            workspace.store.write(shard_name(batch), b"".join(lines))
+        )
+        if content := msgspec.json.Encoder().encode_lines(records):
+            workspace.store.write(shard_name(batch), content)
         else:
             workspace.store.delete(shard_name(batch))
         written = members
+    return OutputRow(batch=batch, name=shard_name(batch), bytes=len(content), written_at=now())

@@ -29,7 +29,7 @@ def _digest(content: bytes) -> bytes:
 
 def render(row: FileRow, pages: list[Page]) -> bytes:
     front_matter = {
-        "source-pdf": f"{row.source.rstrip('/')}/{row.path}",
+        "source-pdf": row.shown_path,
         "sha256": row.sha256,
         "pages": row.pages,
         "failed-pages": [page.number for page in pages if page.result.failed],

@@ -13,6 +13,7 @@ from pagemend.workspace.sources import Entry, fetch
 from pagereader.errors import UnreadableError
 
 MAX_FILE_BYTES = 2 << 30
+END_BYTES = 1 << 16  # Far more padding than readers allow after a PDF's end mark.
 CRASHED = "opening it failed"
 MACHINE_FAULTS = {
     errno.ENOSPC,
@@ -32,6 +33,8 @@ class Probe(NamedTuple):
     kind: Any = "pdf"
     reason: str | None = None
     """Why the file is quarantined."""
+    lacks_end: bool = False
+    """A PDF with no end mark. It may open, and yet have only some of its pages."""
 
 
 def probe(root: str, entry: Entry, engines: Engines) -> Probe:
@@ -62,7 +65,9 @@ def _probe_file(file: Path, engines: Engines) -> Probe:
         return Probe(sha256, reason=str(error))
     except TaskError as error:
         return Probe(sha256, reason=f"{CRASHED}: {error}")
-    return Probe(sha256, pages, kind)
+    with file.open("rb") as handle:
+        handle.seek(max(0, file.stat().st_size - END_BYTES))
+        return Probe(sha256, pages, kind, lacks_end=kind != "image" and b"%%EOF" not in handle.read())
 
 
 def may_open_now(sha256: str | None, reason: str) -> bool:
