@@ -13,6 +13,7 @@ from pagemend.workspace.ledger.parts import Part
 from pagemend.workspace.ledger.rows import AliasRow, BlockRow, batch_name
 from pagereader.blocks import Block
 from pagereader.document import assemble
+from pagereader.errors import UsageError
 from pagereader.markdown.parsing import parse_markdown
 
 WRITER = "format2"
@@ -42,15 +43,23 @@ def migrate(ledger: Ledger, settings: Settings) -> None:
         ]
         if rows:
             ledger.add(Part(BlockRow.table, batch, WRITER, 0, 0), rows)
-    # A VLM's fingerprint held all of its built-in profile. Each model's last one is that of today's settings.
-    sql = """SELECT model, arg_max(fingerprint, created_at) AS last FROM attempt_rows
+    # A VLM's fingerprint held all of its built-in profile. The one in use is that of today's settings.
+    sql = """SELECT model, arg_max(fingerprint, (is_used IS true, created_at)) AS used FROM attempt_rows
+             LEFT JOIN (SELECT DISTINCT attempt_id, true AS is_used FROM pages) USING (attempt_id)
              WHERE engine LIKE 'vlm:%' GROUP BY model"""
     aliases = [
-        AliasRow(batch=batch_name(0), alias=vlm_fingerprint(row["model"], settings), name=row["last"])
+        AliasRow(batch=batch_name(0), alias=_fingerprint(row["model"], settings), name=row["used"])
         for row in ledger.stream(sql)
     ]
     if aliases:
         ledger.add(Part(AliasRow.table, batch_name(0), WRITER, 0, 0), aliases)
+
+
+def _fingerprint(model: str, settings: Settings) -> str:
+    try:
+        return vlm_fingerprint(model, settings)
+    except UsageError:  # The profile's file is gone, which must not keep the workspace shut.
+        return vlm_fingerprint(model, msgspec.structs.replace(settings, profile=None))
 
 
 def _blocks(result: _Result) -> list[Block]:
