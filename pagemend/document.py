@@ -61,7 +61,8 @@ class Document:
         return title_of(self.blocks)
 
     def chunks(self, max_characters: int = MAX_CHARACTERS) -> list[Chunk]:
-        return chunks_of(self.blocks, {page.number: page.status for page in self.pages}, max_characters)
+        written = [block for block in self.blocks if block.text]
+        return chunks_of(written, {page.number: page.status for page in self.pages}, max_characters)
 
 
 def pages_of(results: Mapping[int, PageResult], keep_furniture: bool) -> list[Page]:

@@ -1,13 +1,19 @@
 """What needs other pages is decided here, for the whole document: running heads, levels, sections."""
 
+import html
+import re
 from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from pagereader.blocks import Block
 from pagereader.heading_levels import set_levels
+from pagereader.layout.patterns import SECTION_NAME, section_depth
 from pagereader.overleaf import carry_over
 from pagereader.running_text import mark_running_text
+
+TITLE_PAGES = 3  # A cover and its blank back may come first.
+_MARKUP = re.compile(r"\\([^\w\s()]|_)|</?(?:su[bp]|del)>|\*\*")
 
 
 def assemble(pages: Mapping[int, Sequence[Block]], keep_furniture: bool) -> dict[int, list[Block]]:
@@ -36,7 +42,15 @@ def _mark_sections(blocks: Sequence[Block]) -> None:
 
 
 def title_of(blocks: Sequence[Block]) -> str | None:
-    """The first heading, if no later one outranks it."""
+    """The first of the highest headings, as plain text, if it opens the document and is no mere section's."""
     headings = [block for block in blocks if block.kind == "heading" and not block.left_out]
     first = min(headings, key=lambda heading: heading.level, default=None)
-    return first.text if first and (first.is_title or first is headings[0]) else None
+    if (
+        not first
+        or first.page > TITLE_PAGES
+        or section_depth(first.text)
+        or SECTION_NAME.fullmatch(first.text)
+    ):
+        return None
+    is_alone = first is headings[0] and sum(heading.level == first.level for heading in headings) == 1
+    return html.unescape(_MARKUP.sub(r"\1", first.text)) if first.is_title or is_alone else None

@@ -1,4 +1,4 @@
-"""Tables and lists that go on overleaf. Each page keeps its own rows and items, so that they can be cited."""
+"""Tables, lists and sentences that go on overleaf. Each page keeps its own part, so that it can be cited."""
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
@@ -6,7 +6,10 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from pagereader.blocks import Block, Cell
+from pagereader.layout.joining import Joiner
+from pagereader.layout.patterns import SENTENCE_END
 from pagereader.markdown.tables import write_table
+from pagereader.markdown.writing import write_markdown
 
 SAME_WIDTH = 0.2  # Share by which the text of a table's parts may differ in width.
 SAME_INDENT, MAX_INDENT = 6, 60  # Points.
@@ -14,7 +17,7 @@ SAME_INDENT, MAX_INDENT = 6, 60  # Points.
 
 def carry_over(pages: Mapping[int, Sequence[Block]]) -> None:
     flows = {
-        number: [block for block in blocks if not block.left_out and block.kind != "footnote"]
+        number: [block for block in blocks if block.text and not block.left_out and block.kind != "footnote"]
         for number, blocks in pages.items()
     }
     for number, after in flows.items():
@@ -74,3 +77,28 @@ def _nest_again(before: list[Block], after: list[Block]) -> None:
         outer = [other for other in outer if 0 < item.box[0] - other.box[0] - SAME_INDENT < 3 * MAX_INDENT]
         item.level = max(item.level, outer[-1].level + 1 if outer else 0)
         outer.append(item)
+
+
+def running_texts(pages: Sequence[Sequence[Block]]) -> list[str]:
+    """Each page's Markdown, so written that they join into one text with no break inside a sentence."""
+    shown = [[block for block in blocks if block.text and not block.left_out] for blocks in pages]
+    last = max((place for place, blocks in enumerate(shown) if blocks), default=0)
+    texts = []
+    for place, (blocks, after) in enumerate(zip(shown, [*shown[1:], []], strict=False)):
+        flow = [block for block in blocks if block.kind != "footnote"]
+        if flow and after and _goes_on(flow[-1], after[0]):
+            text = write_markdown([*(block for block in blocks if block is not flow[-1]), flow[-1]])
+            start = after[0].text.split(maxsplit=1)[0]
+            texts.append(Joiner([flow[-1].text, after[0].text]).join([text, start])[: -len(start)])
+        else:
+            texts.append(write_markdown(blocks) + "\n\n" * bool(blocks and place < last))
+    return texts
+
+
+def _goes_on(end: Block, start: Block) -> bool:
+    return (
+        end.kind in ("paragraph", "list_item")
+        and start.kind == "paragraph"
+        and start.text[0].islower()
+        and not SENTENCE_END.search(end.text)
+    )

@@ -8,6 +8,7 @@ from pagereader.blocks import Block, BlockKind, Box, Line
 from pagereader.boxes import area, holds_centre, turn
 from pagereader.evidence import Hazard
 from pagereader.layout.edges import mark_edges
+from pagereader.layout.figures import LABELS, add_figures
 from pagereader.layout.furniture.wording import MESSAGE, RIGHTS
 from pagereader.layout.lines import LEFTWARD
 from pagereader.layout.lists import unknown_bullets
@@ -40,8 +41,14 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
         blocks += found
     for run in waiting.values():
         blocks.append(_loose(run, "figure"))
+    charts = [block.box for block in blocks if block.left_out == LABELS]
+    for block in blocks:  # Those that are turned or slanted.
+        if block.kind == "figure" and any(holds_centre(box, block.box, LABEL_REACH) for box in charts):
+            block.left_out = LABELS
     blocks += [_loose(run, "furniture", "it is a watermark") for run in watermarks]
     mark_edges([block for block in blocks if not block.left_out], sheet.width, sheet.height)
+    if blocks:
+        add_figures(blocks, sheet)
     return blocks, sorted(hazards)
 
 
@@ -98,6 +105,7 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         sheet.bookmarks,
         [there(box) for box in sheet.dots + unknown_bullets(sheet.runs)],
     )
+    upright.fills = [there(box) for box in sheet.fills]
     parts, hazards = arrange(lines, turned, upright, mirrored)
     for line in (line for part, _ in parts if turned for line in part.lines):
         if run := waiting.pop(line.drawn, None):

@@ -10,7 +10,15 @@ from pagereader.blocks import HeadingStyle
 from pagereader.boxes import enclose
 from pagereader.layout.marking import find_mark
 from pagereader.layout.parts import Part, TextLine, part_of
-from pagereader.layout.patterns import BULLET, CONTENTS_ENTRY, ITEM, SECTION, SENTENCE_END, section_depth
+from pagereader.layout.patterns import (
+    BULLET,
+    CONTENTS_ENTRY,
+    ITEM,
+    SECTION,
+    SECTION_NAME,
+    SENTENCE_END,
+    section_depth,
+)
 from pagereader.stated import HEADING_TAGS
 
 # Times the size of the body text.
@@ -20,9 +28,6 @@ HEADING_LETTERS, SHORT = 160, 80
 SPACE_ABOVE, MAX_SPACE_BELOW = 0.7, 2.5  # Ems.
 SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
 MAX_BOOKMARKS = 60  # On one page. More are an index's.
-SECTION_NAME = re.compile(
-    r"(?i:abstract|introduction|references|bibliography|acknowledge?ments?|conclusions?|appendix(?: [A-Z])?)"
-)
 LABEL = re.compile(
     r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,9})?\.?|\d{1,2}|[IVX]{1,5}"
 )

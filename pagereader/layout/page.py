@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
+from pagereader.layout.figures import gather_labels, mark_labels
 from pagereader.layout.flow import in_order, join_broken
 from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
 from pagereader.layout.furniture import Page, mark_furniture
@@ -16,7 +17,7 @@ from pagereader.layout.listings import find_listings
 from pagereader.layout.lists import nest, write_dots
 from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, usual_size, without
-from pagereader.layout.roles import mark_labels, mark_roles
+from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
 from pagereader.layout.tables import find_tables
 from pagereader.layout.wording import block_of
@@ -53,7 +54,10 @@ def arrange(
 
     furniture = sorted((part for part in parts if part.role == "furniture"), key=lambda part: part.box[1])
     headers = [part for part in furniture if part.box[1] < sheet.height / 2]
-    groups = [kept for group in groups if (kept := [part for part in group if part.role != "furniture"])]
+    figures = gather_labels(parts, sheet, body_size)
+    taken = {*furniture, *(label for labels, _ in figures for label in labels)}
+    groups = [kept for group in groups if (kept := [part for part in group if part not in taken])]
+    groups += [[whole] for _, whole in figures]
     ordered, doubtful = in_order(groups, body_size)
     found: dict[Hazard, bool] = {
         "display_math": any(part.role == "formula" for part in parts),

@@ -1,36 +1,13 @@
 """Says what each paragraph is."""
 
 from pagereader.blocks import Box
-from pagereader.boxes import area, holds_centre
 from pagereader.layout.formulas import is_formula
-from pagereader.layout.headings import HEADING_LETTERS, HEADING_SIZE, TITLE_SIZE, is_heading
-from pagereader.layout.paragraphs import PROSE_LETTERS
+from pagereader.layout.headings import HEADING_LETTERS, TITLE_SIZE, is_heading
 from pagereader.layout.parts import Part
 from pagereader.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, NOTE_SIGNS
 
 SMALL_PRINT = 0.94  # Times the size of the body text.
-BACKGROUND = 0.7  # A picture over this share of the page is a scan or a backdrop, not a figure.
-MAX_FIGURES = MAX_NOTES = 60
-
-
-def mark_labels(parts: list[Part], pictures: list[Box], page: Box, body_size: float) -> None:
-    """Short, small text among a figure's strokes. A picture that holds prose is only a panel."""
-    figures = sorted((box for box in pictures if 30**2 < area(box) < BACKGROUND * area(page)), key=area)
-    for figure in figures[-MAX_FIGURES:]:
-        inside = [
-            part for part in parts if part.role == "paragraph" and holds_centre(figure, part.box, body_size)
-        ]
-        labels = [
-            part
-            for part in inside
-            if part.size < HEADING_SIZE * body_size
-            and max(len(line.text) for line in part.lines) < 1.5 * PROSE_LETTERS
-            and len(part.text) < 3 * PROSE_LETTERS
-            and not CAPTION.match(part.lines[0].text)
-        ]
-        if sum(len(part.lines) for part in labels) > 0.6 * sum(len(part.lines) for part in inside):
-            for part in labels:
-                part.role = "figure"
+MAX_NOTES = 60
 
 
 def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: float) -> None:

@@ -3,6 +3,7 @@ from pagereader.document import assemble, title_of
 from pagereader.layout.edges import mark_edges
 from pagereader.markdown.parsing import parse_markdown
 from pagereader.markdown.writing import write_markdown
+from pagereader.overleaf import running_texts
 from tests.support.pdfs import paragraphs
 
 BODY = paragraphs(1)[0]
@@ -150,3 +151,26 @@ def test_a_list_that_goes_on_overleaf_keeps_its_depth_and_is_not_written_as_code
     items = across("- outer\n    - inner one", "- inner two\n- outer")
     assert [each.level for each in items] == [1, 0]
     assert write_markdown(items) == "- inner two\n- outer"
+
+
+def test_running_text_joins_a_sentence_across_pages_and_keeps_notes_out_of_it():
+    pages = [
+        [block("Boats lay in the har-", 600), block("¹ Mostly barges.", 700, "footnote")],
+        [block("bour and by the", 90)],
+        [block("mole.", 90)],
+        [],
+        [block("Next day.", 90)],
+    ]
+    assert running_texts(pages) == [
+        "¹ Mostly barges.\n\nBoats lay in the har",
+        "bour and by the ",
+        "mole.\n\n",
+        "",
+        "Next day.",
+    ]
+
+
+def test_the_title_is_plain_text_and_never_a_sections_heading():
+    assert title_of(parsed("# R&amp;D of snake\\_case\n\n## Tides")) == "R&D of snake_case"
+    for text in ("# 1 Tides", "## Abstract", "## Tides\n\n## Dues"):
+        assert title_of(parsed(text)) is None

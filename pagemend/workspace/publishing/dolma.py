@@ -10,6 +10,7 @@ from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.results import load_pages
+from pagereader.overleaf import running_texts
 from repair.records import PageFields, Rank
 
 
@@ -19,13 +20,11 @@ def shard_name(batch: str) -> str:
 
 def record(row: FileRow, pages: list[Page]) -> dict[str, object]:
     """A failed page keeps its place in the lists, with an empty span."""
-    texts = ["" if page.result.failed else page.markdown for page in pages]
-    last = max((index for index, text in enumerate(texts) if text), default=0)
-    texts = [text + "\n\n" if text and index < last else text for index, text in enumerate(texts)]
+    texts = running_texts([[] if page.result.failed else page.blocks for page in pages])
     spans, end = [], 0
     for page, text in zip(pages, texts, strict=True):
         spans.append([end, end := end + len(text), page.number])
-    fields = [page.result.fields or PageFields() for page in pages]
+    fields = [page.result.fields or PageFields(is_table=_is_table(page)) for page in pages]
     settled = [page.result.settled for page in pages]
     day = row.seen_at.date().isoformat()
     return {
@@ -50,6 +49,10 @@ def record(row: FileRow, pages: list[Page]) -> dict[str, object]:
             "page_status": [page.result.audit.status for page in pages],
         },
     }
+
+
+def _is_table(page: Page) -> bool:
+    return 2 * sum(len(block.text) for block in page.blocks if block.kind == "table") > len(page.markdown)
 
 
 def rebuild_shard(workspace: Workspace, batch: str) -> None:

@@ -9,6 +9,7 @@ from pagemend.document import Page, joined
 from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.scanning.naming import alternatives
 from pagemend.workspace.store import Store
+from pagereader.document import title_of
 
 _SEAL = re.compile(rb"^pagemend-digest: '(\w+)'\n", re.MULTILINE)
 
@@ -28,8 +29,10 @@ def _digest(content: bytes) -> bytes:
 
 
 def render(row: FileRow, pages: list[Page]) -> bytes:
+    title = title_of([block for page in pages for block in page.blocks])
     front_matter = {
         "source-pdf": f"{row.source.rstrip('/')}/{row.path}",
+        **({"title": title} if title else {}),
         "sha256": row.sha256,
         "pages": row.pages,
         "failed-pages": [page.number for page in pages if page.result.failed],

@@ -140,7 +140,7 @@ def test_an_equation_around_a_fraction_in_a_text_font_is_no_heading():
 
 def test_labels_in_a_drawing_are_no_body_text():
     runs = [*column(A, 60, 150, 80), run("inlet", 150, 400, 8), run("Depth", 90, 420, 8, angle=90)]
-    assert roles(runs, drawings=[(100, 300, 400, 500)])[1:] == [("figure", "inlet"), ("figure", "Depth")]
+    assert roles(runs, drawings=[(100, 300, 400, 500)])[2:] == [("figure", "inlet"), ("figure", "Depth")]
 
 
 @pytest.mark.parametrize(

@@ -131,3 +131,32 @@ def test_a_typed_letter_is_no_listing():
 def test_an_address_keeps_its_line_breaks():
     runs = column(A, 60, 150, 90) + lines(["Unit 4", "12 Quay Road", "Northquay"], 60, 300)
     assert markdown(runs) == [A, "Unit 4  \n12 Quay Road  \nNorthquay"]
+
+
+CHART = {"drawings": [(100, 300, 400, 450)]}
+
+
+def test_the_labels_of_a_chart_stay_out_of_the_prose():
+    axis = [run(str(value), 85, 440 - 2 * value, 7) for value in (0, 20, 40, 60)]
+    blocks, _ = laid_out([*column(A, 60, 150, 90), *axis, run("Barges", 200, 455, 7)], **CHART)
+    assert write_markdown(blocks) == A
+    assert [(each.kind, each.text, bool(each.left_out)) for each in blocks[1:]] == [
+        ("figure", "", False),
+        ("figure", "60 40 20 0 Barges", True),
+    ]
+    assert write_markdown(without_lines(blocks, keep_furniture=True)) == f"{A}\n\n60 40 20 0 Barges"
+
+
+def test_words_in_shapes_are_labels_only_if_a_caption_says_that_it_is_a_figure():
+    runs = [*column(A, 60, 150, 90), run("Pay at the gate", 200, 350, 8)]
+    assert written(runs, **CHART) == f"{A}\n\nPay at the gate"
+    assert written([*runs, run("Figure 1. Dues", 100, 470)], **CHART) == f"{A}\n\nFigure 1. Dues"
+
+
+def test_a_picture_is_a_block_before_its_caption():
+    blocks, _ = laid_out([*column(A, 60, 150, 90), run("Figure 1. Quay", 100, 470)], images=CHART["drawings"])
+    assert [(each.kind, each.box[1]) for each in blocks] == [
+        ("paragraph", 150),
+        ("figure", 300),
+        ("caption", 470),
+    ]

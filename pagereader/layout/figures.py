@@ -1,0 +1,169 @@
+"""Figures, and the labels in them, which are no part of the prose."""
+
+import re
+from itertools import chain, pairwise
+
+from pagereader.blocks import Block, Box
+from pagereader.boxes import area, enclose, holds_centre, merge_nearby
+from pagereader.layout.furniture.wording import TEXT_SIGN
+from pagereader.layout.headings import HEADING_SIZE
+from pagereader.layout.paragraphs import PROSE_LETTERS
+from pagereader.layout.parts import Part, part_of, rows_of
+from pagereader.layout.patterns import CAPTION, SENTENCE_END
+from pagereader.runs import Sheet
+
+LABELS = "they are the labels of a figure"
+BACKGROUND = 0.7  # A picture over this share of the page is a scan or a backdrop, not a figure.
+SMALLEST = 0.02  # Share of the page under which a picture is a logo or an icon.
+MAX_FIGURES, MAX_SHAPES = 60, 1000
+LABEL_REACH, CAPTION_REACH = 1.5, 4  # Ems.
+MIN_TICKS = 4
+PROSE = 130  # Letters. Shapes around a longer text are a panel.
+FIGURE_CAPTION = re.compile(r"(?i:fig|abb|scheme|chart|gr[aá]fico|gambar|рис|图|圖|図)")
+TICK = re.compile(r"[$€£]?(-?\d{1,9}(?:\.\d+)?)%?")
+
+
+def mark_labels(parts: list[Part], pictures: list[Box], page: Box, body_size: float) -> None:
+    """Short, small text among a figure's strokes. A picture that holds prose is only a panel."""
+    figures = sorted((box for box in pictures if 30**2 < area(box) < BACKGROUND * area(page)), key=area)
+    for figure in figures[-MAX_FIGURES:]:
+        inside = [
+            part for part in parts if part.role == "paragraph" and holds_centre(figure, part.box, body_size)
+        ]
+        labels = [part for part in inside if _is_slight(part, body_size)]
+        if sum(len(part.lines) for part in labels) > 0.6 * sum(len(part.lines) for part in inside):
+            for part in labels:
+                part.role = "figure"
+
+
+def _is_slight(part: Part, body_size: float) -> bool:
+    return (
+        part.size < HEADING_SIZE * body_size
+        and max(len(line.text) for line in part.lines) < 1.5 * PROSE_LETTERS
+        and len(part.text) < 3 * PROSE_LETTERS
+        and not CAPTION.match(part.lines[0].text)
+    )
+
+
+def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tuple[list[Part], Part]]:
+    """Each figure's labels, and the one part that they make, which is left out.
+
+    Only a caption or an axis shows that shapes with words in them are a figure, and not a slide's text.
+    """
+    limit = BACKGROUND * sheet.width * sheet.height
+    text = [part for part in parts if part.role in ("paragraph", "list_item") and len(part.text) > PROSE]
+    tables = [part for part in parts if part.role == "table"]
+    art = [
+        box
+        for boxes, others in ((sheet.drawings, text), (sheet.fills, text + tables))
+        for box in boxes[:MAX_SHAPES]
+        if area(box) < limit and not any(holds_centre(box, part.box) for part in others)
+    ]
+    images = [box for box in sheet.images[:MAX_SHAPES] if area(box) < limit]
+    if not art and not images:
+        return []
+    prose = {(part.size, part.lines[0].font) for part in text}
+    loose = [part for part in parts if _may_be_label(part, prose, body_size)]
+    reach = LABEL_REACH * body_size
+    found = []
+    for region in merge_nearby([*art, *images, *(part.box for part in loose)], reach)[: MAX_FIGURES * 5]:
+        shapes = [box for box in art if holds_centre(region, box)]
+        bounds = [enclose(shapes)] if shapes else []
+        labels = [part for part in loose if holds_centre(region, part.box)]
+        if not (bounds and _has_axis(labels)):
+            has_caption = labels and _has_caption(region, parts, body_size)
+            labels = [
+                part
+                for part in labels
+                if has_caption
+                and (
+                    any(holds_centre(box, part.box, 2 * reach) for box in bounds)
+                    or any(holds_centre(box, part.box) for box in images)
+                )
+            ]
+        if labels:
+            lines = list(chain(*rows_of([line for part in labels for line in part.lines])))
+            whole = part_of(lines, "figure")
+            whole.left_out, whole.box = LABELS, enclose([whole.box, *bounds])
+            found.append((labels, whole))
+            loose = [part for part in loose if part not in labels]
+    return found
+
+
+def _may_be_label(part: Part, prose: set[tuple[float, str]], body_size: float) -> bool:
+    if part.role == "figure":
+        return not TEXT_SIGN.match(part.text)
+    is_numbers = not any(map(str.isalpha, part.text))
+    return (
+        part.role in ("paragraph", "heading")
+        and not (part.depth or part.is_edge or TEXT_SIGN.match(part.text))
+        and (is_numbers or (_is_slight(part, body_size) and not SENTENCE_END.search(part.text)))
+        and (is_numbers or (part.size, part.lines[0].font) not in prose)
+        and (part.role == "paragraph" or part.size < 0.95 * body_size)
+    )
+
+
+def _has_axis(labels: list[Part]) -> bool:
+    """Numbers in a row or a column that go up in equal steps."""
+    ticks = [
+        (line, float(number[1]))
+        for part in labels
+        for line in part.lines
+        if (number := TICK.fullmatch(line.text.replace(",", "")))
+    ]
+    column = sorted(ticks, key=lambda tick: (round(tick[0].right / 6), -tick[0].top))
+    row = sorted(ticks, key=lambda tick: (round(tick[0].bottom / 3), tick[0].left))
+    for ordered in (column, row):
+        steps = [round(after - before, 6) for (_, before), (_, after) in pairwise(ordered)]
+        for start, step in enumerate(steps):
+            # Steps of one along a row may be a questionnaire's answers, or the days of a calendar.
+            if (
+                step > 0
+                and (step != 1 or ordered is column)
+                and steps[start : start + MIN_TICKS - 1].count(step) == MIN_TICKS - 1
+            ):
+                return True
+    return False
+
+
+def _has_caption(region: Box, parts: list[Part], body_size: float) -> bool:
+    left, top, right, bottom = region
+    reach = CAPTION_REACH * body_size
+    return any(
+        part.role == "caption"
+        and FIGURE_CAPTION.match(part.text)
+        and part.box[0] < right
+        and left < part.box[2]
+        and top - reach < part.box[3]
+        and part.box[1] < bottom + reach
+        for part in parts
+    )
+
+
+def add_figures(blocks: list[Block], sheet: Sheet) -> None:
+    """Gives each picture a block with no text, before its caption or else after what is above it."""
+    page = sheet.width * sheet.height
+    charts = [block.box for block in blocks if block.left_out == LABELS]
+    pictures = [box for box in (sheet.images + sheet.drawings)[:MAX_SHAPES] if area(box) < BACKGROUND * page]
+    regions = [box for box in merge_nearby(pictures + charts, 2) if area(box) > SMALLEST * page]
+    for region in regions[:MAX_FIGURES]:
+        left, top, right, bottom = region
+        text = [block for block in blocks if block.kind != "figure" and not block.left_out]
+        if any(
+            len(block.text) > PROSE and holds_centre(region, block.box)
+            for block in text
+            if block.kind != "caption"
+        ):
+            continue
+        column = [block for block in text if block.box[0] < right and left < block.box[2]]
+        below = min(
+            (each for each in column if each.box[3] > bottom), key=lambda each: each.box[1], default=None
+        )
+        above = max(
+            (each for each in column if each.box[1] < top), key=lambda each: each.box[3], default=None
+        )
+        if below and (below.kind == "caption" or not above):
+            place = blocks.index(below)
+        else:
+            place = blocks.index(above) + 1 if above else len(blocks)
+        blocks.insert(place, Block("figure", "", region))
