@@ -3,6 +3,7 @@
 A call that was ever made for the same content and settings is replayed instead of paid for again.
 """
 
+import asyncio
 import contextlib
 import functools
 import uuid
@@ -18,8 +19,8 @@ from pagereader.blocks import Block
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
 from pagereader.packing import gather_packed, unpack
-from repair.cascade import next_engine
-from repair.records import SETUP_OUTCOMES, Answer, Attempt, Audit, Finding, Settled, Span, Traits
+from repair.cascade import OCR, next_engine
+from repair.records import SETUP_OUTCOMES, Answer, Attempt, Audit, Finding, Rank, Settled, Span, Traits
 
 Step = Literal["gather", "audit", "mend"]
 
@@ -91,14 +92,33 @@ class Flow:
             route = route if mineru and traits_of(mineru.name).reads_ink else choose(False)
         if route.target != "blank":
             engine = await self.engines.started(route.target)
-            await self._call(page, remembered, engine, is_first=True)
-            while (
-                page.may_pay
-                and page.calls[-1].answer.outcome in SETUP_OUTCOMES
-                and len(page.calls) < MOST_ASKS
-            ):
-                await self._call(page, remembered, engine, is_first=True)
+            async with asyncio.TaskGroup() as group:  # The request goes out first, and OCR reads meanwhile.
+                group.create_task(self._first_calls(page, remembered, engine))
+                if route.target in ("vlm", "mineru"):
+                    group.create_task(self._read(page, remembered))
         return route
+
+    async def _first_calls(self, page: PageWork, remembered: list[Call], engine: Engine) -> None:
+        await self._call(page, remembered, engine, is_first=True)
+        while (
+            page.may_pay and page.calls[-1].answer.outcome in SETUP_OUTCOMES and len(page.calls) < MOST_ASKS
+        ):
+            await self._call(page, remembered, engine, is_first=True)
+
+    async def _read(self, page: PageWork, remembered: list[Call]) -> None:
+        """Has OCR read what the text layer cannot vouch for, unless it once did."""
+        if page.reading or not (page.evidence.unread or page.evidence.layer == "hidden"):
+            return
+        engine = await self.engines.started(OCR.name)
+        for call in remembered:
+            if call.fingerprint == engine.fingerprint and call.answer.outcome != "error":
+                page.reading = call
+                return
+        assert engine.identity
+        answer = await engine.convert(Job(page.ref, page.evidence))
+        page.reading = Call(uuid.uuid4().hex, engine.identity.name, answer, engine.fingerprint)
+        self.record(page, engine.identity, page.reading, is_first=False)
+        remembered.append(page.reading)
 
     async def _call(self, page: PageWork, remembered: list[Call], engine: Engine, is_first: bool) -> None:
         if not _replay(page, remembered, engine.fingerprint):
@@ -115,6 +135,8 @@ class Flow:
         """Audits the page's calls, and goes down the cascade until its text is as good as it gets."""
         alone: dict[str, Settled] = {}
         while True:
+            if any(traits_of(call.engine).rank != Rank.BUILT_IN for call in page.calls):
+                await self._read(page, remembered)
             alone |= {call.id: await self._audit(page, call) for call in page.calls if call.id not in alone}
             attempts = [
                 Attempt(call.id, traits_of(call.engine), call.answer, alone[call.id].audit)
@@ -124,9 +146,8 @@ class Flow:
             if last == "audit" or (len(attempts) == 1 and not settled.audit.findings):
                 break
             with contextlib.suppress(TaskError):
-                settled = await self.runner.work(
-                    _settle, page.packed, attempts, self.engines.settings.keep_furniture, page.ref
-                )
+                keep, reading = self.engines.settings.keep_furniture, page.reading and page.reading.answer
+                settled = await self.runner.work(_settle, page.packed, attempts, keep, page.ref, reading)
             spent = [attempt for attempt in attempts if attempt.id not in page.forgiven]
             if not (engine := await self._next_engine(page, remembered, settled, spent)):
                 break
@@ -139,8 +160,11 @@ class Flow:
 
     async def _audit(self, page: PageWork, call: Call) -> Settled:
         engine, keep = traits_of(call.engine), self.engines.settings.keep_furniture
+        reading = page.reading and page.reading.answer
         try:
-            return await self.runner.work(_audit, page.packed, call.id, engine, call.answer, keep, page.ref)
+            return await self.runner.work(
+                _audit, page.packed, call.id, engine, call.answer, keep, page.ref, reading
+            )
         except TaskError as error:
             text, box = call.answer.text, (0, 0, page.evidence.width, page.evidence.height)
             audit = Audit("failed", [Finding("unaudited", f"The text could not be checked: {error}.")])
@@ -194,14 +218,22 @@ def _replay(page: PageWork, remembered: list[Call], fingerprint: str) -> bool:
 
 
 def _audit(
-    packed: bytes, call: str, engine: Traits, answer: Answer, keep_furniture: bool, ref: PageRef
+    packed: bytes,
+    call: str,
+    engine: Traits,
+    answer: Answer,
+    keep_furniture: bool,
+    ref: PageRef,
+    reading: Answer | None,
 ) -> Settled:
     from repair.settling import as_it_stands  # Only workers audit; the main process is spared the import.
 
-    return as_it_stands(unpack(packed), call, engine, answer, keep_furniture, ref)
+    return as_it_stands(unpack(packed), call, engine, answer, keep_furniture, ref, reading)
 
 
-def _settle(packed: bytes, attempts: list[Attempt], keep_furniture: bool, ref: PageRef) -> Settled:
+def _settle(
+    packed: bytes, attempts: list[Attempt], keep_furniture: bool, ref: PageRef, reading: Answer | None
+) -> Settled:
     from repair.settling import settle
 
-    return settle(unpack(packed), attempts, keep_furniture, ref)
+    return settle(unpack(packed), attempts, keep_furniture, ref, reading)

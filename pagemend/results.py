@@ -46,6 +46,8 @@ class PageWork:
     """False where it was published before under the same settings, so that no upgrade costs a VLM call."""
     calls: list[Call] = field(default_factory=list)
     """Candidates for the text, oldest first. Another converter's text is given here."""
+    reading: Call | None = None
+    """OCR's answer, where other engines' texts are checked against it. That alone makes it no candidate."""
     forgiven: set[str] = field(default_factory=set)
     """Calls of a run that left the page failed. They stay candidates, and use up none of this run's tries."""
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pagereader.evidence import Evidence
 from repair.records import READER, SETUP_OUTCOMES, Attempt, Rank, Settled, Traits
 
+OCR = Traits("ocr", Rank.BUILT_IN, copies_layer=True, shares_ocr=True)
+"""Also the author of a patch that is taken from its reading."""
 MAX_SETUP_RETRIES = 4
 """Turning the page or shrinking the prompt always helps, and a page has only four ways up."""
 MAX_ANSWERS = 3

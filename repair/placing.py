@@ -17,16 +17,17 @@ from repair.records import Settled
 
 TOLD_BY_PLACE = ("caption", "footnote", "furniture")
 """Kinds that Markdown cannot mark, and that layout can tell."""
+_ROLES = {"figure": "a figure's label"}
 
 
 def placed_blocks(
     evidence: Evidence, settled: Settled, laid_out: Sequence[Block], keep_furniture: bool
 ) -> list[Block]:
-    """`laid_out` are the blocks of an engine that saw boxes itself. Otherwise the evidence gives them."""
-    printed = without_lines(laid_out or evidence.blocks, keep_furniture)
+    """`laid_out` are the blocks with boxes: the text layer's, or those of OCR's reading."""
+    printed = without_lines(laid_out, keep_furniture)
     if write_markdown(printed) == settled.text:
         return [msgspec.structs.replace(block, engine=settled.engine) for block in printed]
-    page = Reference(laid_out or evidence.blocks)
+    page = Reference(laid_out)
     words = Words(settled.text)
     alignment = Alignment(words, page.words)
     blocks, boxes = [], []
@@ -41,10 +42,15 @@ def placed_blocks(
     _fill_boxes(blocks, boxes, evidence)
     unwritten = [
         msgspec.structs.replace(
-            block, lines=[], left_out=block.left_out or f"{settled.engine} left it out as a {block.kind}"
+            block,
+            lines=[],
+            is_edge=False,
+            left_out=block.left_out
+            or f"{settled.engine} left it out as {_ROLES.get(block.kind, 'a header or footer')}",
         )
         for block, own in map(page.block_at, (piece.start for piece in page.pieces(range(len(page.words)))))
-        if block.kind in ("furniture", "figure") and not any(alignment.theirs.paired[own.start : own.stop])
+        if (block.kind in ("furniture", "figure") or block.left_out or block.is_edge)
+        and not any(alignment.theirs.paired[own.start : own.stop])
     ]
     return blocks + unwritten
 
@@ -60,6 +66,7 @@ def _adopt_source(block: Block, page: Reference, partners: list[int]) -> Box | N
     source, whole = page.block_at(most[0])
     if 2 * len(most) > max(len(partners), len(whole)):
         block.is_edge = source.is_edge
+        block.style = source.style if block.kind == "heading" else None
         block.kind = source.kind if block.kind == "paragraph" and source.kind in TOLD_BY_PLACE else block.kind
     # A stray word or two may have been paired with a like one far away.
     shared = [own for whole, own in by_source.items() if own is most or 2 * len(own) > min(len(whole), 8)]

@@ -3,19 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pagereader.blocks import Block, BlockKind
 from pagereader.evidence import Evidence, PageRef
+from repair.audit.reading import is_clean
 from repair.audit.reference import Reference
-from repair.audit.standing import OWN_WITNESS, is_borne_out
+from repair.audit.standing import PARTLY_OWN_WITNESS
 from repair.audit.verdict import Verdict
-from repair.patch import clean, fillings, patch
+from repair.cascade import OCR
+from repair.patch import clean, patch
 from repair.patch.donors import Donors
 from repair.patch.draft import Draft
 from repair.placing import placed_blocks
-from repair.records import READER, SETUP_OUTCOMES, Answer, Attempt, Audit, Rank, Settled, Traits
+from repair.records import (
+    EXTERNAL,
+    READER,
+    SETUP_OUTCOMES,
+    Answer,
+    Attempt,
+    Audit,
+    Rank,
+    Settled,
+    Span,
+    Traits,
+)
 
 MIN_WORTH_KEEPING = 0.25
 """Share of the page under which a text with no table or formula gives way to a whole other answer."""
+WORTH_OF_FORM = 0.05
+"""Share of its words that may stay wrong in another converter's page, before ours takes its place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +63,10 @@ class Candidate:
         mostly_patches = 2 * own < len(self.draft.text)
         return mostly_patches and seen.page.is_exact and not self.structure and bool(seen.alignment.added)
 
+    @property
+    def has_only_slips(self) -> bool:
+        return not self.is_scrap and all(fault.kind.startswith("changed") for fault in self.verdict.faults)
+
     def keeps_little_of(self, verdict: Verdict) -> bool:
         kept = len(verdict.page.words) - len(verdict.seen.alignment.lost)
         return not self.draft.text or (
@@ -57,53 +75,66 @@ class Candidate:
 
 
 def as_it_stands(
-    evidence: Evidence, call: str, engine: Traits, answer: Answer, keep_furniture: bool, ref: PageRef
+    evidence: Evidence,
+    call: str,
+    engine: Traits,
+    answer: Answer,
+    keep_furniture: bool,
+    ref: PageRef,
+    reading: Answer | None = None,
 ) -> Settled:
-    """One answer, audited and not mended."""
+    """One answer, audited and not mended. `reading` is the `ocr` engine's answer, if there is one."""
     spans = Draft([(answer.text, engine.name)]).spans
-    settled = Settled(
-        answer.text,
-        Verdict(Reference.of(evidence, ref), answer, engine).audit,
-        call,
-        engine.name,
-        spans,
-        False,
-    )
-    settled.blocks = placed_blocks(evidence, settled, answer.blocks, keep_furniture)
+    verdict = Verdict(Reference.of(evidence, ref, reading), answer, engine)
+    settled = Settled(answer.text, verdict.audit, call, engine.name, spans, False)
+    settled.blocks = placed_blocks(evidence, settled, answer.blocks or verdict.page.blocks, keep_furniture)
     return settled
 
 
 def settle(
-    evidence: Evidence, attempts: Sequence[Attempt], keep_furniture: bool = False, ref: PageRef | None = None
+    evidence: Evidence,
+    attempts: Sequence[Attempt],
+    keep_furniture: bool = False,
+    ref: PageRef | None = None,
+    reading: Answer | None = None,
 ) -> Settled:
     """The best text from one or more attempts, oldest first, patched where that audits better."""
-    page = Reference.of(evidence, ref)
+    reading = reading or next((one.answer for one in attempts if one.answer.lines), None)
+    page = Reference.of(evidence, ref, reading)
     cleaned = sorted((_cleaned(page, attempt) for attempt in attempts), key=lambda candidate: candidate.rank)
     mended = [
         _mended(candidate, [other for other in cleaned if other is not candidate]) for candidate in cleaned
     ]
     richest = max((candidate.structure for candidate in mended if candidate.rank < Rank.BUILT_IN), default=0)
-    best = min(mended, key=lambda candidate: _cost(candidate, richest))
-    text, attempt = best.draft.text, best.attempt
+    has_own_text = any(one.attempt.engine == EXTERNAL and one.has_only_slips for one in mended)
+    best = min(mended, key=lambda candidate: _cost(candidate, richest, has_own_text))
+    text, attempt, spans = best.draft.text, best.attempt, best.draft.spans
     first = next((one for one in attempts if one.answer.outcome not in SETUP_OUTCOMES), None)
     is_better = first is not None and (not best.verdict.faults or text != first.answer.text)
     repaired = first is not None and first.audit.status == "failed" and is_better
     audit = best.verdict.audit
-    by_ocr = {one.engine.name for one in attempts if one.engine.shares_ocr and one.engine.copies_layer}
-    if audit.status == "verified" and any(span.engine in by_ocr for span in best.draft.spans):
-        audit = Audit("unverified", doubt=OWN_WITNESS)
-    settled = Settled(text, audit, attempt.id, attempt.engine.name, best.draft.spans, repaired)
-    # On a scan, only an engine that saw boxes can lend them to another's text.
-    laid_out = next((one.answer.blocks for one in (attempt, *attempts) if one.answer.blocks), [])
+    if best.verdict.page.lines:  # What the patcher took from the page's own text, it took from the reading.
+        spans = [Span(one.start, one.end, OCR.name) if one.engine == READER.name else one for one in spans]
+        by_ocr = {OCR.name, *(one.engine.name for one in attempts if one.engine.shares_ocr)}
+        if audit.status == "verified" and any(span.engine in by_ocr for span in spans):
+            audit = Audit("unverified", doubt=PARTLY_OWN_WITNESS)
+    settled = Settled(text, audit, attempt.id, attempt.engine.name, spans, repaired)
+    laid_out = attempt.answer.blocks or best.verdict.page.blocks
     settled.blocks = placed_blocks(evidence, settled, laid_out, keep_furniture)
     return settled
 
 
-def _cost(candidate: Candidate, richest: int) -> tuple[bool, int, bool, int]:
+def _cost(candidate: Candidate, richest: int, has_own_text: bool) -> tuple[bool, int, bool, int]:
     """Each word of a table or formula that a replacement would flatten counts as a wrong word."""
-    flattened = max(0, richest - candidate.structure) if candidate.rank >= Rank.BUILT_IN else 0
-    is_lost = not candidate.draft.text and bool(candidate.verdict.faults)
-    return is_lost, candidate.verdict.damage + flattened, candidate.is_scrap, candidate.rank
+    text, verdict = candidate.draft.text, candidate.verdict
+    # No audit finds OCR's own slips, so they are estimated: a wrong letter spoils its word.
+    slips = sum(len(line.text) * (1 - line.confidence) for line in candidate.attempt.answer.lines)
+    wrong = verdict.damage + slips + text.count("\ufffd")
+    if candidate.rank >= Rank.BUILT_IN:
+        wrong += max(0, richest - candidate.structure) + has_own_text * WORTH_OF_FORM * len(
+            verdict.seen.words
+        )
+    return not text and bool(verdict.faults), int(wrong), candidate.is_scrap, candidate.rank
 
 
 def _cleaned(page: Reference, attempt: Attempt) -> Candidate:
@@ -113,19 +144,16 @@ def _cleaned(page: Reference, attempt: Attempt) -> Candidate:
 
 def _mended(candidate: Candidate, others: list[Candidate]) -> Candidate:
     page, attempt = candidate.verdict.page, candidate.attempt
-    is_whole = False
     if candidate.rank != Rank.BUILT_IN:
         answers = [other.verdict for other in others if other.rank != Rank.BUILT_IN]
         donors = Donors(page, answers, READER.name, any(other.rank == Rank.BUILT_IN for other in others))
         is_scrap = candidate.keeps_little_of(candidate.verdict)
         candidate = Candidate(attempt, *patch(candidate.draft, candidate.verdict, donors))
         candidate = replace(candidate, is_scrap=is_scrap or candidate.is_frayed)
-        witness = _witness(others) if page.drawn_lines or not page.is_exact else None
-        if witness and (candidate.verdict.faults or _may_be_cut_off(attempt)):
-            candidate, is_whole = _completed(candidate, witness), not witness.verdict.faults
-    verdict, outcome = candidate.verdict, attempt.answer.outcome
-    is_whole = is_whole or page.blank or (not verdict.faults and is_borne_out(verdict.seen))
-    # Where the layer has all the text, the audit sees for itself what a loop or a marker cost.
+    outcome = attempt.answer.outcome
+    # Where the layer or the reading has all the text, the audit sees for itself what a loop or a marker cost.
+    is_known = is_clean(page.lines) if page.lines else bool(page.words) and not page.unread
+    is_whole = page.blank or (is_known and not candidate.verdict.faults)
     is_in_doubt = outcome != "ok" or (_may_be_cut_off(attempt) and bool(page.unread))
     if outcome in (*SETUP_OUTCOMES, "error") or (is_in_doubt and not is_whole):
         answer = Answer(candidate.draft.text, outcome, attempt.answer.detail)
@@ -140,41 +168,3 @@ def _may_be_cut_off(attempt: Attempt) -> bool:
         finding.kind in ("marker", "loop", "refusal") and finding.span and finding.span[1] >= end
         for finding in attempt.audit.findings
     )
-
-
-def _witness(others: list[Candidate]) -> Candidate | None:
-    """An answer read line by line from the picture, which can stand in for a layer that is not there."""
-    readings = [
-        other
-        for other in others
-        if (other.rank == Rank.SMALL_MODELS or other.attempt.engine.shares_ocr)
-        and other.attempt.answer.outcome == "ok"
-        and other.draft.text
-    ]
-    return min(readings, key=lambda other: other.verdict.damage, default=None)
-
-
-def _completed(candidate: Candidate, witness: Candidate) -> Candidate:
-    """Fills in what the witness has and the text lacks: long passages first, short ones only if need be."""
-    page, engine = candidate.verdict.page, candidate.attempt.engine
-    middle = (0, page.height / 2, page.width, page.height / 2)
-    draft, is_scrap = candidate.draft, None
-    # Of a rough reading's paragraphs only long passages count as missing; of an exact one's captions, any do.
-    passes: tuple[tuple[bool, BlockKind], ...] = (
-        (False, "paragraph"),
-        (True, "paragraph"),
-        (True, "caption"),
-    )
-    for is_exact, kind in passes:
-        blocks = [Block(kind, paragraph, middle) for paragraph in witness.draft.text.split("\n\n")]
-        against = Verdict(Reference(blocks, is_exact, page.width, page.height), Answer(draft.text), engine)
-        is_scrap = candidate.keeps_little_of(against) if is_scrap is None else is_scrap
-        draft = draft.edited(
-            fillings(against.seen, Donors(against.page, [], witness.attempt.engine.name, True))
-        )
-        draft, verdict = clean(draft, Verdict(page, Answer(draft.text), engine))
-        if not verdict.faults:
-            break
-    if verdict.damage > candidate.verdict.damage:
-        return candidate
-    return Candidate(candidate.attempt, draft, verdict, bool(is_scrap))

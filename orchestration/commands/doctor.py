@@ -20,6 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pagemend.engines.vlm import DEFAULT_MODEL, can_serve
     from pagemend.settings import Settings
     from pagereader import ocr
+    from pagereader.ocr.packs import HOW_TO_INSTALL, usable_packs
 
     settings = Settings(serve=can_serve())
     gpus, mineru = machine.gpus(), plan_mineru(settings)
@@ -33,6 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         vlm = f"none. Install the extra (pip install '.[gpu]' in the project's folder), or {attach}."
     else:
         vlm = f"none, since there is no NVIDIA GPU. To use one elsewhere, {attach}."
+    packs = ", ".join(usable_packs()) or "none"
     extras = {"bench": "playwright", "train": "accelerate", "cluster": "dagster_celery"}
     lines = {
         "pagemend": f"{version('pagemend')} on Python {platform.python_version()}",
@@ -41,7 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
         "vlm": vlm,
         "mineru": f"{version('mineru')}, {mineru.workers} workers. {mineru.reason}",
         "reader": f"pypdfium2 {version('pypdfium2')}, {page_pool(settings).size} workers",
-        "ocr": f"{ocr.MODEL}, in the same workers",
+        "ocr": f"{ocr.MODEL}, in the same workers. It reads Latin, Chinese and Japanese script.",
+        "tesseract": f"packs for other scripts: {packs}. For more, {HOW_TO_INSTALL}.",
         "extras": ", ".join(
             f"{name}: {'yes' if find_spec(module) else 'no'}" for name, module in extras.items()
         ),

@@ -9,7 +9,7 @@ from collections.abc import Collection
 import msgspec
 
 from pagemend.engines.base import Identity
-from pagemend.engines.roster import Engines
+from pagemend.engines.roster import Engines, traits_of
 from pagemend.flow import Flow
 from pagemend.results import Call, PageWork
 from pagemend.routing import Route
@@ -18,7 +18,9 @@ from pagemend.workspace.ledger.rows import AliasRow, AnswerRow, AttemptRow, Evid
 from pagemend.workspace.ledger.writer import Writer
 from pagemend.workspace.results import load_calls
 from pagereader.evidence import PageRef
+from pagereader.markdown.inert import inert
 from pagereader.version import READER_VERSION
+from repair.records import Rank
 
 INDEX_DIGITS = 8  # Of a key. The index takes four bytes a page, and a false hit only costs a query.
 
@@ -103,6 +105,8 @@ class LedgerFlow(Flow):
         firsts = {key: key for key in keys} | {row["alias"]: row["name"] for row in self._ledger.stream(sql)}
         calls = defaultdict(list)
         for key, call in load_calls(self._ledger, {*keys, *firsts.values()}):
+            if traits_of(call.engine).rank != Rank.BUILT_IN:  # Format 1 stored a model's markup as it came.
+                call.answer.text = inert(call.answer.text)
             calls[key].append(call)
         return {
             key: (key if calls[key] else first, calls[key] or calls[first]) for key, first in firsts.items()
@@ -128,7 +132,7 @@ class LedgerFlow(Flow):
                 settings=identity.settings,
                 fingerprint=call.fingerprint,
                 call=msgspec.json.encode(answer.call).decode(),
-                stage="convert" if is_first else "repair",
+                stage="witness" if call is page.reading else "convert" if is_first else "repair",
                 input_tokens=answer.input_tokens,
                 output_tokens=answer.output_tokens,
                 seconds=answer.seconds,

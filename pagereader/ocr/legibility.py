@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from pagereader.evidence import Strip
+from pagereader.ocr.lines import ReadLine
+from pagereader.ocr.packs import HOW_TO_INSTALL
 from pagereader.ocr.strips import is_long, length
 
 SCRIPTS = "Latin, Chinese and Japanese"
@@ -17,6 +19,7 @@ DOUBTFUL_SHARE = 1 / 3  # Letterheads and signatures are less than this of a typ
 # The model lacks these languages' accented letters, and drops them with full confidence.
 TELLTALES = {"Greek": (re.compile("[α-ω]"), 0.3), "Vietnamese": (re.compile("[ơư]"), 0.008)}
 FEWEST_TELLTALES = 3
+LATIN_PHRASE = re.compile(r"[a-z]{3,}\b.* [A-Za-z]?[a-z]{3,}")
 
 
 def is_read(strip: Strip, text: str) -> bool:
@@ -30,13 +33,30 @@ def unsupported_language(text: str) -> str | None:
     return None
 
 
+def is_legible(strip: Strip, text: str, sure: float, language: str | None) -> bool:
+    """`language` is the page's, if that is one whose accented letters are dropped."""
+    if language and (language != "Greek" or TELLTALES[language][0].search(text)):
+        return False
+    return sure >= LEGIBLE and any(map(str.isalnum, text)) and is_read(strip, text)
+
+
+def is_latin_phrase(line: ReadLine) -> bool:
+    return bool(LATIN_PHRASE.search(line.text))
+
+
+def may_be_another_script(lines: Sequence[ReadLine]) -> bool:
+    """Whether a few words or more came out nearly empty."""
+    empty = [line.strip for line in lines if is_long(line.strip) and not is_read(line.strip, line.text)]
+    return sum(length(strip) / strip.thickness for strip in empty) >= PHRASE_SQUARES
+
+
 def complaint(lines: Sequence[tuple[Strip, str, float]], kept_length: float) -> str:
     """Why these lines, each with its text and confidence, do not convert their page. Empty if they do.
 
     `kept_length` is that of the lines which the text layer gives.
     """
     if language := unsupported_language(" ".join(text for _, text, _ in lines)):
-        return f"the page is in {language}, whose accented letters OCR does not read"
+        return f"the page is in {language}, whose accented letters OCR does not read; {HOW_TO_INSTALL}"
     drawn = sum(length(strip) for strip, _, _ in lines)
     long = [line for line in lines if is_long(line[0])]
     empty = [strip for strip, text, _ in long if not is_read(strip, text)]
@@ -45,7 +65,10 @@ def complaint(lines: Sequence[tuple[Strip, str, float]], kept_length: float) -> 
     is_word = kept_length and sum(length(strip) / strip.thickness for strip in empty) < PHRASE_SQUARES
     too_much_lost = lost > LOST_SHARE * drawn and not is_word
     if too_much_lost and lost > doubtful:
-        return f"OCR could not read {len(empty)} of the lines: it reads {SCRIPTS} script only"
+        return (
+            f"OCR could not read {len(empty)} of the lines: it reads {SCRIPTS} script only. "
+            f"For print in another, {HOW_TO_INSTALL}"
+        )
     if too_much_lost or lost + doubtful > DOUBTFUL_SHARE * (drawn + kept_length):
         share = (lost + doubtful) / (drawn + kept_length)
         return (

@@ -48,6 +48,19 @@ def read_strip(picture: Picture, strip: Strip, stretch: float = 1.0, careful: bo
     return read(line, stretch * looseness * HEIGHT / height, height)
 
 
+def chances_along(picture: Picture, strip: Strip) -> models.Floats:
+    """For each step of a careful reading, the probability of each of the recogniser's characters."""
+    line = straighten(picture, replace(strip, thickness=strip.thickness * CAREFUL_LOOSENESS), CAREFUL_HEIGHT)
+    model = models.recogniser()
+    scores = (
+        _features(line, CAREFUL_LOOSENESS * HEIGHT / CAREFUL_HEIGHT, CAREFUL_HEIGHT) @ model.weights
+        + model.biases
+    )
+    chances: models.Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances
+
+
 def straighten(picture: Picture, strip: Strip, least_height: int = HEIGHT) -> Grey:
     """The strip's pixels as a level line, no smaller than the recogniser takes it."""
     strip = scaled(strip, picture.scale)
@@ -69,9 +82,8 @@ def straighten(picture: Picture, strip: Strip, least_height: int = HEIGHT) -> Gr
 
 
 def read(line: Grey, stretch: float = 1.0, height: int = HEIGHT) -> Reading:
-    width = int(np.clip(line.shape[1] * height / line.shape[0] * stretch, NARROWEST, WIDEST))
     model = models.recogniser()
-    best, chances = _classify(models.run(model.body, resize(line, width, height)))
+    best, chances = _classify(_features(line, stretch, height))
 
     # A character may last several steps: it is as likely as its best one.
     firsts = np.flatnonzero(np.diff(best, prepend=-1))
@@ -81,6 +93,11 @@ def read(line: Grey, stretch: float = 1.0, height: int = HEIGHT) -> Reading:
     kept = [at for at in range(seen[0], seen[-1] + 1) if characters[at]] if seen else []
     places = ((firsts[kept] + 0.5) / len(best)).astype(np.float32)
     return Reading("".join(characters[at] for at in kept), chances[kept], places)
+
+
+def _features(line: Grey, stretch: float, height: int) -> models.Floats:
+    width = int(np.clip(line.shape[1] * height / line.shape[0] * stretch, NARROWEST, WIDEST))
+    return models.run(models.recogniser().body, resize(line, width, height))
 
 
 def _classify(features: models.Floats) -> tuple[np.ndarray, models.Floats]:

@@ -57,6 +57,13 @@ def box_of(strip: Strip) -> Box:
     return left - x, top - y, right + x, bottom + y
 
 
+def level(box: Box, thickness: float) -> Strip:
+    """The strip that runs rightwards through a box."""
+    left, top, right, bottom = box
+    y, margin = (top + bottom) / 2, END_MARGIN * thickness
+    return Strip((left - margin, y), ((left + right) / 2, y), (right + margin, y), thickness)
+
+
 def along_run(run: Run) -> Strip:
     left, top, right, bottom = run.box
     x, y = (left + right) / 2, (top + bottom) / 2
@@ -65,7 +72,7 @@ def along_run(run: Run) -> Strip:
     if run.angle % 180:
         strip = Strip((x, bottom + margin), (x, y), (x, top - margin), thickness)
     else:
-        strip = Strip((left - margin, y), (x, y), (right + margin, y), thickness)
+        strip = level(run.box, thickness)
     return reverse(strip) if run.angle >= 180 else strip
 
 

@@ -6,8 +6,9 @@ from repair.audit.verdict import Verdict
 from repair.records import EXTERNAL, Answer, Audit, Traits
 
 
-def audit(evidence: Evidence, answer: Answer, engine: Traits) -> Audit:
-    return Verdict(Reference.of(evidence), answer, engine).audit
+def audit(evidence: Evidence, answer: Answer, engine: Traits, reading: Answer | None = None) -> Audit:
+    """`reading` is the `ocr` engine's answer for the page."""
+    return Verdict(Reference.of(evidence, None, reading), answer, engine).audit
 
 
 def audit_alone(text: str) -> Audit:

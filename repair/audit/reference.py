@@ -2,18 +2,21 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Self
 
 from pagereader.blocks import Block, Box, Line
-from pagereader.boxes import area, enclose, merge_nearby
+from pagereader.boxes import area, enclose, holds_centre, merge_nearby
 from pagereader.evidence import Evidence, Hazard, PageRef
 from pagereader.markdown.tables import Table, flatten, write_table
 from pagereader.markdown.writing import write_block
+from pagereader.ocr.lines import ReadLine
 from pagereader.ocr.second_look import SecondLook
+from pagereader.ocr.strips import is_long
+from repair.audit.reading import Reading, is_clean
 from repair.audit.words import Words
+from repair.records import Answer
 
 MARGIN = 0.1
 """Share of the page's height, at the top and at the bottom, where running headers and footers live."""
@@ -42,7 +45,7 @@ class Reference:
 
     blocks: Sequence[Block] = ()
     is_exact: bool = False
-    """The blocks are right to the letter, as no OCR is."""
+    """The blocks are to be compared word for word, as an earlier OCR's are not."""
     width: float = 1
     height: float = 1
     blank: bool = False
@@ -51,18 +54,39 @@ class Reference:
     images: Sequence[Box] = ()
     drawn_lines: Sequence[Box] = ()
     """Those that the blocks lack."""
-    samples: Sequence[Line] = ()
     doubts: Sequence[str] = ()
     second_look: SecondLook | None = None
     """None where the PDF is not at hand."""
+    lines: Sequence[ReadLine] = ()
+    """Those that OCR read for the blocks. A fault found against them counts only if `Disputes` upholds it."""
+    layer: "Reference | None" = None
+    """Where there are `lines`, the page without them."""
 
     @classmethod
-    def of(cls, page: Evidence, ref: PageRef | None = None) -> Self:
-        return cls(
+    def of(cls, page: Evidence, ref: PageRef | None = None, reading: Answer | None = None) -> "Reference":
+        """`reading` is the `ocr` engine's answer."""
+        layer = cls(
             page.blocks, page.layer == "trusted", page.width, page.height, page.blank,
-            page.layer == "garbled", page.hazards, page.images, page.unread, page.samples,
+            page.layer == "garbled", page.hazards, page.images, page.unread,
             page.doubts, SecondLook(ref, page) if ref else None,
         )  # fmt: skip
+        if not reading or not reading.lines or (page.layer == "hidden" and not is_clean(reading.lines)):
+            return layer
+        lines = reading.lines
+        return replace(
+            layer,
+            blocks=reading.blocks,
+            is_exact=True,
+            images=[box for box in page.images if not any(holds_centre(box, line.box) for line in lines)],
+            drawn_lines=[line.box for line in lines if not line.is_legible and is_long(line.strip)],
+            second_look=SecondLook(ref, page, lines) if ref else None,
+            lines=lines,
+            layer=layer,
+        )
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.words, self.lines)
 
     @cached_property
     def _written(self) -> list[str]:
@@ -79,7 +103,7 @@ class Reference:
     @property
     def printed(self) -> list[Line]:
         """Every line whose wording is known, with no Markdown in it."""
-        return [*(line for block in self.blocks for line in block.lines), *self.samples]
+        return [line for block in self.blocks for line in block.lines]
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -1,17 +1,20 @@
 """Runs the checks on a text, and gives the page its status."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from pagereader.blocks import Box
 from pagereader.boxes import enclose
-from pagereader.evidence import HAZARD_DOUBTS
 from pagereader.markdown.extents import overlaps
-from repair.audit import checks
+from pagereader.ocr.strips import is_long
+from repair.audit import checks, standing
 from repair.audit.checks import ink, omissions
 from repair.audit.comparison import Comparison, Fault
+from repair.audit.disputes import Disputes
+from repair.audit.doubts import doubts
 from repair.audit.drawn import LETTERS_PER_WORD, expected_letters
 from repair.audit.reference import Reference
-from repair.audit.standing import OWN_WITNESS, UNCHECKED, is_borne_out, lost_its_formulas
 from repair.audit.words import Words, is_telling
 from repair.records import Answer, Audit, Finding, Kind, Outcome, Rank, Status, Traits
 
@@ -33,7 +36,9 @@ class Verdict:
 
     def __init__(self, page: Reference, answer: Answer, engine: Traits, is_cut_off: bool = False) -> None:
         """`is_cut_off` says that a loop or a marker was cut from the end of the text."""
-        self.page, self.answer, self.engine, self._is_cut_off = page, answer, engine, is_cut_off
+        self.answer, self.engine, self._is_cut_off = answer, engine, is_cut_off
+        # The reader's text is only the layer, and OCR's is the reading itself.
+        self.page = page.layer if page.layer and engine.rank == Rank.BUILT_IN else page
 
     @property
     def _is_the_layer(self) -> bool:
@@ -42,6 +47,10 @@ class Verdict:
     @cached_property
     def seen(self) -> Comparison:
         return Comparison(self.page, self.answer.text, self.engine)
+
+    @cached_property
+    def _disputes(self) -> Disputes:
+        return Disputes(self.seen)
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -82,15 +91,20 @@ class Verdict:
         page = self.page
         if self.faults or page.blank:
             return []
-        if self._is_the_layer:  # Its check is that the layer matches what is drawn.
-            doubts = [] if page.is_exact and not page.unread else [UNCHECKED]
+        if self.engine.shares_ocr and (page.lines or page.drawn_lines or not page.is_exact):
+            own = [standing.OWN_WITNESS]
         else:
-            doubts = [] if is_borne_out(self.seen) else [OWN_WITNESS if self.engine.shares_ocr else UNCHECKED]
-        if page.has_math and (self.engine.copies_layer or lost_its_formulas(self.seen)):
-            doubts.append("a formula stayed plain text")
+            own = list(standing.doubts_of_the_evidence(page))
+        if not own and self.engine.rank != Rank.BUILT_IN:
+            own = list(self._doubts_of_the_text())
         if self.engine.copies_layer:
-            doubts += [HAZARD_DOUBTS[hazard] for hazard in page.hazards if not hazard.endswith("math")]
-        return [*doubts, *page.doubts]
+            own += standing.doubts_of_a_copy(page)
+        return list(dict.fromkeys([*own, *page.doubts]))
+
+    def _doubts_of_the_text(self) -> Iterator[str]:
+        of_words = self._disputes.doubts() if self.page.lines else (one.message for one in doubts(self.seen))
+        yield from islice(of_words, 1)  # Each may cost a look at the pixels.
+        yield from standing.doubts_of_structure(self.seen)
 
     def _box(self, fault: Fault) -> Box | None:
         """Words that are not on the page are placed at the last line that the text had right."""
@@ -109,7 +123,10 @@ class Verdict:
         has_text = (
             gaps
             or page.is_garbled
-            or any(line.box in page.unread for line in page.samples)
+            or any(
+                line.is_legible and is_long(line.strip) and not page.in_margin(line.box)
+                for line in page.lines
+            )
             or sum(map(is_telling, content.keys))
             >= (omissions.MIN_WORDS if page.is_exact else omissions.MIN_WORDS_ON_SCANS)
         )
@@ -141,5 +158,6 @@ class Verdict:
         faults: list[Fault] = []
         for check in checks.in_order():
             cuts = sorted(fault.span for fault in faults if fault.fix == "")
-            faults += [fault for fault in check(self.seen) if fault.is_gap or not overlaps(cuts, fault.span)]
+            found = (fault for fault in check(self.seen) if fault.is_gap or not overlaps(cuts, fault.span))
+            faults += filter(self._disputes.upholds, found) if self.page.lines else found
         return faults

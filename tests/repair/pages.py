@@ -9,6 +9,8 @@ from pagereader.blocks import Block, Line
 from pagereader.evidence import Evidence
 from pagereader.markdown.parsing import parse_markdown
 from pagereader.markdown.writing import write_markdown
+from pagereader.ocr.lines import ReadLine
+from pagereader.ocr.strips import level
 from repair.audit import audit
 from repair.cascade import next_engine
 from repair.records import Answer, Attempt
@@ -67,8 +69,15 @@ def page(*blocks, layer="trusted", **fields):
 
 
 def scan(text, sampled=True):
-    lines = _lines(text, 260)
-    return page(layer="absent", unread=[line.box for line in lines], samples=lines[::2] if sampled else [])
+    return page(layer="absent", unread=[line.box for line in _lines(text, 260)])
+
+
+def ocr_answer(evidence, text):
+    """What the `ocr` engine gives if it reads `text`, all of it surely."""
+    blocks, in_layer = page(*text.split("\n\n")).blocks, {block.text for block in evidence.blocks}
+    drawn = [line for block in blocks if block.text not in in_layer for line in block.lines]
+    lines = [ReadLine(level(line.box, 12), line.text, 1, True, box=line.box) for line in drawn]
+    return Answer(text, blocks=blocks, lines=lines)
 
 
 PROSE_PAGE = page(FIRST, SECOND, THIRD)
@@ -91,7 +100,8 @@ def kinds(evidence, text, engine="vlm:test"):
 
 
 def attempt(evidence, engine, answer, name="0"):
-    answer = Answer(answer) if isinstance(answer, str) else answer
+    if isinstance(answer, str):
+        answer = ocr_answer(evidence, answer) if engine == "ocr" and answer else Answer(answer)
     return Attempt(name, traits_of(engine), answer, audit(evidence, answer, traits_of(engine)))
 
 

@@ -47,7 +47,7 @@ def test_an_empty_answer_is_retried_only_where_the_layer_falls_short():
 
 def test_a_few_drawn_words_are_patched_in_and_the_rest_is_kept():
     evidence = page(FIRST, SECOND, THIRD, unread=[(72, 400, 200, 412), (72, 420, 200, 432)])
-    drawn = "Estuary Conservancy\n\nFounded Longstone"
+    drawn = "Estuary Conservancy, founded near Longstone"
     settled, _ = run_cascade(evidence, f"**{PROSE}**", {"ocr": [f"{PROSE}\n\n{drawn}"]})
     assert (settled.text, settled.audit.findings) == (f"**{PROSE}**\n\n{drawn}", [])
 
@@ -102,5 +102,4 @@ def test_good_math_is_kept_when_most_of_the_page_is_missing():
 def test_a_line_that_ocr_drops_as_furniture_is_no_fault():
     footer = "Printed for the Harbour Board by its own press"
     evidence = scan(f"{PROSE}\n{footer}")
-    evidence.samples[-1] = type(evidence.samples[0])(footer, evidence.unread[-1])
     assert run_cascade(evidence, PROSE, engine="ocr")[0].audit.status == "unverified"
