@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median_high
 
 from pagereader.blocks import Block
+from pagereader.layout.furniture.reasons import BESIDE_IMPRINT, IS_IMPRINT
 
 MIN_PAGES = 3  # Two pages can begin alike by chance, unless they are the whole document.
 MAX_STRIDE = 2  # Left and right pages have headers of their own.
@@ -33,7 +34,8 @@ def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
         for block in (block for block in blocks if block.is_edge and id(block) not in repeated):
             height = _heights(block)[1]
             others = heights[height] - (height in own)
-            if _is_running(block) and not others and len(pages) >= MIN_PAGES:
+            is_masthead = block.page == 1 and block.left_out in (IS_IMPRINT, BESIDE_IMPRINT)
+            if _is_running(block) and not (others or is_masthead) and len(pages) >= MIN_PAGES:
                 _bring_back(block)
             elif not block.left_out and others >= MIN_PAGES and _letters(block) in headings:
                 _leave_out(block, "it repeats a heading, where other pages have their running head")

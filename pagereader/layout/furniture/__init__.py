@@ -149,7 +149,8 @@ def _plain_reason(part: Part, page: Page) -> str | None:
         return IS_NOTICE
     if page.is_running_type(part):
         return None
-    if RIGHTS.search(text[:40]) and is_notice(part, page):
+    if is_notice(part, page):
         return IS_NOTICE
+    is_outside = depth < TRIM or page.is_over_title(part) or RIGHTS.search(text[:40])
     is_imprint = IMPRINT.search(text) and not (is_prose(text) or is_message(part))
-    return IS_IMPRINT if is_imprint and (depth < TRIM or page.is_over_title(part)) else None
+    return IS_IMPRINT if is_imprint and is_outside else None

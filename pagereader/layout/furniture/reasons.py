@@ -9,14 +9,14 @@ from pagereader.layout.furniture.wording import (
     OWN_NUMBER,
     PAGE_NUMBER,
     PAGE_REFERENCE,
-    RIGHTS,
+    NOTICE,
 )
 from pagereader.layout.parts import Part
 from pagereader.stated import ARTIFACT
 
 TAGGED = "the PDF tags it as a header, footer or watermark"
 IS_NUMBER = "it is the page's number"
-IS_NOTICE = "it is a notice of rights, an identifier or a download stamp"
+IS_NOTICE = "it is a notice of rights or a download stamp"
 HOLDS_NUMBER = "it stands apart in the margin, and holds the page's number"
 BESIDE_NUMBER = "it stands apart in the margin, with the page's number"
 IS_IMPRINT = "it stands apart in the margin, and reads as an imprint or a letterhead"
@@ -25,8 +25,8 @@ INTERRUPTS = "it stands in the margin, above a sentence that goes on from the pa
 LIKE_FOOTER = "it stands apart in the margin, in the type of the page's footer"
 OUTSIDE = "it stands further out than the page's number or imprint"
 ON_LATER_PAGE = "it is cut off from the text at the very edge of a numbered page that is not the first"
-CERTAIN = (TAGGED, IS_NOTICE, IS_IMPRINT)
-"""These hold for a single page too. Other pages may overrule the rest."""
+CERTAIN = (TAGGED, IS_NOTICE)
+"""Other pages may overrule the rest."""
 
 LATER_PAGE = re.compile(r"(?!\D*0*1(?!\d)).*")
 NUMBERED_HEADING = re.compile(r"\d [^|•·]+|\w+(?: \w+)? \d+")  # "3 Methods" or "Appendix 2".
@@ -50,7 +50,9 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
     is_heading = page.is_like_heading(part) and NUMBERED_HEADING.fullmatch(text)
     if PAGE_REFERENCE.search(text) or (OWN_NUMBER.search(text) and not (page.has_number() or is_heading)):
         return HOLDS_NUMBER
-    return IS_IMPRINT if IMPRINT.search(text) else None
+    # The first or last of many references has the words of an imprint too.
+    is_in_text = page.is_running_type(part) and band.depth > TRIM and band.gap < WIDE_GAP and not band.ruled
+    return IS_IMPRINT if IMPRINT.search(text) and not is_in_text else None
 
 
 def _is_datum(number: Part, band: Band, page: Page) -> bool:
@@ -116,9 +118,9 @@ def is_tagged(part: Part, page: Page) -> bool:
 
 
 def is_notice(part: Part, page: Page) -> bool:
-    """The text itself may speak of copyright, or cite a DOI."""
-    return bool(RIGHTS.search(part.text)) and (
-        part.text[0] == "©" or not page.is_body_type(part) or not is_prose(part.text)
+    """The text itself may speak of copyright, and a reference cites a DOI: only set phrases count."""
+    return bool(NOTICE.search(part.text)) and not (
+        page.is_body_type(part) and is_prose(part.text) and part.text[0] != "©"
     )
 
 

@@ -5,6 +5,10 @@ import re
 RIGHTS = re.compile(
     r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by)|\b\d{4}-\d{3}[\dX]/\d\d)"
 )
+NOTICE = re.compile(
+    r"(?i:^\W*(?:©|copyright\b)|(?:©|copyright|\(c\)) ?(?:19|20)\d\d|all rights reserved|downloaded (?:from|by)"
+    r"|\b\d{4}-\d{3}[\dX]/\d\d|restrictions may apply)"
+)
 PAGE_WORD = r"(?:p[aá]g(?:e|ina|\.)?|p\.|seite|stron?a|sid[ae]|sayfa|halaman|sheet|стр\.?|страница|第)"
 ORNAMENT = r"[^\w$€£¥%=+<>]{0,3}"  # Dashes, brackets and dots, but no sign that makes a number an amount.
 PAGE_NUMBER = re.compile(
@@ -39,7 +43,8 @@ MESSAGE = re.compile(
 TEXT_SIGN = re.compile(
     r"^(?i:sources?|notes?|fonte|fuente|quelle|nota)\s?:|^【?(?:出典|资料来源|注)"
     r"|^(?:\[\d+\] |\(?\d{1,2}\) |\d{1,3}\. .{60})| :?= |[^\W\d]-$"
+    r"|(?i:\bcorrespond(?:ing author|ence)|\be-?mail address)"
     r"|(?i:\b(?:invoice|receipt|rechnung|fa[ct]tur[ae])\b)"
 )
-"""A figure's source, an item's label, an equation, a broken word, or the number by which a bill is known."""
+"""A figure's source, an author's address, an item's label, an equation, a broken word, or a bill's number."""
 WORDED = re.compile(r"\d|[^\W_]{2}|^[ivx]$")  # Anything else alone in a margin is a speck or an ornament.

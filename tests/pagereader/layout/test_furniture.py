@@ -73,6 +73,7 @@ FULL_PAGE = lines([line.text for line in BODY * 3][:50], 60, 110)
         [("Amount due: $1,204.50", 400, 9, False)],
         [("Balance", 380, 10, False), ("1204.50", 480, 10, False)],
         [("Heron", 60, 10, False), ("12", 200, 10, False), ("450", 300, 10, False)],
+        [("To find the copyright notices, search all the files for them.", 60, 8, False)],
         [("Warning: deep water", 60, 8, False)],
         [("Do not moor at the fuel berth", 60, 8, False)],
         [("18", 60, 8, False), ("See the minutes of the board for that year.", 85, 8, False)],
@@ -84,6 +85,10 @@ FULL_PAGE = lines([line.text for line in BODY * 3][:50], 60, 110)
 def test_the_last_line_of_a_full_page_is_kept(last, top, number):
     runs = [run(text, left, top, size, bold=bold) for text, left, size, bold in last]
     assert furniture(FULL_PAGE + runs + number) == [each.text for each in number]
+
+
+def test_the_doi_of_the_last_reference_is_kept():
+    assert furniture([*FULL_PAGE, run("https://doi.org/10.1108/978-1", 85, 722)]) == []
 
 
 def test_the_last_entry_of_the_contents_is_kept():
