@@ -103,9 +103,8 @@ def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> s
             and not page.is_running_type(part)
         ):
             return LIKE_FOOTER
-    is_later_page = any(
-        LATER_PAGE.fullmatch(other.text) for other in proven if PAGE_NUMBER.fullmatch(other.text)
-    )
+    numbers = (PAGE_NUMBER.fullmatch(other.text) or OWN_NUMBER.search(other.text) for other in proven)
+    is_later_page = any(LATER_PAGE.fullmatch(number[0]) for number in numbers if number)
     is_cut_off = band.depth < TRIM and (band.gap > WIDE_GAP or band.ruled)
     if is_later_page and is_cut_off and (band.at_top or not page.is_like_heading(part)):
         return ON_LATER_PAGE
