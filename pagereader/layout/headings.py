@@ -34,6 +34,8 @@ LABEL = re.compile(
 NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
 RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
 KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
+CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|[ií]ndice|sum[aá]rio)")
+LIST_OF = re.compile(r"(?i:list of|figures|tables)")
 AFFILIATION = re.compile(r"(?i:universi|institut|department|dept\.|college|laborator|school of|\w@\w)")
 
 Bookmarks = list[tuple[int, str]]
@@ -199,6 +201,7 @@ def tidy_headings(parts: list[Part], height: float, body_size: float) -> list[Pa
             part.lines, part.text = label.lines + part.lines, f"{label.text} {part.text}"
             part.box, part.depth = enclose([label.box, part.box]), part.depth or label.depth
         tidy.append(part)
+    _demote_contents(tidy)
     headings = [part for part in tidy if part.role in ("heading", "title")]
     largest = max(headings, key=lambda part: part.size, default=None)
     if largest and largest.box[1] < height / 2:
@@ -218,6 +221,16 @@ def _is_label_of(label: Part, part: Part, body_size: float) -> bool:
         and not section_depth(part.text)
         and (part.size >= 0.9 * label.size or not label.text[0].isalpha())
     )
+
+
+def _demote_contents(parts: list[Part]) -> None:
+    """Under "Contents", what looks like a heading is an entry, until running text begins."""
+    start = next((place for place, part in enumerate(parts) if CONTENTS.fullmatch(part.text)), len(parts))
+    for part, after in zip(parts[start + 1 :], [*parts[start + 2 :], None], strict=False):
+        if after and after.role == "paragraph" and len(after.text) > SHORT and after.text[-1] in ".:":
+            return
+        if part.role == "heading" and not part.depth and not LIST_OF.match(part.text):
+            part.role = "paragraph"
 
 
 def _drop_byline(after_title: list[Part]) -> None:

@@ -6,10 +6,10 @@ from pagereader.layout.furniture.bands import CLEAR_GAP, MARGIN, TIGHT_GAP, TRIM
 from pagereader.layout.furniture.wording import (
     IMPRINT,
     MESSAGE,
+    NOTICE,
     OWN_NUMBER,
     PAGE_NUMBER,
     PAGE_REFERENCE,
-    NOTICE,
 )
 from pagereader.layout.parts import Part
 from pagereader.stated import ARTIFACT
