@@ -97,7 +97,15 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
     if gap <= (WORD_SPACE if in_turn and run.font else TOUCHING) and (run.font or not are_lines):
         return True
     is_note = last.text.isdecimal() and last.size < SCRIPT_SIZE * run.size
-    if len(group) == 1 and (is_note or MARKER.fullmatch(last.text)) and any(map(str.isalpha, run.text[:12])):
+    # A table's last figure looks like a section's number, but the next column's line is not drawn next.
+    is_figure = last.text[0].isdigit() and last.text[-1].isdigit() and abs(run.drawn - last.drawn) > 2
+    is_apart = is_figure and gap > LOOSE_SPACE / 2
+    if (
+        len(group) == 1
+        and not is_apart
+        and (is_note or MARKER.fullmatch(last.text))
+        and any(map(str.isalpha, run.text[:12]))
+    ):
         return True
     if len(run.text) < 15 and last.text.endswith((". . .", "....")):
         return True

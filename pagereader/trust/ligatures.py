@@ -14,14 +14,15 @@ from pagereader.runs import Run
 from pagereader.text_layer.assembly import ASCENT, DESCENT
 from pagereader.text_layer.bulk import Flags, Ints
 from pagereader.text_layer.glyphs import Font, Glyphs
-from pagereader.text_layer.mending import is_right_to_left
+from pagereader.text_layer.mending import COMBINING, is_right_to_left
 
 LIGATURES = "ff fi fl ffi ffl ft fft fj fb fh fk ti tt tti tf ty tz Th st ct".split()  # noqa: SIM905
 WIDTHS = (0.42, 1.15)  # Ems. A lone "f" or "t" is narrower.
 WIDER = 1.4  # Than the letter that a ligature is cut down to.
-INSIDE_WORDS = [*map(ord, "-'’./_:@=+–—\\\xad")]
+INSIDE_WORDS = [*map(ord, "-'’“”./_:@=+–—\\\xad")]
 NEVER_IN_ARABIC = [*map(ord, "#$&@^`~")]
-CALIBRI_GLYPHS = range(0x180, 0x1B0)  # Its ligatures' glyph numbers, which are rare letters in Unicode.
+# No character, or a rare letter whose code is the glyph number of one of Calibri's ligatures.
+NO_LETTER = re.compile("[\x00-\x1f\ue000-\uf8ff\ufffd\u019e\u019f\u01a9\u01ab]")
 INSIDE_SHARE = 0.6  # Of a glyph's places. A true capital or digit stands mostly elsewhere.
 NOT_LETTERS = re.compile(r"[\W\d_]")
 STOPS = '.,;:()“”"'
@@ -81,28 +82,38 @@ def _suspects(glyphs: Glyphs, fonts: list[Font], joined: Flags) -> list[tuple[In
     found = []
     for (font, sign, _), own in kinds.items():
         same = (glyphs.font == font) & (code == sign)
+        if chr(sign) in "ft" and width[own[0]] < WIDER * width[same].min():
+            continue
         twins = same & alone & (abs(width - width[own[0]]) < 0.03)
         words = {
             _text(glyphs, word): (place, word) for place in own[:40] if (word := _word(glyphs, joined, place))
         }
-        if chr(sign) in "ft":
-            is_odd = width[own[0]] > WIDER * width[same].min()
-        else:
-            # A sign has no business in a word. A capital or a digit may, as in "McDonald" and "h2o".
-            is_sign = not (sign < 0x80 and chr(sign).isalnum())
-            has_two_shapes = np.ptp(width[same]) > 0.06
-            is_odd = is_sign or has_two_shapes or (len(words) > 1 and inside[twins].mean() >= INSIDE_SHARE)
-        if is_odd and words:
-            found.append(
-                (np.flatnonzero(twins), sorted(words.values(), key=lambda word: -len(word[1]))[:LOOKS])
-            )
+        longest = sorted(words.values(), key=lambda word: -len(word[1]))[:LOOKS]
+        # A capital or a digit may stand in a word, as in "McDonald" and "h2o", but it mostly stands elsewhere.
+        is_habit = len(words) >= LOOKS and inside[twins].mean() >= INSIDE_SHARE and chr(sign) not in "ft"
+        if words and (is_habit or NO_LETTER.match(chr(sign)) or _would_be_words(glyphs, longest)):
+            found.append((np.flatnonzero(twins), longest))
     return found
 
 
 def _is_usual(code: int) -> bool:
-    """The small letters of languages, with the ligatures that Unicode has, and what joins words."""
-    letter = chr(code)
-    return code in INSIDE_WORDS or (code > 0x7F and letter.islower() and code not in CALIBRI_GLYPHS)
+    """The small letters of languages, with the ligatures that Unicode has, accents, and what joins words."""
+    is_small = code > 0x7F and chr(code).islower() and not NO_LETTER.match(chr(code))
+    return is_small or code in INSIDE_WORDS or code in COMBINING
+
+
+def _would_be_words(glyphs: Glyphs, words: list[tuple[int, range]]) -> bool:
+    sides = [_sides(glyphs, place, word) for place, word in words]
+    claim = chr(glyphs.code[words[0][0]])
+    return not any(is_word(claim.join(own)) for own in sides) and any(
+        2 * sum(is_word(letters.join(own)) for own in sides) > len(sides) for letters in LIGATURES
+    )
+
+
+def _sides(glyphs: Glyphs, place: int, word: range) -> tuple[str, str]:
+    """The letters before and after the glyph."""
+    before, after = _text(glyphs, range(word.start, place)), _text(glyphs, range(place + 1, word.stop))
+    return NOT_LETTERS.split(before)[-1], NOT_LETTERS.split(after)[0]
 
 
 def _word(glyphs: Glyphs, joined: Flags, place: int) -> range | None:
@@ -128,8 +139,7 @@ def _as_read(glyphs: Glyphs, words: list[tuple[int, range]], picture: Picture) -
         size, base, claim = glyphs.size[place], glyphs.base[place], chr(glyphs.code[place])
         box = glyphs.start[word[0]], base - ASCENT * size, glyphs.end[word[-1]], base + DESCENT * size
         seen = read_strip(picture, along_run(Run("", box, size)), careful=True).text
-        before = NOT_LETTERS.split(_text(glyphs, range(word.start, place)))[-1]
-        after = NOT_LETTERS.split(_text(glyphs, range(place + 1, word.stop)))[0]
+        before, after = _sides(glyphs, place, word)
         if not (found := re.search(f"{before[-2:] or '^'}(.{{1,3}}?){after[:2] or '$'}", seen.strip(STOPS))):
             continue
         if found[1] in LIGATURES:
