@@ -63,9 +63,17 @@ def text_regions(picture: Picture, sheet: Sheet, drawn: Sequence[Run]) -> list[B
     return [
         region
         for region in regions
-        if not in_margin(region, sheet.height)
-        and not any(len(merge_nearby([region, caption], CAPTION_REACH)) == 1 for caption in captions)
+        if not in_margin(region, sheet.height) and not any(is_beside(region, caption) for caption in captions)
     ]
+
+
+def is_beside(box: Box, caption: Box) -> bool:
+    return (
+        caption[1] - CAPTION_REACH <= box[3]
+        and box[1] <= caption[3] + CAPTION_REACH
+        and caption[0] - CAPTION_REACH <= box[2]
+        and box[0] <= caption[2] + CAPTION_REACH
+    )
 
 
 def _flip(box: Box) -> Box:

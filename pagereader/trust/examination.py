@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 
 from pagereader import ink
 from pagereader.blocks import Box
-from pagereader.boxes import merge_nearby
+from pagereader.boxes import holds_centre, merge_nearby
 from pagereader.evidence import Layer, PageRef, Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.survey import Probe, Survey, probe, samples, shows_writing, survey
@@ -18,6 +18,7 @@ from pagereader.runs import Run, Sheet
 from pagereader.trust.agreement import agrees
 from pagereader.trust.drawn import is_too_small, split_by_sight
 from pagereader.trust.fonts import garbled_runs
+from pagereader.trust.pictures import written_pictures
 from pagereader.trust.second_opinion import pypdf_runs
 from pagereader.trust.wording import count_letters, is_beyond_ocr, lacks_letters
 
@@ -27,6 +28,10 @@ SPARSE = 400  # Characters. A scan's stamps and captions have fewer, and so has 
 PHRASE = 8  # A strip this many times longer than thick is more than a label.
 COVERED = 0.6  # Of a line's length.
 RECOVERED = 0.9  # Of the length of all lines.
+PICTURE_DOUBTS = {
+    "table": "a picture seems to hold a table",
+    "formula": "a picture seems to hold a formula or a few words",
+}
 
 
 @dataclass
@@ -73,12 +78,23 @@ class Examination:
         if not drawn:
             return self._without_layer()
         strips = [geometry.along_run(run) for run in garbled] + self._beside_layer(picture, drawn)
+        doubts = self._read_pictures(drawn, strips)
         # OCR cannot better a flawed line in a script that it lacks, so that stays, and is unread too.
         trusted += [run for run in garbled if lacks_letters(run.text) and is_beyond_ocr(run.text)]
-        found = Findings("trusted", trusted, strips, probe(self._close_up, strips) if strips else [])
         if any(is_too_small(run, picture) for run in trusted):
-            found.doubts.append("the page is too large to check its text against what is drawn")
-        return found
+            doubts.append("the page is too large to check its text against what is drawn")
+        probes = probe(self._close_up, strips) if strips else []
+        return Findings("trusted", trusted, strips, probes, doubts=doubts)
+
+    def _read_pictures(self, drawn: list[Run], strips: list[Strip]) -> list[str]:
+        """Adds the lines of pictured tables to `strips`, and returns doubts about what OCR cannot read."""
+        unread = set()
+        for box, content in written_pictures(self._page, self._sheet, drawn, self._glance):
+            if content == "table" and not any(holds_centre(box, geometry.box_of(strip)) for strip in strips):
+                strips += _lines_in(self._close_up.without(run.box for run in drawn), box)
+            if content == "formula" or not any(holds_centre(box, geometry.box_of(strip)) for strip in strips):
+                unread.add(content)
+        return [PICTURE_DOUBTS[content] for content in sorted(unread)]
 
     def _without_layer(self) -> Findings:
         if seen := self._survey(self._close_up):
