@@ -13,6 +13,7 @@ UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 ADDRESS = re.compile(r"https?:|www\.|doi:|@|%[\dA-F]{2}|/.*/|\.(?:com|org|gov|edu|net)\b")
 ENGLISH = re.compile(r" (?:the|of|and|with|for) ")
 CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "bzw"])  # As in "short- and long-term".
+LINKING_WORDS = frozenset(["of", "to", "by", "in", "on", "the", "for"])
 PREFIXES = frozenset(["non", "multi", "semi", "anti", "off"])
 WHOLE_WORD = 4  # Shorter pieces, such as "in" and "to", are as often syllables.
 LONGEST_PAGE = 50_000  # Characters. Searching a longer one for each hyphen would cost too much.
@@ -54,6 +55,8 @@ class Joiner:
             return last + " "
         if line[0].isupper() != last[-2].isupper():
             return last
+        if line.startswith("-", tail.end()) and tail[0] in LINKING_WORDS and not is_word(head + tail[0]):
+            return last  # As in "beginning-" and "of-year".
         # Capitals in a line of small letters are a code, such as "PK-LQP", and codes are not hyphenated.
         is_code = line[0].isupper() and not (last.isupper() or is_word(head + tail[0]))
         return last if self._is_compound(head, tail[0].lower(), is_code) else last[:-1]

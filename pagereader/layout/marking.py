@@ -7,9 +7,10 @@ from typing import Protocol
 from rapidfuzz.distance import Indel
 
 from pagereader.markdown.escaping import BLOCK_MARKUP, escape, escape_paragraph
-from pagereader.markdown.inline import TAGS, Span, write_inline
+from pagereader.markdown.inline import Span, write_inline
 from pagereader.runs import Mark, Style
 
+MEANINGFUL: tuple[Style, ...] = ("struck", "raised", "lowered")
 LONGEST = 20_000  # Characters. Aligning takes time by the square of this, and no paragraph is as long.
 
 
@@ -28,7 +29,7 @@ def marked_paragraph(text: str, lines: Sequence[MarkedLine]) -> str:
 
 def marked_label(text: str, lines: Sequence[MarkedLine]) -> str:
     """As `escape`, for a heading or a cell: only the marks that change meaning, as HTML tags."""
-    spans = _spans(text, lines, TAGS)
+    spans = _spans(text, lines, MEANINGFUL)
     return write_inline(text, spans, as_html=True) if spans else escape(text)
 
 

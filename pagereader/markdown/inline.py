@@ -9,11 +9,12 @@ from urllib.parse import quote, unquote
 
 from pagereader.markdown.escaping import EMPHASIS, INLINE_MARKUP, escape_sign
 from pagereader.runs import Style
-from pagereader.scripts import ON_THE_LINE, UNSPACED
+from pagereader.scripts import LOWERED_LETTERS, ON_THE_LINE, RAISED_LETTERS, UNSPACED
 
-TAGS: dict[Style, str] = {"struck": "del", "raised": "sup", "lowered": "sub"}
+# Unicode has most raised letters and some lowered ones. They need no markup, as digits need none.
+SHIFTED = re.compile("[ʰ-ʸˡ-ˣᴬ-ᶿ⁰-ₜⱼ¹²³, ]+")
 DELIMITER = re.compile(r"[*`~\\]")
-ADDRESS = re.compile(r"://|^www\.|\w@\w")
+NOT_CODE = re.compile(r"://|^www\.|\w@\w|^o$")  # Addresses, and Word's hollow bullet.
 SCHEME = re.compile(r"^(?:mailto:|\w+://(?:www\.)?(?:(?:dx\.)?doi\.org/)?)")
 UNSPACED_SIGN = re.compile(f"[{UNSPACED}]")
 
@@ -76,14 +77,18 @@ class _Writer:
         """Nothing, if the stretch stays unmarked. `touches` says that another ends where it starts."""
         shown = self._text[start:end]
         if value == "code":
-            return "" if "`" in shown or ADDRESS.search(shown) else f"`{shown}`"
-        if value in ("raised", "lowered", "struck"):
+            return "" if "`" in shown or NOT_CODE.search(shown) else f"`{shown}`"
+        if value in ("raised", "lowered"):
             inside = self.write(start, end, depth + 1)
-            if value == "struck" and not self._as_html and self._is_delimitable(start, end, inside):
-                return f"~~{inside}~~"
-            inside = inside if value == "struck" else inside.translate(ON_THE_LINE)
-            tag = TAGS[value]  # type: ignore[index]
-            return f"<{tag}>{inside}</{tag}>"
+            shifted = inside.translate(RAISED_LETTERS if value == "raised" else LOWERED_LETTERS)
+            tag = "sup" if value == "raised" else "sub"
+            return (
+                shifted if SHIFTED.fullmatch(shifted) else f"<{tag}>{inside.translate(ON_THE_LINE)}</{tag}>"
+            )
+        if value == "struck":
+            inside = self.write(start, end, depth + 1)
+            has_tildes = not self._as_html and self._is_delimitable(start, end, inside)
+            return f"~~{inside}~~" if has_tildes else f"<del>{inside}</del>"
         if value[0] == "*":
             inside = self.write(start, end, depth + 1)
             is_word = any(map(str.isalnum, shown))

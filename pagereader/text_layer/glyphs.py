@@ -23,7 +23,7 @@ FIXED_WIDTH_NAME = re.compile(
     r"cour|mono(?!type)|consol|menlo|monl|cm(i|sl)?tt|sftt|txtt|typewriter|lettergothic", re.IGNORECASE
 )
 ITALIC_FLAG = 64
-FIXED_ADVANCES = (0.51, 0.65)  # Ems. The Latin letters of Chinese and Japanese fonts are half an em wide.
+FIXED_ADVANCES = (0.49, 0.65)  # Ems.
 LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the end of a line.
 TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a watermark.
 # A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.
@@ -159,11 +159,16 @@ def read_glyphs(
 
 def _evenly_spaced(glyphs: Glyphs) -> list[int]:
     """The fonts in which an "i" or a "t" is as wide as other letters. Many lack the flag that says so."""
-    letters = np.flatnonzero((glyphs.code >= ord("a")) & (glyphs.code <= ord("z")))
+    shared = glyphs.start == np.roll(glyphs.start, 1)  # The letters of a ligature have one width.
+    small = glyphs.code | 0x20
+    letters = np.flatnonzero((small >= ord("a")) & (small <= ord("z")) & ~shared & ~np.roll(shared, -1))
     font, width = glyphs.font[letters], ((glyphs.end - glyphs.start) / glyphs.size)[letters]
-    narrow = (glyphs.code[letters] == ord("i")) | (glyphs.code[letters] == ord("t"))
+    narrow = (small[letters] == ord("i")) | (glyphs.code[letters] == ord("t"))
     count, narrows = np.bincount(font), np.bincount(font, narrow)
-    fitting = np.bincount(font, (width > FIXED_ADVANCES[0]) & (width < FIXED_ADVANCES[1]))
+    # The Latin letters of Chinese and Japanese fonts are half an em wide, and no code.
+    has_ideographs = ((glyphs.code >= FIRST_IDEOGRAPH) & (glyphs.code < 0xD800)).any()
+    least = 0.51 if has_ideographs else FIXED_ADVANCES[0]
+    fitting = np.bincount(font, (width > least) & (width < FIXED_ADVANCES[1]))
     return np.flatnonzero((narrows > 0) & (count > narrows + 1) & (fitting == count)).tolist()
 
 

@@ -18,10 +18,15 @@ Stretch = tuple[Style, int, int, str]
 RAISED, LOWERED = 0.2, 0.08  # Ems.
 STRIKE = (0.15, 0.48)  # Ems above the baseline. An underline is below it, and an overline above the letters.
 STRIKE_OVERHANG = 1.0  # Ems. A line that runs further past its text is a grid's or a diagram's.
+STRIKE_SHORTFALL = 0.1  # Ems. A shorter line is part of a letter that is drawn as curves too.
 STRUCK_SHARE = 0.6  # Of the line's length. The rest is spaces.
 MAX_STRIKES = 1000  # More level rules are hatching.
 BODY_SHARE = 0.9  # A style that so much of a page has sets nothing apart.
-ORDINAL = re.compile(r"\d(?:st|nd|rd|th|er|re|[eè]me|e|o|ste|de)")
+# With the character before: ordinals, and names such as "VDD", which people type on one line too.
+PLAIN = {
+    "raised": re.compile(r"[\dIVX](?:st|nd|rd|th|er|re|[eè]me|ste|de)|[IVX]e|[nN]os?"),
+    "lowered": re.compile(r"[^\W\d_][A-Z][A-Z\d]*"),
+}
 LONGEST_SCRIPT = 24  # Glyphs. More are a second line of small print.
 
 
@@ -74,8 +79,8 @@ def with_scripts(
             if "[" in text:  # A raised citation in brackets is clear as it stands.
                 continue
             codes[first : last + 1] = [*map(ord, text.translate(forms))]
-            is_ordinal = ORDINAL.fullmatch(chr(codes[first - 1]) + text)
-            if any(map(str.isalpha, text)) and len(text) <= LONGEST_SCRIPT and not is_ordinal:
+            is_plain = PLAIN[style].fullmatch(chr(codes[first - 1]) + text)
+            if any(map(str.isalpha, text)) and len(text) <= LONGEST_SCRIPT and not is_plain:
                 marked.append((style, first, last, ""))
     return codes, marked, lowered & (codes == glyphs.code)
 
@@ -105,6 +110,7 @@ def strike_out(glyphs: Glyphs, rules: list[Box]) -> list[Box]:
         if (
             max(start.min() - rule[0], rule[2] - end.max()) < STRIKE_OVERHANG * em
             and (end - start).sum() > STRUCK_SHARE * (rule[2] - rule[0] - STRIKE_OVERHANG * em)
+            and (len(hit) > 1 or rule[2] - rule[0] > end[0] - start[0] - STRIKE_SHORTFALL * em)
             and rule[3] - rule[1] < 0.35 * em
             and any(chr(code).isalnum() for code in glyphs.code[hit].tolist())
         ):

@@ -89,7 +89,7 @@ def _suspects(glyphs: Glyphs, fonts: list[Font], joined: Flags) -> list[tuple[In
             _text(glyphs, word): (place, word) for place in own[:40] if (word := _word(glyphs, joined, place))
         }
         longest = sorted(words.values(), key=lambda word: -len(word[1]))[:LOOKS]
-        # A capital or a digit may stand in a word, as in "McDonald" and "h2o", but it mostly stands elsewhere.
+        # A capital or a digit may stand in a word, as in "McDonald" and "h2o", but mostly stands elsewhere.
         is_habit = len(words) >= LOOKS and inside[twins].mean() >= INSIDE_SHARE and chr(sign) not in "ft"
         if words and (is_habit or NO_LETTER.match(chr(sign)) or _would_be_words(glyphs, longest)):
             found.append((np.flatnonzero(twins), longest))

@@ -109,7 +109,8 @@ def content_of(pixels: Grey, has_table_caption: bool = False) -> Content | None:
     if is_letter.sum() < FEWEST_LETTERS:
         return None
     share = size[is_letter | (height < LETTER_HEIGHTS[0])].sum() / size.sum()
-    if share >= LETTER_SHARE and (has_table_caption or _is_grid(shapes[is_letter])):
+    has_bars = _opened((pixels < np.median(ground) - 2 * CONTRAST).view(np.uint8), 2 * RULE, RULE // 2).any()
+    if share >= LETTER_SHARE and (has_table_caption or (not has_bars and _is_grid(shapes[is_letter]))):
         return "table"
     dark = (pixels < (np.median(ground) + pixels.min()) / 2).view(np.uint8)
     is_fine = np.count_nonzero(_opened(dark, STROKE, STROKE)) < BOLD_SHARE * np.count_nonzero(dark)

@@ -141,8 +141,7 @@ def test_styles_are_marked_and_lines_stay_plain(tmp_path):
     evidence = evidence_of(write(tmp_path / "page.pdf", text(prose()), line))
     block = evidence.blocks[-1]
     assert (
-        block.text
-        == "A **firm** and *slow* run of `make_all` takes 2<sup>n+1</sup> steps on the 3rd at T<sub>c</sub>."
+        block.text == "A **firm** and *slow* run of `make_all` takes 2ⁿ⁺¹ steps on the 3rd at T<sub>c</sub>."
     )
     assert block.lines[0].text == "A firm and slow run of make_all takes 2n⁺¹ steps on the 3rd at Tc."
     assert not evidence.doubts
