@@ -16,6 +16,9 @@ from pagereader.trust.wording import UNMAPPED
 
 # Counted beside letters and digits. Leaders, joined words and lists rightly lose stops, dashes and bullets.
 SIGNS = frozenset("%‰+±=<>≤≥≠×÷$€£¥°&✓✔✗✘☐☑☒")
+VOWEL_SIGNS = frozenset(
+    sign for sign in map(chr, range(0x590, 0x1000)) if unicodedata.category(sign)[0] == "M"
+)
 MARKUP = re.compile(r"\\(.)|(`[^`]*`)|</?(?:su[bp]|del|br ?/?)>|\]\([^\s()]*\)|(&#?\w+;)")
 SHOWN = 12  # Characters that a doubt quotes.
 
@@ -25,7 +28,10 @@ class _Counted(dict[str, str]):
         forms = unicodedata.normalize("NFKD", character)
         # Modifier letters are accents that join their letter, and the tatweel.
         kept = (
-            form for form in forms if form in SIGNS or (form.isalnum() and unicodedata.category(form) != "Lm")
+            form
+            for form in forms
+            if form in SIGNS
+            or ((form.isalnum() or form in VOWEL_SIGNS) and unicodedata.category(form) != "Lm")
         )
         self[character] = "".join(kept).replace("ı", "i").replace("ȷ", "j")
         return self[character]

@@ -20,11 +20,12 @@ from pagereader.pixels import Picture, close_up, glance
 from pagereader.runs import Run, Sheet
 from pagereader.stated import add_statements
 from pagereader.text_layer import TextLayer
-from pagereader.text_layer.checkboxes import CHECKBOX_FONT
+from pagereader.text_layer.checkboxes import CHECKBOX_FONT, add_checkboxes
 from pagereader.text_layer.mending import drop_doubles
 from pagereader.trust.examination import Examination
 from pagereader.trust.hidden import hidden_glyphs
 from pagereader.trust.ligatures import mend_ligatures
+from pagereader.trust.ticks import drawn_checkboxes
 
 
 def gather(ref: PageRef) -> Evidence:
@@ -68,6 +69,8 @@ def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str
     layer.glyphs = mend_ligatures(glyphs.take(~glyphs.hidden), layer.fonts, look)
     visible = tally_glyphs(layer.glyphs)
     sheet = layer.sheet()
+    if not layer.annotations.checkboxes:
+        add_checkboxes(sheet, drawn_checkboxes(layer.graphics.shapes[:, :4], sheet.runs, picture))
     return sheet, visible + tally_runs(run for run in sheet.runs if run.font == CHECKBOX_FONT)
 
 

@@ -14,6 +14,8 @@ LABEL_REACH = 4.0  # Times the box's height.
 
 def add_checkboxes(sheet: Sheet, checkboxes: list[tuple[Box, bool]]) -> None:
     """Each takes the size and the baseline of the nearest text on its line, and is drawn beside that."""
+    if not checkboxes:
+        return
     runs = sheet.runs
     places = {id(run): float(place) for place, run in enumerate(runs)}
     boxes = []

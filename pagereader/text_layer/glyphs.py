@@ -29,6 +29,7 @@ TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a wate
 # A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.
 NARROWEST, WIDEST, USUAL_ADVANCE = 0.12, 1.6, 0.48
 WORD_GAP = 0.17  # Ems. TeX's thin space, and more than any kerning.
+WIDE_SPACE = 0.36  # Of the font's height.
 PROBE_STRIDE = 6
 FIRST_IDEOGRAPH = 0x2E80
 VERTICAL_GLYPHS = 3
@@ -108,6 +109,7 @@ def read_glyphs(
 ) -> tuple[Glyphs, list[Font]]:
     text = bulk.handle_of(text_page.raw)
     codes = _codes(text_page)
+    codes[_inked_spaces(text, codes)] = 0xFFFD
     index, spaced = _drawn(codes)
     boxes = transform(bulk.floats("FPDFText_GetLooseCharBox", text, index.tolist(), 4), matrix)
     left, top, right, bottom = boxes.T
@@ -186,6 +188,25 @@ def _codes(text_page: pdfium.PdfTextPage) -> Ints:
     codes[suspects[hyphens]] = ord("-")
     codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
     return codes
+
+
+def _inked_spaces(text: Handle, codes: Ints) -> list[int]:
+    """Ligatures that are mapped to a space, as in "informa on". They are wider than true spaces."""
+    small = (codes >= ord("a")) & (codes <= ord("z"))
+    spaces = np.flatnonzero((codes == 0x20) & np.roll(small, 1) & np.roll(small, -1))
+    left, top, right, bottom = bulk.floats("FPDFText_GetLooseCharBox", text, spaces.tolist(), 4).T
+    height = abs(top - bottom)
+    wide = right - left > WIDE_SPACE * height
+    if 2 * wide.sum() > len(spaces):
+        return []
+    sides = [ctypes.c_double() for _ in range(4)]  # Left, right, bottom, top.
+    inked = []
+    for space, least in zip(spaces[wide].tolist(), (WIDE_SPACE * height[wide]).tolist(), strict=True):
+        bulk.function("FPDFText_GetCharBox")(text, space, *map(ctypes.byref, sides))
+        if min(sides[3].value - sides[2].value, 2 * (sides[1].value - sides[0].value)) > least > 0:
+            inked.append(space)
+    placed = bulk.floats("FPDFText_GetMatrix", text, inked, 6)
+    return [space for space, slope in zip(inked, placed[:, 1].tolist(), strict=True) if not slope]
 
 
 def _drawn(codes: Ints) -> tuple[Ints, Flags]:

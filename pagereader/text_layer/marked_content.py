@@ -1,6 +1,7 @@
 """Marked content: layers that can be switched off, and clusters of glyphs that state their own text."""
 
 import ctypes
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -9,10 +10,11 @@ from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Floats, Handle, Ints
 from pagereader.text_layer.glyphs import Glyphs
 from pagereader.text_layer.graphics import Graphics, mark_name
+from pagereader.text_layer.mending import NO_GAP, is_right_to_left
 from pagereader.text_layer.space import transform
 
 MAX_DEPTH = 8
-BEARING = 0.5  # Ems. No glyph's ink ends further than this from where the next glyph starts.
+BEARING = 0.2  # Ems. A glyph's ink ends nearer than this to the next glyph, and a space is wider.
 
 
 class Marks:
@@ -59,13 +61,13 @@ def fit_clusters(glyphs: Glyphs, graphics: Graphics, cluster_of: Ints, text: Han
     drawn = graphics.find(glyphs.address)
     cluster = np.where((drawn >= 0) & (glyphs.quarter == 0) & ~glyphs.tilted, cluster_of[drawn], 0)
     origins, ink = _extents(graphics)
-    # Where spaces are drawn as glyphs, the next object starts just where this one's advance ends.
-    draws_spaces = (ink[:, 3] - ink[:, 1] < 0.01).any()
     keep, read = np.ones(len(drawn), bool), set()
-    firsts = np.flatnonzero(np.diff(drawn, prepend=-2))
-    lasts = np.append(firsts[1:], len(drawn))
-    for first, last in np.array([firsts, lasts]).T[cluster[firsts] != 0].tolist():
-        own, mark, size = slice(first, last), cluster[first], glyphs.size[first]
+    members: dict[int, list[int]] = defaultdict(list)
+    for place in np.flatnonzero(cluster).tolist():
+        members[drawn[place]].append(place)
+    for own in members.values():
+        first = own[0]
+        mark, size = cluster[first], glyphs.size[first]
         if mark in read:
             keep[own] = False
             continue
@@ -77,16 +79,24 @@ def fit_clusters(glyphs: Glyphs, graphics: Graphics, cluster_of: Ints, text: Han
             high += 1
         if np.ptp(origins[low:high, 1]) > size:
             continue  # A whole paragraph may state its text too.
+        # The first glyph may be a vowel sign, off the line.
+        glyphs.base[own] = origins[low + (ink[low:high, 2:] - ink[low:high, :2]).prod(axis=1).argmax(), 1]
         start, end = origins[low:high, 0].min(), ink[low:high, 2].max()
-        if draws_spaces and high < len(origins) and abs(origins[high, 0] - end) < BEARING * size:
+        if high < len(origins) and abs(origins[high, 0] - end) < BEARING * size:
             end = origins[high, 0]
         old_start, old_end = glyphs.start[own].min(), glyphs.end[own].max()
         if end > start and old_end > old_start:
             for side in (glyphs.start, glyphs.end):
                 side[own] = start + (side[own] - old_start) * (end - start) / (old_end - old_start)
+        codes = glyphs.code[own]
+        if len(own) > 1 and is_right_to_left(codes).all():  # A vowel sign follows its letter, to the left.
+            is_sign = np.array([unicodedata.combining(chr(code)) for code in codes.tolist()]) > 0
+            if (~is_sign).sum() == 1:
+                glyphs.start[own], glyphs.end[own] = start, np.where(is_sign, start, end)
     beside = np.flatnonzero(glyphs.spaced & ((cluster != 0) | np.roll(cluster != 0, 1)))
     guessed = np.array(bulk.values("FPDFText_IsGenerated", text, (glyphs.index[beside] - 1).tolist())) == 1
-    glyphs.spaced[beside[guessed]] = False
+    touches = abs(glyphs.start[beside] - glyphs.end[beside - 1]) < NO_GAP * glyphs.size[beside]
+    glyphs.spaced[beside[guessed | touches]] = False
     return glyphs.take(keep)
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from pagereader.lexicon import is_word
 from pagereader.scripts import RIGHT_TO_LEFT
 
 UNMAPPED = "\ufffd"
@@ -19,8 +20,8 @@ ADOBE_VARIANTS = {0xF700 + code: code for code in range(0x21, 0x7F)}
 ADOBE_VARIANTS |= str.maketrans("\uf6d9\uf6da\uf6db\uf8e8\uf8e9\uf8ea", "©®™®©™")  # With and without serifs.
 TATWEEL = "\u0640"  # It only stretches a word to fill the line.
 # Fonts name a mirrored bracket by its look or by its meaning. The side that its word is on tells.
-BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\w)[(\[](?!\w)")
-MIRRORED = str.maketrans("()[]", ")(][")
+BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]}»](?=\w)|(?<=[\w%.!؟\u064b-\u0652])[(\[{«](?!\w)")
+MIRRORED = str.maketrans("()[]{}«»", ")(][}{»«")
 LEFT_TO_RIGHT = re.compile(
     rf"(?:[^\W\d_{RIGHT_TO_LEFT}][^{RIGHT_TO_LEFT}]*[^\W_{RIGHT_TO_LEFT}])|\d+(?:[.,:/]\d+)*",
 )
@@ -31,10 +32,18 @@ def spell(raw: str) -> str:
         return raw
     text = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if CONTROL.search(text):
-        text = CONTROL.sub(UNMAPPED, TEX_LIGATURE.sub(lambda found: TEX_LIGATURES[found[0]], text))
+        text = CONTROL.sub(UNMAPPED, TEX_LIGATURE.sub(_ligature, text))
     text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = UNSEEN.sub("", text).translate(ADOBE_VARIANTS).replace("\xad", "-")
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _ligature(found: re.Match[str]) -> str:
+    """Other fonts have other ligatures at TeX's codes, so one that makes a word comes first."""
+    before = re.split(r"[^A-Za-z]", found.string[max(found.start() - 30, 0) : found.start()])[-1]
+    after = re.split(r"[^a-z]", found.string[found.end() : found.end() + 30])[0]
+    usual = TEX_LIGATURES[found[0]]
+    return next((each for each in (usual, *TEX_LIGATURES.values()) if is_word(before + each + after)), usual)
 
 
 def logical_order(visual: str) -> str:

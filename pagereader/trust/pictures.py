@@ -101,7 +101,7 @@ def content_of(pixels: Grey, has_table_caption: bool = False) -> Content | None:
     ground = cv2.resize(ground, pixels.shape[::-1], interpolation=cv2.INTER_NEAREST)
     strokes = (cv2.absdiff(pixels, ground) > CONTRAST).view(np.uint8)
     rules = _opened(strokes, 1, RULE) | _opened(strokes, RULE, 1)
-    marks = strokes & ~cv2.dilate(rules, np.ones((3, 3), np.uint8))
+    marks = strokes * (cv2.dilate(rules, np.ones((3, 3), np.uint8)) == 0)
     shapes = cv2.connectedComponentsWithStats(marks)[2][1:].astype(np.int64)
     shapes = shapes[shapes[:, 4] > SPECK]
     _, _, width, height, size = shapes.T

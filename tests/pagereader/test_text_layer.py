@@ -190,6 +190,10 @@ def test_right_to_left_text_comes_in_logical_order():
     assert logical_order("בא New York דג") == "גד New York אב"
 
 
+def test_brackets_and_guillemets_in_right_to_left_text_face_their_words():
+    assert logical_order("«גב» (בא) א") == "א (אב) «בג»"
+
+
 def test_ligatures_astral_letters_and_unmapped_glyphs():
     assert mapped_page("oAce Bx", {"A": "ﬃ", "B": "𝛼"}) == ["office 𝛼x"]
     assert mapped_page("a A b", {"A": "\x01"}) == ["a \ufffd b"]
@@ -241,3 +245,8 @@ def test_a_map_of_many_strokes_is_sampled():
     sheet = sheet_of(draw)
     assert [run.text for run in sheet.runs] == ["Legend"]
     assert 0 < len(sheet.rules) <= MAX_OBJECTS
+
+
+def test_a_ligature_that_overlaps_the_same_letter_keeps_its_own():
+    """In italics the box of "fi" starts inside the "i" before it."""
+    assert mapped_page(") Tj [(i) 120 (A)] TJ (c", {"A": "fi"}, "Times-Italic") == ["ific"]

@@ -132,6 +132,15 @@ def test_check_boxes_and_links_outlast_flattening(tmp_path):
         assert "Read the [tide tables](https://example.org/tides%20%282031%29) first." in markdown
 
 
+def test_drawn_boxes_are_told_apart_where_some_are_ticked(tmp_path):
+    boxes = raw("72 688 10 10 re S 72 668 10 10 re S")
+    tick = raw("1.2 w 74 693 m 76.5 690 l 80.5 696.5 l S")
+    labels = text(["Shore power"], left=88), text(["Fresh water"], 670, 88)
+    markdown = markdown_of(tmp_path, boxes, tick, *labels)
+    assert "☑ Shore power" in markdown
+    assert "☐ Fresh water" in markdown
+
+
 def test_styles_are_marked_and_lines_stay_plain(tmp_path):
     line = styled(
         ("A ",), ("firm", "Helvetica-Bold"), (" and ",), ("slow", "Helvetica-Oblique"), (" run of ",),
@@ -183,7 +192,7 @@ def test_a_cluster_that_states_its_text_is_read_once_and_whole(tmp_path):
     )
 
 
-@pytest.mark.parametrize("claim", ["O", "8", "f", "\x01", "\ue001"])
+@pytest.mark.parametrize("claim", ["O", "8", "f", " ", "\x01", "\ue001"])
 def test_a_ligature_with_a_wrong_map_is_read_from_the_pixels(tmp_path, claim):
     line = text(["The speci#c bene#t of a de#nite plan by McDonald and McDowell"], font="Times-Roman")
     writer = PdfWriter(clone_from=write(tmp_path / "page.pdf", text(prose(), 600), line))
