@@ -10,6 +10,7 @@ import numpy as np
 
 from pagereader.blocks import Block
 from pagereader.runs import Run
+from pagereader.text_layer.bulk import Ints
 from pagereader.text_layer.glyphs import Glyphs
 from pagereader.text_layer.spelling import spell
 from pagereader.trust.wording import UNMAPPED
@@ -20,6 +21,7 @@ VOWEL_SIGNS = frozenset(
     sign for sign in map(chr, range(0x590, 0x1000)) if unicodedata.category(sign)[0] == "M"
 )
 MARKUP = re.compile(r"\\(.)|(`[^`]*`)|</?(?:su[bp]|del|br ?/?)>|\]\([^\s()]*\)|(&#?\w+;)")
+FIRST_SURROGATE = 0xD800
 SHOWN = 12  # Characters that a doubt quotes.
 
 
@@ -41,16 +43,25 @@ _COUNTED = _Counted()
 
 
 def tally(texts: Iterable[str]) -> Counter[str]:
+    text = "".join(texts).encode("utf-32-le", "surrogatepass")
+    codes, numbers = np.unique(np.frombuffer(text, "<u4"), return_counts=True)
     counts: Counter[str] = Counter()
-    for character, count in Counter("".join(texts)).items():
-        for form in _COUNTED[character]:
+    for code, count in zip(codes.tolist(), numbers.tolist(), strict=True):
+        for form in _COUNTED[chr(code)]:
             counts[form] += count
     return counts
 
 
 def tally_glyphs(glyphs: Glyphs) -> Counter[str]:
-    words = np.insert(glyphs.code, np.flatnonzero(~glyphs.joined()), ord(" "))
-    return tally([spell(words.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass"))])
+    codes = glyphs.code
+    if ((codes >= ord(" ")) & (codes < FIRST_SURROGATE)).all():
+        return tally([_as_text(codes)])
+    # What other codes stand for hangs on their word.
+    return tally([spell(_as_text(np.insert(codes, np.flatnonzero(~glyphs.joined()), ord(" "))))])
+
+
+def _as_text(codes: Ints) -> str:
+    return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def miscounts(visible: Counter[str], blocks: Sequence[Block]) -> list[str]:

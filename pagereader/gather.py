@@ -40,8 +40,9 @@ def gather(ref: PageRef) -> Evidence:
         found = Examination(ref, page, text_page, sheet, picture).findings()
     usable = msgspec.structs.replace(sheet, runs=found.runs)
     blocks, hazards = lay_out(usable)
-    visible.update(tally_runs(found.runs))
-    visible.subtract(tally_runs(sheet.runs))  # What is garbled or unseen has its own account.
+    if len(found.runs) != len(sheet.runs) or found.layer != "trusted":
+        visible.update(tally_runs(found.runs))
+        visible.subtract(tally_runs(sheet.runs))  # What is garbled or unseen has its own account.
     return Evidence(
         key,
         sheet.width,

@@ -61,43 +61,45 @@ def fit_clusters(glyphs: Glyphs, graphics: Graphics, cluster_of: Ints, text: Han
     drawn = graphics.find(glyphs.address)
     cluster = np.where((drawn >= 0) & (glyphs.quarter == 0) & ~glyphs.tilted, cluster_of[drawn], 0)
     origins, ink = _extents(graphics)
-    keep, read = np.ones(len(drawn), bool), set()
     members: dict[int, list[int]] = defaultdict(list)
     for place in np.flatnonzero(cluster).tolist():
         members[drawn[place]].append(place)
-    for own in members.values():
-        first = own[0]
-        mark, size = cluster[first], glyphs.size[first]
-        if mark in read:
+    keep, read = np.ones(len(drawn), bool), set()
+    for item, own in members.items():
+        if cluster_of[item] in read:
             keep[own] = False
             continue
-        read.add(mark)
-        low = high = drawn[first]
-        while low and cluster_of[low - 1] == mark:
+        read.add(cluster_of[item])
+        low, high = item, item + 1
+        while low and cluster_of[low - 1] == cluster_of[item]:
             low -= 1
-        while high < len(cluster_of) and cluster_of[high] == mark:
+        while high < len(cluster_of) and cluster_of[high] == cluster_of[item]:
             high += 1
-        if np.ptp(origins[low:high, 1]) > size:
-            continue  # A whole paragraph may state its text too.
-        # The first glyph may be a vowel sign, off the line.
-        glyphs.base[own] = origins[low + (ink[low:high, 2:] - ink[low:high, :2]).prod(axis=1).argmax(), 1]
-        start, end = origins[low:high, 0].min(), ink[low:high, 2].max()
-        if high < len(origins) and abs(origins[high, 0] - end) < BEARING * size:
-            end = origins[high, 0]
-        old_start, old_end = glyphs.start[own].min(), glyphs.end[own].max()
-        if end > start and old_end > old_start:
-            for side in (glyphs.start, glyphs.end):
-                side[own] = start + (side[own] - old_start) * (end - start) / (old_end - old_start)
-        codes = glyphs.code[own]
-        if len(own) > 1 and is_right_to_left(codes).all():  # A vowel sign follows its letter, to the left.
-            is_sign = np.array([unicodedata.combining(chr(code)) for code in codes.tolist()]) > 0
-            if (~is_sign).sum() == 1:
-                glyphs.start[own], glyphs.end[own] = start, np.where(is_sign, start, end)
+        _fit(glyphs, own, origins[low:high], ink[low:high], origins[high : high + 1, 0])
     beside = np.flatnonzero(glyphs.spaced & ((cluster != 0) | np.roll(cluster != 0, 1)))
     guessed = np.array(bulk.values("FPDFText_IsGenerated", text, (glyphs.index[beside] - 1).tolist())) == 1
     touches = abs(glyphs.start[beside] - glyphs.end[beside - 1]) < NO_GAP * glyphs.size[beside]
     glyphs.spaced[beside[guessed | touches]] = False
     return glyphs.take(keep)
+
+
+def _fit(glyphs: Glyphs, own: list[int], origins: Floats, ink: Floats, following: Floats) -> None:
+    """`following` holds where the next object starts, if there is one."""
+    size, codes = glyphs.size[own[0]], glyphs.code[own]
+    if np.ptp(origins[:, 1]) > size:
+        return  # A whole paragraph may state its text too.
+    # The first glyph may be a vowel sign, off the line.
+    glyphs.base[own] = origins[(ink[:, 2:] - ink[:, :2]).prod(axis=1).argmax(), 1]
+    start, end = origins[:, 0].min(), ink[:, 2].max()
+    if len(following) and abs(following[0] - end) < BEARING * size:
+        end = following[0]
+    old_start, old_end = glyphs.start[own].min(), glyphs.end[own].max()
+    is_sign = np.array([unicodedata.combining(chr(code)) for code in codes.tolist()]) > 0
+    if (~is_sign).sum() == 1 and is_right_to_left(codes).all():  # Signs follow their letter, to the left.
+        glyphs.start[own], glyphs.end[own] = start, np.where(is_sign, start, end)
+    elif end > start and old_end > old_start:
+        for side in (glyphs.start, glyphs.end):
+            side[own] = start + (side[own] - old_start) * (end - start) / (old_end - old_start)
 
 
 def _extents(graphics: Graphics) -> tuple[Floats, Floats]:
