@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagereader.blocks import Block, HeadingStyle
-from pagereader.layout.patterns import section_depth
+from pagereader.layout.patterns import SECTION_NAME, section_depth
 
 DEEPEST = 6
+LONG = 12  # Pages. A shorter document seldom has a cover.
 SAME_SIZE, ROUGHLY_SAME_SIZE = 1.04, 1.25
 
 
@@ -46,17 +47,19 @@ def set_levels(blocks: Sequence[Block]) -> None:
     top = 2 - (
         title is None and any(headings[place].is_title for place in sections if ranks[place] == highest)
     )
-    stated = {place: depth for place in sections if (depth := styles[place].depth)}
-    shift = top - min(stated.values(), default=0)
-    levels = _levels(
-        [ranks[place] for place in sections], [stated.get(place, 0) for place in sections], top, shift
-    )
-    for place in sections:
-        headings[place].level = min(
-            stated[place] + shift if place in stated else levels[ranks[place]], DEEPEST
-        )
+    highest_stated = min(filter(None, (styles[place].depth for place in sections)), default=0)
+    stated = [styles[place].depth and styles[place].depth - highest_stated + top for place in sections]
+    body = {ranks[place] for place in sections if not _is_front_matter(headings[place], blocks[-1].page)}
+    levels = _levels([ranks[place] for place in sections], stated, top, set(ranks) - body)
+    for place, level in zip(sections, stated, strict=True):
+        headings[place].level = min(level or levels[ranks[place]], DEEPEST)
     if title is not None:
         headings[title].level = 1
+
+
+def _is_front_matter(heading: Block, last_page: int) -> bool:
+    """A cover's type, or a large "Abstract", says nothing of the sections after it."""
+    return (heading.page == 1 and last_page >= LONG) or bool(SECTION_NAME.fullmatch(heading.text))
 
 
 def _ranks(headings: list[Block], styles: list[HeadingStyle]) -> list[Rank]:
@@ -97,17 +100,21 @@ def _title(headings: list[Block], ranks: list[Rank], first_page: int) -> int | N
     )
 
 
-def _levels(ranks: list[Rank], stated: list[int], top: int, shift: int) -> dict[Rank, int]:
+def _levels(ranks: list[Rank], stated: list[int], top: int, front: set[Rank]) -> dict[Rank, int]:
+    """`front` are the ranks that hold no others. Nor does a lone "Contents" hold numbered sections."""
     parents: dict[Rank, Counter[Rank | None]] = defaultdict(Counter)
     votes: dict[Rank, Counter[int]] = defaultdict(Counter)
     counts = Counter(ranks)
     above: list[Rank] = []
     for rank, depth in zip(ranks, stated, strict=True):
         above = [other for other in above if other > rank]
-        # A lone "Contents" in large type does not hold the numbered sections after it.
-        holders = [other for other in above if counts[other] > 1 or other.shallowness or not rank.shallowness]
+        holders = [
+            other
+            for other in above
+            if other not in front and (counts[other] > 1 or other.shallowness or not rank.shallowness)
+        ]
         parents[rank][holders[-1] if holders else None] += 1
-        votes[rank].update([depth + shift] if depth else [])
+        votes[rank].update([depth] if depth else [])
         above.append(rank)
     levels: dict[Rank, int] = {}
     numbered: dict[int, int] = {}

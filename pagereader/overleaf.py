@@ -1,5 +1,6 @@
-"""Tables, lists and sentences that go on overleaf. Each page keeps its own part, so that it can be cited."""
+"""Tables, lists, code and sentences that go on overleaf. Each page keeps its own part, to be cited."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
@@ -12,6 +13,7 @@ from pagereader.markdown.tables import write_table
 from pagereader.markdown.writing import write_markdown
 
 SAME_WIDTH = 0.2  # Share by which the text of a table's parts may differ in width.
+MAX_SPACES = 25
 SAME_INDENT, MAX_INDENT = 6, 60  # Points.
 
 
@@ -24,6 +26,8 @@ def carry_over(pages: Mapping[int, Sequence[Block]]) -> None:
         if after and (before := flows.get(number - 1)):
             if before[-1].cells and after[0].cells:
                 _repeat_head(before[-1], after[0])
+            if before[-1].kind == after[0].kind == "code":
+                _indent_again(before[-1], after[0])
             _nest_again(list(takewhile(_is_item, reversed(before)))[::-1], list(takewhile(_is_item, after)))
 
 
@@ -58,6 +62,14 @@ def _is_data(row: list[str], head: list[str], body: list[list[str]]) -> bool:
 
 def _shape(text: str) -> tuple[bool, bool, bool]:
     return any(map(str.isdigit, text)), any(map(str.isalpha, text)), len(text) > 30
+
+
+def _indent_again(first: Block, second: Block) -> None:
+    """A listing that is cut inside a function has no line overleaf that shows where its margin is."""
+    advance = (first.box[2] - first.box[0]) / max(map(len, first.text.split("\n")))
+    indent = (second.box[0] - first.box[0]) / advance if advance else 0
+    if 1 < indent < MAX_SPACES and abs(indent - round(indent)) < 0.2:
+        second.text = textwrap.indent(second.text, " " * round(indent))
 
 
 def _is_item(block: Block) -> bool:

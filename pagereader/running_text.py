@@ -75,10 +75,16 @@ def _leave_out_repeats(pages: Sequence[Sequence[Block]]) -> set[int]:
         in_place = [page for page, block in by_page.items() if abs(block.box[1] - usual) < WOBBLE]
         for stretch in (stretch for stretch in _stretches(in_place) if len(stretch) >= needed):
             # Where a heading first stands, it heads the text.
-            for page in stretch[by_page[stretch[0]].kind == "heading" :]:
+            first = by_page[stretch[0]]
+            for page in stretch[first.kind == "heading" and not _has_twin(first, pages[: stretch[0]]) :]:
                 _leave_out(by_page[page], f"it stands at the edge of {len(stretch)} pages in a row")
                 repeated.add(id(by_page[page]))
     return repeated
+
+
+def _has_twin(heading: Block, earlier: Sequence[Sequence[Block]]) -> bool:
+    """Whether the page before has it in another place, where it is the heading that the rest repeat."""
+    return any(block.text == heading.text for blocks in earlier[-1:] for block in blocks)
 
 
 def _leave_out(block: Block, reason: str) -> None:

@@ -12,6 +12,7 @@ from pagereader.layout.marking import find_mark
 from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import (
     BULLET,
+    CAPTION,
     CONTENTS_ENTRY,
     ITEM,
     SECTION,
@@ -118,7 +119,12 @@ def mark_stated_headings(parts: list[Part], bookmarks: Bookmarks) -> None:
     for part in short:
         tag = part.lines[0].tag
         is_sentence = len(part.text) > HEADING_LETTERS and part.text[-1] == "."
-        if tag in HEADING_TAGS and any(map(str.isalnum, part.text)) and not is_sentence:
+        if (
+            tag in HEADING_TAGS
+            and any(map(str.isalnum, part.text))
+            and not is_sentence
+            and not CAPTION.match(part.text)
+        ):
             part.role, part.depth = "title" if tag == "Title" else "heading", HEADING_TAGS.index(tag)
     letters = {
         part: _letters(part.text) for part in short if bookmarks and not CONTENTS_ENTRY.search(part.text)
@@ -196,7 +202,7 @@ def tidy_headings(parts: list[Part], height: float, body_size: float) -> list[Pa
     """Joins "Chapter 2" to the heading after it, finds the page's title, and demotes a byline."""
     tidy: list[Part] = []
     for part in parts:
-        if tidy and _is_label_of(tidy[-1], part, body_size):
+        if tidy and (_is_label_of(tidy[-1], part, body_size) or _is_first_line_of(tidy[-1], part, body_size)):
             label = tidy.pop()
             part.lines, part.text = label.lines + part.lines, f"{label.text} {part.text}"
             part.box, part.depth = enclose([label.box, part.box]), part.depth or label.depth
@@ -223,8 +229,32 @@ def _is_label_of(label: Part, part: Part, body_size: float) -> bool:
     )
 
 
+def _is_first_line_of(upper: Part, part: Part, body_size: float) -> bool:
+    """A large heading's lines are broken where its author likes."""
+    return (
+        upper.role == part.role == "heading"
+        and upper.depth == part.depth
+        and upper.size == part.size >= TITLE_SIZE * body_size
+        and upper.lines[-1].font == part.lines[0].font
+        and 0 <= part.box[1] - upper.box[3] < part.size / 2
+        and not section_depth(part.text)
+    )
+
+
+def _has_page_number(heading: Part, numbers: list[Part]) -> bool:
+    last = heading.lines[-1]
+    return any(
+        number.box[0] > last.right and number.box[1] < last.middle < number.box[3] for number in numbers
+    )
+
+
 def _demote_contents(parts: list[Part]) -> None:
-    """Under "Contents", what looks like a heading is an entry, until running text begins."""
+    """Beside a page number, or under "Contents" until the text begins, what seems a heading is an entry."""
+    if sum(bool(CONTENTS_ENTRY.search(part.text)) for part in parts) > 2:
+        numbers = [part for part in parts if part.text.isdecimal()]
+        for part in parts:
+            if part.role == "heading" and (_has_page_number(part, numbers) or part.text[-1].isdecimal()):
+                part.role = "paragraph"
     start = next((place for place, part in enumerate(parts) if CONTENTS.fullmatch(part.text)), len(parts))
     for part, after in zip(parts[start + 1 :], [*parts[start + 2 :], None], strict=False):
         if after and after.role == "paragraph" and len(after.text) > SHORT and after.text[-1] in ".:":

@@ -153,6 +153,14 @@ def test_a_list_that_goes_on_overleaf_keeps_its_depth_and_is_not_written_as_code
     assert write_markdown(items) == "- inner two\n- outer"
 
 
+def test_a_listing_that_goes_on_overleaf_keeps_its_indent():
+    first, second = (
+        Block("code", "def sail():", (60, 700, 126, 710)),
+        Block("code", "pass", (84, 90, 108, 100)),
+    )
+    assert assemble({1: [first], 2: [second]}, False)[2][0].text == "    pass"
+
+
 def test_running_text_joins_a_sentence_across_pages_and_keeps_notes_out_of_it():
     pages = [
         [block("Boats lay in the har-", 600), block("¹ Mostly barges.", 700, "footnote")],

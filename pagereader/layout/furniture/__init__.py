@@ -56,6 +56,8 @@ def mark_furniture(page: Page) -> None:
             and (reason := _plain_reason(part, page))
         ):
             _leave_out(part, reason)
+        elif not part.left_out and is_tagged(part, page):
+            _leave_out(part, None)
     if all(part.role == "furniture" for part in page.parts):  # Then there is no body for it to frame.
         for part in page.parts:
             if len(page.parts) == 1 or not PAGE_NUMBER.fullmatch(part.text):

@@ -1,5 +1,10 @@
 """Headings, lists, listings and line breaks."""
 
+from unicodedata import normalize
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from pagereader.blocks import without_lines
 from pagereader.document import assemble
 from pagereader.markdown.writing import write_markdown
@@ -61,6 +66,11 @@ def test_tags_and_bookmarks_make_headings_of_plain_lines():
     ]
     page = sections(("Tides", 10, {}), ("Gauges", 10, {}))
     assert outline(page, bookmarks=[(1, "Tides"), (2, "1.1 Gauges")]) == [(2, "Tides"), (3, "Gauges")]
+
+
+def test_a_large_heading_in_two_lines_is_one():
+    head = [run("DUES", 60, 130, 24), run("OF THE HARBOUR IN WINTER", 60, 160, 24)]
+    assert outline(head + column(A, 60, 260, 90)) == [(1, "DUES OF THE HARBOUR IN WINTER")]
 
 
 def test_a_run_in_heading_is_cut_from_its_paragraph():
@@ -160,3 +170,50 @@ def test_a_picture_is_a_block_before_its_caption():
         ("figure", 300),
         ("caption", 470),
     ]
+
+
+def scattered(text, left, top, size, style):
+    marks = (Mark("bold", text[:11], 0),) if style == "run-in" else ()
+    return run(text, 20 * left, 13 * top, size, marks=marks, **STYLES[style])
+
+
+STYLES = {
+    **{name: {name: True} for name in ("bold", "italic", "fixed_width")},
+    **{name: {"tag": name} for name in ("H1", "H3", "Title", "Artifact")},
+    **{name: {} for name in ("plain", "run-in")},
+}
+TEXTS = [
+    "7",
+    "1.",
+    "-",
+    "• rope",
+    "✓",
+    "a) tar",
+    "Chapter 2",
+    "Contents",
+    "x = f(1)",
+    "Figure 1.",
+    "Abstract—So",
+]
+RUNS = st.builds(
+    scattered,
+    st.sampled_from([*TEXTS, f"2.1 Gauges. {A[:80]}", f"Abstract: {A[:80]}", "2.1 Gauges.", "Tides . . 3"]),
+    st.integers(1, 8),
+    st.integers(1, 60),
+    st.sampled_from([7, 10, 10, 10, 18]),
+    st.sampled_from(sorted(STYLES)),
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(st.lists(RUNS, max_size=30), min_size=1, max_size=3))
+def test_structure_neither_loses_nor_adds_a_letter(pages):
+    def letters(texts):
+        return sorted(letter for text in texts for letter in normalize("NFKC", text) if letter.isalnum())
+
+    hints = {"bookmarks": [(2, "Gauges")], "dots": [(30, 30, 33, 33)], **CHART}
+    blocks = {number: without_lines(laid_out(runs, **hints)[0]) for number, runs in enumerate(pages, 1)}
+    for runs, page in zip(pages, assemble(blocks, False).values(), strict=True):
+        if not any(each.cells for each in page):
+            assert letters(each.marker + each.text for each in page) == letters(each.text for each in runs)
+        assert all(1 <= each.level <= 6 for each in page if each.kind == "heading")
