@@ -37,12 +37,14 @@ def as_json(case: Case) -> Iterator[str]:
 
 
 def faults(case: Case) -> Iterator[str]:
-    """A line for each finding, which an editor can jump to unless a repair has moved it."""
+    """A line for each finding, which an editor can jump to unless a repair has moved it, and each doubt."""
     lines = _Lines(case)
     for report in case.reports:
         for finding in report.findings:
             line = case.line if case.edits else lines.of(finding)
             yield printable(f"{_place(case, line, report)}: {finding.kind}: {finding.message}")
+        if report.status == "unverified" and report.doubt:
+            yield printable(f"{_place(case, case.line, report)}: unverified: {report.doubt}")
 
 
 def mends(case: Case) -> Iterator[str]:

@@ -16,10 +16,10 @@ from pagemend.pdf_file import PdfFile
 from pagemend.results import Call, PageResult, PageWork
 from pagemend.workers import TaskError
 from pagereader.errors import PagemendError, UsageError
-from pagereader.markdown.extents import Edit, Extent, apply_edits, enclosing
+from pagereader.markdown.extents import Edit, Extent, apply_edits, enclosing, overlaps
 from repair.audit import audit_alone
 from repair.documents.excerpt import Excerpt
-from repair.documents.keeping import OF_A_MACHINE, callouts, lost_passages, may_be_a_note
+from repair.documents.keeping import OF_A_MACHINE, Kept, callouts, may_be_a_note, outside, what_to_keep
 from repair.documents.markdown import MarkdownFile
 from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
 from repair.documents.records import Document, Mend, PageReport, Part, line_end
@@ -105,10 +105,13 @@ class Review:
         if not faults or text == excerpt.text:
             return []
         text = with_dollars(text, excerpt.text) if dollars else text
-        if not self.cut_inventions:
-            debris = [fault.span for fault in faults if fault.span and fault.kind in OF_A_MACHINE]
-            excerpt = excerpt.without(lost_passages(excerpt.text, text, debris))
-        if edits := excerpt.edits(text):
+        kept = Kept([], []) if self.cut_inventions else what_to_keep(excerpt.text, text, faults)
+        tables = list(map(excerpt.locate, kept.tables))
+        edits = [
+            outside(self._callouts, edit, self.newline) for edit in excerpt.without(kept.passages).edits(text)
+        ]
+        edits = [edit for edit in edits if not overlaps(tables, (edit.start - 1, edit.end + 1))]
+        if edits:
             engines = {span.engine for span in settled.spans if span.start < span.end} - {EXTERNAL.name}
             self.mends.append(Mend(page, sorted(engines), sorted({fault.kind for fault in faults})))
         return edits

@@ -17,6 +17,8 @@ _PLAIN = re.compile(
     rf"(?:&[lg]t;|&amp;|<(?![A-Za-z/!])|(?<![a-z\"])>|(?![<>])[ \xa0.,;:!?'\"‘’“”„«»()/{DASHES}{SIGNS}-])*+"
 )
 _INLINE_MARKS = re.compile(r"(?<!\\)(?:[*_`\[]|~~|\](?:\([^()\s]*\))?)|</?(?:del|b|i|em|strong)>")
+_OPENING = re.compile(r"\^?[*_`~{\[]++[(@]?\Z|<(?:mark|ins|b|i|em|strong)>\Z")
+_CLOSING = re.compile(r"[.!?)]*+(?:\]\([^()\s]*\)|[*_`~}\]]|</(?:mark|ins|b|i|em|strong)>)++")
 _CELL_EDGE = re.compile(r"(?<!\\)\||</?t[dh]")
 _BREAK = re.compile(r"\n|(?<!\\)\||</t[dh]>")
 
@@ -89,7 +91,8 @@ class _Finder:
         mine, printed = ([part for part in parts[1:-1] if part] for parts in (ours, theirs))
         if len(mine) == len(printed) or (len(mine) == 1 and facing.start == 0 and printed):
             for one, other in zip(mine[::-1], printed[::-1], strict=False):
-                yield from self._of_whole_units(one, other)
+                if _is_cell(self.text, one) or self._is_same_form(one, other):
+                    yield from self._of_whole_units(one, other)
         elif not facing and facing.start:
             place = (self.layer.ends[facing.start - 1],) * 2
             for cell in (part for part in mine if _is_cell(self.text, part)):
@@ -107,6 +110,17 @@ class _Finder:
                     yield from self._of_signs(ours[-1].stop, before[-1].stop, ends=(-1,))
             if len(after) > 1 and ours[0].start and not ours[0] and not after[0]:
                 yield from self._of_signs(ours[0].start, after[0].start, ends=(1,))
+
+    def _is_same_form(self, line: range, facing: range) -> bool:
+        """Whether a line may be a misreading of the layer's, as of a signature, and is no note beside it."""
+        text, layer = self.text, self.layer
+        if set(text.keys[line.start : line.stop]) & set(layer.keys[facing.start : facing.stop]):
+            return True
+        is_bare = not text.before(line.start).rpartition("\n")[2]
+        shapes = [
+            (len(run), words.written(run.start).isupper()) for words, run in ((text, line), (layer, facing))
+        ]
+        return is_bare and shapes[0] == shapes[1]
 
     def _of_whole_units(self, run: range, facing: range) -> Iterator[Difference]:
         keys, other_keys = self.text.keys, self.layer.keys
@@ -164,6 +178,9 @@ class _Finder:
         gap, (start, end) = _without_marks(self.layer.before(other)), self.text.span(run)
         if not _is_writable(_BREAK.sub("", gap)) or not _is_plain(_inner(self.text, run).replace("\n", " ")):
             return None
+        if (opening := _OPENING.search(lead)) and (closing := _CLOSING.match(trail)):
+            lead, trail = lead[: opening.start()], trail[closing.end() :]
+            start, end = start - len(opening[0]), end + closing.end()
         if _is_plain(lead) and _is_plain(trail) and _is_plain(gap):
             return (start - len(lead), end + len(trail)), gap
         if _is_plain(lead):

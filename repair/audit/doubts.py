@@ -1,13 +1,12 @@
 """Differences between a text and its page that are too unclear to be faults, and that deny it `verified`."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagereader.markdown.extents import overlaps
 from repair.audit.comparison import Comparison, quote, quote_text
 from repair.audit.differences import Difference
-from repair.audit.words import is_number, is_telling
+from repair.audit.words import is_number, is_telling, runs_of
 
 MAX_ASKED = 12
 """Differences that are put to the pixels in the hope of clearing the text."""
@@ -31,9 +30,9 @@ def doubts(seen: Comparison) -> Iterator[Doubt]:
         if number >= MAX_ASKED or seen.shows(difference) != "text":
             yield Doubt(_message(seen, difference), difference.ours, difference.theirs)
     lost = (word for word in seen.alignment.lost - cleared_theirs if not seen.may_be_lost(word))
-    for run in _runs(word for word in lost if not _is_a_symbol(seen, word)):
+    for run in runs_of(word for word in lost if not _is_a_symbol(seen, word)):
         yield Doubt(f"the text lacks {quote(layer, run)}", range(0), run)
-    for run in _runs(word for word in seen.alignment.added - cleared if not seen.may_be_added(word)):
+    for run in runs_of(word for word in seen.alignment.added - cleared if not seen.may_be_added(word)):
         yield Doubt(f"nothing on the page bears out {quote(text, run)}", run, range(0))
 
 
@@ -78,9 +77,3 @@ def _message(seen: Comparison, difference: Difference) -> str:
             else f"the text lacks {quote_text(printed)}"
         )
     return f"the text has {quote_text(written)} where the text layer has {quote_text(printed)}"
-
-
-def _runs(words: Iterable[int]) -> Iterator[range]:
-    for _, group in groupby(enumerate(sorted(words)), lambda each: each[1] - each[0]):
-        run = [word for _, word in group]
-        yield range(run[0], run[-1] + 1)

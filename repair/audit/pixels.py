@@ -31,7 +31,7 @@ def shown(page: Reference, anchor: int, printed: Extent, written: str) -> Shows:
 
     A reading of the line takes a side only if it agrees with that side wherever the two differ.
     """
-    if page.second_look is None:
+    if page.second_look is None or page.lines:  # On a scan, `Disputes` looks again at each fault.
         return "layer"
     block, whole = page.block_at(anchor)
     start, end = page.words.clinging(whole)

@@ -4,8 +4,9 @@ import html
 import re
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from pagereader.folding import fold
 
@@ -25,6 +26,7 @@ _WORD = re.compile(
     rf"({_LETTER}+(?:[{_INSIDE}]+{_LETTER}*)*|\d+(?:[.,]\d+)*|[{_UNSPACED}]|[{_RAISED}]+)",
 )
 _IS_RAISED = re.compile(f"[{_RAISED}]")
+_UNNAMED = re.compile("[\ufffd\ue000-\uf8ff]")
 _ASCII_WORD = re.compile(r"([A-Za-z]+|[0-9]+(?:[.,][0-9]+)*)")
 _MARKUP = re.compile(
     r"<!--[^<>]*-->|<summary>[^<>]{0,80}</summary>"
@@ -68,6 +70,11 @@ def _stand_in(markup: str) -> str:
     return drawn.rjust(len(markup))
 
 
+def unnamed_glyphs(text: str) -> int:
+    """How many characters stand for a glyph that its font does not name. No mend may bring one in."""
+    return len(_UNNAMED.findall(text))
+
+
 def is_number(key: str) -> bool:
     return key[0].isdigit()
 
@@ -75,6 +82,12 @@ def is_number(key: str) -> bool:
 def is_telling(key: str) -> bool:
     """Whether the word says something alone, unlike a number or a symbol in a formula."""
     return not is_number(key) and (len(key) >= MIN_TELLING_LETTERS or key[0] >= "\u0e00")
+
+
+def runs_of(words: Iterable[int]) -> Iterator[range]:
+    for _, group in groupby(enumerate(sorted(words)), lambda each: each[1] - each[0]):
+        run = [word for _, word in group]
+        yield range(run[0], run[-1] + 1)
 
 
 class Words:
@@ -146,7 +159,9 @@ class Words:
         lead, trail = self.before(words.start)[::-1], self.before(words.stop)
         head, tail = (next(_CLINGING.finditer(gap)).end() for gap in (lead, trail))
         # Punctuation with no space around it belongs to the word before.
-        return start - (head if head < len(lead) or words.start == 0 else 0), end + tail
+        if head == len(lead) and words.start:
+            head = 2 * lead.startswith("[^")  # But for the start of Pandoc's inline footnote.
+        return start - head, end + tail
 
     def passage(self, words: range) -> tuple[int, int]:
         """The words' whole lines if they fill them, and otherwise what clings to them."""
@@ -166,17 +181,18 @@ class Words:
 
     def is_passage(self, words: range) -> bool:
         """Whether the words say something of their own, as a remark does, or only alter a sentence."""
-        start, end = self.clinging(words)
         if min(self.pause(words.start), self.pause(words.stop)) >= 2:
             return True
         if all(map(is_number, self.keys[words.start : words.stop])):
-            return self.text.startswith("[", start)
-        lead, first = self.before(words.start), self.written(words.start)
-        is_set_off = bool(_OPENS_REMARK.search(lead)) and end > self.ends[words.stop - 1]
+            return self.before(words.start).endswith("[")
+        first = self.written(words.start)
         is_sentence = all(self.pause(at) or "|" in self.before(at) for at in (words.start, words.stop))
-        return bool(
-            len(words) >= MIN_PASSAGE or is_set_off or is_sentence or (len(first) > 3 and first.isupper())
-        )
+        is_shouted = len(first) > 3 and first.isupper()
+        return len(words) >= MIN_PASSAGE or is_sentence or is_shouted or self.is_set_off(words)
+
+    def is_set_off(self, words: range) -> bool:
+        """Whether brackets, dashes or marks of emphasis stand around the words."""
+        return bool(_OPENS_REMARK.search(self.before(words.start)) and self.before(words.stop).strip(" "))
 
     def within(self, start: int, end: int) -> range:
         """The words that start between two character offsets."""

@@ -62,6 +62,8 @@ class Excerpt:
         text = "\n\n".join(filter(None, [text, *figures]))
         edits = []
         for start, end, new, _ in _differences(self.text, text):
+            if "\n" in self.text[start:end] and len(list(self._cuts(*self.locate((start, end))))) > 1:
+                start, end, new = self._whole_lines(start, end, new)
             low, high = self.locate((start, end))
             if " " in new or not self.text:  # More than a corrected word: it must not run into a neighbour.
                 new = self._parting(low, -1) * (start == 0) + new
@@ -69,6 +71,12 @@ class Excerpt:
             cuts = self._cuts(low, high) if text else self._cuts(low, self._part.end)
             edits += [Edit(low, low, new.replace("\n", self._newline)), *(Edit(*cut, "") for cut in cuts)]
         return edits
+
+    def _whole_lines(self, start: int, end: int, new: str) -> tuple[int, int, str]:
+        """The same edit, widened so that no hidden line ends up in the middle of a new one."""
+        first = self.text.rfind("\n", 0, start) + 1
+        last = end if self.text[end - 1] == "\n" and new.endswith("\n") else f"{self.text}\n".index("\n", end)
+        return first, last, self.text[first:start] + new + self.text[end:last]
 
     def _offset(self, index: int) -> int:
         piece = bisect_right(self._firsts, index + self._margin) - 1
@@ -108,22 +116,27 @@ def _differences(old: str, new: str) -> Iterator[Edit]:
     for block in blocks:
         start, gone = old_at[old_line], old[old_at[old_line] : old_at[block.a]]
         come = new[new_at[new_line] : new_at[block.b]]
-        if gone != come:
+        if block.a - old_line == block.b - new_line:
+            for line, other in zip(range(old_line, block.a), new_lines[new_line : block.b], strict=True):
+                yield from _by_word(old_at[line], old_lines[line], other)
+        else:
             yield from _narrowed(start, gone, come)
         old_line, new_line = block.a + block.size, block.b + block.size
 
 
-def _narrowed(start: int, gone: str, come: str) -> Iterator[Edit]:
-    """Stretches that stay divide the edit, so that what is hidden in them keeps its place."""
+def _by_word(start: int, gone: str, come: str) -> Iterator[Edit]:
+    """Stretches that stay divide a line's edit, so that what is hidden in them keeps its place."""
     old, new = _TOKEN.findall(gone), _TOKEN.findall(come)
     old_at, new_at = (list(accumulate(map(len, tokens), initial=0)) for tokens in (old, new))
     at = other = 0
     for block in Levenshtein.opcodes(old, new).as_matching_blocks():
-        if 0 < block.size < MIN_STAYING:
-            continue
-        out, put = gone[at : old_at[block.a]], come[other : new_at[block.b]]
-        if out != put:
-            head = Prefix.similarity(out, put)
-            tail = Postfix.similarity(out[head:], put[head:])
-            yield Edit(start + at + head, start + at + len(out) - tail, put[head : len(put) - tail])
-        at, other = old_at[block.a + block.size], new_at[block.b + block.size]
+        if not 0 < block.size < MIN_STAYING:
+            yield from _narrowed(start + at, gone[at : old_at[block.a]], come[other : new_at[block.b]])
+            at, other = old_at[block.a + block.size], new_at[block.b + block.size]
+
+
+def _narrowed(start: int, gone: str, come: str) -> Iterator[Edit]:
+    if gone != come:
+        head = Prefix.similarity(gone, come)
+        tail = Postfix.similarity(gone[head:], come[head:])
+        yield Edit(start + head, start + len(gone) - tail, come[head : len(come) - tail])

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+from typing import NamedTuple
 
-from pagereader.markdown.extents import Extent, blank_out, enclosing
+from pagereader.markdown.extents import Edit, Extent, blank_out, enclosing
 from pagereader.markdown.tables import find_tables
 from repair.audit.alignment import Alignment
-from repair.audit.differences import MAX_WORDS
-from repair.audit.words import Words
+from repair.audit.words import Words, is_telling, runs_of
 from repair.documents.boundaries import merged
 from repair.patch.draft import removal
 from repair.records import Finding
@@ -22,13 +20,21 @@ MIN_NEW = 0.6
 # A person too writes "This page shows…", while only a model speaks of "the image" or "the provided document".
 _ABOUT_THE_PAGE = re.compile(r"[\s*_]*(?:in )?this (?:page|document|text|file)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"\s*[>\"“]")
-_AUTHORS_MARK = re.compile(r"[#@>\[]")
-_CALLOUT = re.compile(r"^:{3,}+ *+\{?\.?callout.*?(?:^:{3,}+\s*?$|\Z)", re.MULTILINE | re.DOTALL)
+_REMARK = re.compile(r"(?<=[^\s|>!\\]) ?(?:\([^()|\n]+\)|\[[^\[\]|\n]+\]|—[^—|\n]+—)")
+_CALLOUT = re.compile(r"^:{3,}+ *+\{?\.?callout.*?(?:^:{3,}+(?=\s*?$)|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def callouts(document: str) -> list[Extent]:
     """No converter writes Quarto's callouts."""
     return [found.span() for found in _CALLOUT.finditer(document)]
+
+
+def outside(callouts: Sequence[Extent], edit: Edit, newline: str) -> Edit:
+    """Paragraphs of the page go in below a callout, and not into it."""
+    callout = enclosing(callouts, edit.start)
+    if not callout or edit.start == callout[0] or 2 * newline not in edit.text:
+        return edit
+    return Edit(callout[1], callout[1], 2 * newline + edit.text.strip())
 
 
 def may_be_a_note(finding: Finding, text: str) -> bool:
@@ -39,41 +45,72 @@ def may_be_a_note(finding: Finding, text: str) -> bool:
     return finding.kind in OF_ANYONE or (finding.kind == "duplicate" and bool(_QUOTED.match(text, start)))
 
 
-def lost_passages(before: str, after: str, debris: Sequence[Extent]) -> list[Extent]:
-    """What `before` has and `after` lacks, but for misreadings and `debris`, which is a machine's."""
-    words = Words(blank_out(before, merged(debris), "\n"))
+class Kept(NamedTuple):
+    passages: list[Extent]
+    tables: list[Extent]
+    """Those with a remark in a cell, which would have no place in a table that is written anew."""
+
+
+def what_to_keep(before: str, after: str, faults: Sequence[Finding]) -> Kept:
+    """What `before` has and `after` lacks, but for misreadings and what `faults` show to be a machine's."""
+    debris, changes = (
+        merged(fault.span for fault in faults if fault.span and fault.kind in kinds)
+        for kinds in (OF_A_MACHINE, ("changed_word", "changed_number"))
+    )
+    words = Words(blank_out(before, debris, "\n"))
     alignment = Alignment(words, Words(after))
-    spans = [words.passage(run) for run in _passages(alignment)]
-    return merged([removal(before, *span)[:2] for span in spans])
-
-
-def _passages(alignment: Alignment) -> Iterator[range]:
-    ours, words = alignment.ours, alignment.ours.words
     tables = [(table.start, table.end) for table in find_tables(words.text)]
+    passages = []
+    for passage, is_only_cut in _lost(alignment, changes):
+        table = enclosing(tables, words.starts[passage.start])
+        # Pieces of a table that was written anew would only litter the new one.
+        if is_only_cut or not table or _is_rows(alignment, passage, words.within(*table)):
+            passages.append(_with_its_break(before, *words.passage(passage)))
+    kept = merged(passages)
+    return Kept(kept, [table for table in tables if _would_lose_a_remark(alignment, table, kept)])
+
+
+def _would_lose_a_remark(alignment: Alignment, table: Extent, kept: Sequence[Extent]) -> bool:
+    words, after = alignment.ours.words, alignment.theirs.words.text
+    is_rewritten = words.text[slice(*table)].partition("\n")[0] not in after
+    for remark in _REMARK.finditer(words.text, *table):
+        own = words.within(*remark.span())
+        is_new = any(word in alignment.added and is_telling(words.keys[word]) for word in own)
+        if is_new and remark[0] not in after and (is_rewritten or not enclosing(kept, remark.end() - 1)):
+            return True
+    return False
+
+
+def _with_its_break(text: str, start: int, end: int) -> Extent:
+    """The rest then reads as if it were cut. Whole lines take the break after them, as comments do."""
+    lead, trail = text[len(text[:start].rstrip()) : start], text[end : len(text) - len(text[end:].lstrip())]
+    if 0 < lead.count("\n") >= trail.count("\n"):
+        return start, end + len(trail)
+    return removal(text, start, end)[:2]
+
+
+def _lost(alignment: Alignment, changes: Sequence[Extent]) -> Iterator[tuple[range, bool]]:
+    """Each passage, and whether nothing took its place."""
+    ours, words = alignment.ours, alignment.ours.words
     for run in ours.runs():
         facing = ours.facing(run, alignment.theirs)
         is_only_cut = facing is not None and not facing
-        judged = [(line, is_only_cut or _is_new(alignment, line)) for line in words.lines(run)]
-        for is_new, group in groupby(judged, itemgetter(1)):
-            lines = [line for line, _ in group]
-            passage = range(lines[0].start, lines[-1].stop)
-            table = enclosing(tables, words.starts[passage.start])
-            if not is_new or not words.is_passage(passage) or _is_misread(alignment, passage, facing):
-                continue
-            # Pieces of a table that was written anew would only litter the new one.
-            if is_only_cut or not table or _is_rows(alignment, passage, words.within(*table)):
-                yield passage
+        gone = [
+            word
+            for line in words.lines(run)
+            if _is_gone(alignment, line, is_only_cut)
+            for word in line
+            if not enclosing(changes, words.starts[word])
+        ]
+        yield from ((passage, is_only_cut) for passage in runs_of(gone) if words.is_passage(passage))
 
 
-def _is_misread(alignment: Alignment, passage: range, facing: range | None) -> bool:
-    """Whether a few words, such as a name, gave way to about as many, with no mark of an author's on them."""
-    if not facing or len(facing) > MAX_WORDS or len(passage) > len(facing) + 2:
+def _is_gone(alignment: Alignment, line: range, is_only_cut: bool) -> bool:
+    before, after = alignment.ours.words, alignment.theirs.words
+    written = before.text[slice(*before.passage(line))]
+    if after.text.count(written) >= before.text.count(written):
         return False
-    return not _AUTHORS_MARK.search(alignment.ours.words.before(passage.start))
-
-
-def _is_new(alignment: Alignment, line: range) -> bool:
-    return sum(word in alignment.added for word in line) >= MIN_NEW * len(line)
+    return is_only_cut or sum(word in alignment.added for word in line) >= MIN_NEW * len(line)
 
 
 def _is_rows(alignment: Alignment, passage: range, table: range) -> bool:

@@ -2,6 +2,7 @@
 
 from pagereader.markdown.extents import Edit, apply_edits
 from pagereader.markdown.math import find_math
+from repair.audit.words import unnamed_glyphs
 from repair.markers import failure_marker, find_markers, strip_markers
 from repair.records import EXTERNAL, Audit, Settled
 
@@ -9,6 +10,9 @@ from repair.records import EXTERNAL, Audit, Settled
 def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_training: bool) -> str:
     """A page that is still failed keeps its markers, and gains one if little of its own text is left."""
     if first.status != "failed":
+        return before
+    is_mostly_there = len(strip_markers(before)) > len(settled.text) / 2
+    if is_mostly_there and unnamed_glyphs(settled.text) > unnamed_glyphs(before):
         return before
     if settled.audit.status != "failed":
         return settled.text

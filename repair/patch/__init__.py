@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from pagereader.markdown.extents import Edit
-from repair.audit.checks import omissions
 from repair.audit.comparison import Comparison, Fault
 from repair.audit.verdict import Verdict
+from repair.audit.words import unnamed_glyphs
 from repair.patch import tables
 from repair.patch.donors import Donors
 from repair.patch.draft import Draft, removal
@@ -42,6 +42,8 @@ def patch(draft: Draft, verdict: Verdict, donors: Donors) -> tuple[Draft, Verdic
     for _ in range(MAX_STEPS):
         for edits in _proposals(verdict, donors):
             edited = draft.edited(edits)
+            if unnamed_glyphs(edited.text) > unnamed_glyphs(draft.text):
+                continue
             edited, after = clean(edited, Verdict(verdict.page, Answer(edited.text), verdict.engine))
             if after.damage < verdict.damage:
                 draft, verdict = edited, after
@@ -63,9 +65,8 @@ def _proposals(verdict: Verdict, donors: Donors) -> Iterator[list[Edit]]:
         yield from ([edit] for edit in edits[:MAX_STEPS])
 
 
-def fillings(seen: Comparison, donors: Donors, faults: Iterable[Fault] | None = None) -> list[Edit]:
+def fillings(seen: Comparison, donors: Donors, faults: Iterable[Fault]) -> list[Edit]:
     """An insertion for each gap that the donors can fill."""
-    faults = omissions.check(seen) if faults is None else faults
     gaps = [fault.source for fault in faults if fault.is_gap and fault.source]
     is_small = sum(map(len, gaps)) <= SMALL_LOSS * len(seen.page.words)
     return [edit for gap in gaps if (edit := _fill(seen, gap, donors, is_small))]

@@ -22,6 +22,8 @@ MIN_LETTERS = 6
 NEAR = 40
 """Characters within which a LaTeX command shows that words are part of a formula."""
 _LATEX = re.compile(r"\\[A-Za-z]{2}|[\^_]\{")
+_AUTHORS_MARKS = frozenset("@>[{—")
+"""They open a citation or a remark that a person put in the place of the page's words."""
 _CURRENCY = re.compile("[$€£¥]")
 
 
@@ -53,12 +55,15 @@ def _is_certain(seen: Comparison, difference: Difference) -> bool:
     if _is_slip_put_right(seen, difference) or _is_hyphenated(seen, difference):
         return False
     if ours and theirs:
+        if _AUTHORS_MARKS.intersection(text.gaps[ours.start]).difference(layer.before(theirs.start)):
+            return False
         in_table = block.kind == "table" or seen.table_at(ours.start)
         return (difference.is_enclosed and len(ours) == len(theirs) and not in_table) or (
             _is_spare(text.keys, ours, seen.spare[0]) and _is_spare(layer.keys, theirs, seen.spare[1])
         )
     if ours:
-        is_new = seen.alignment.added.issuperset(ours) or _is_spare(text.keys, ours, seen.spare[0], 1)
+        is_new = _is_spare(text.keys, ours, seen.spare[0], 0.6)
+        is_new = is_new and (difference.is_enclosed or not seen.alignment.added.isdisjoint(ours))
         return is_new and (difference.is_enclosed or _has_no_room(seen, difference))
     if theirs:
         return seen.alignment.lost.issuperset(theirs)
@@ -82,12 +87,13 @@ def _has_no_room(seen: Comparison, difference: Difference) -> bool:
     if seen.drawn.may_hold(ours):
         return False
     table, row = seen.table_at(ours.start), seen.row_of(ours)
-    if not table or not all(is_break(seen.words, at) for at in (ours.start, ours.stop)):
+    if not all(is_break(seen.words, at) for at in (ours.start, ours.stop)):
         return True
     block = seen.page.block_at(difference.anchor)[0]
     words = seen.words.within(row.start, row.end) if row else range(0)
     return (
-        row != table.rows[0]
+        table is not None
+        and row != table.rows[0]
         and all(map(is_number, seen.words.keys[ours.start : ours.stop]))
         and any(seen.ours.paired[words.start : words.stop])
         and (not block.cells or table.width <= len(block.rows[0]))

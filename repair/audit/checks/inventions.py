@@ -53,15 +53,14 @@ def _is_a_line_more(seen: Comparison, run: range) -> bool:
     page, words = seen.page, seen.words
     if not page.is_exact or page.images or page.drawn_lines or page.doubts:
         return False
-    if min(words.pause(run.start), words.pause(run.stop)) < 3 or any(map(seen.may_be_added, run)):
+    if min(words.pause(run.start), words.pause(run.stop)) < 3 or any(map(seen.is_reworded, run)):
         return False
     # A logo that is drawn with curves stands above or below all the text.
-    is_inside = run.start > 0 and run.stop < len(words) and seen.ours.facing(run, seen.theirs) is not None
+    is_inside = run.start > 0 and run.stop < len(words) and seen.ours.facing(run, seen.theirs) == range(0)
     return (
-        is_inside
-        and not seen.ours.facing(run, seen.theirs)
+        (is_inside or seen.table_at(run.start) is not None)
         and seen.alignment.added.issuperset(run)
-        and any(is_telling(words.keys[word]) for word in run)
+        and any(is_telling(words.keys[word]) and not seen.may_be_added(word) for word in run)
         and all(block.kind != "figure" for block in page.blocks)
     )
 

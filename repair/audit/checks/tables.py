@@ -18,7 +18,7 @@ SAME_ROW = 0.5
 MAX_UNEQUAL_ROWS = 200
 """More unequal rows in a stretch are not paired one by one, which takes quadratic time."""
 MIN_ADDED_WORDS = 3
-"""A shorter row that the page lacks may be a heading that the model supplied."""
+"""A shorter row that the page lacks, if it has no number, may be a heading that the model supplied."""
 
 
 class TablePair(NamedTuple):
@@ -134,7 +134,8 @@ def lost_keys(seen: Comparison, pair: TablePair) -> set[str]:
 def is_added(seen: Comparison, row: Row) -> bool:
     words = seen.words.within(row.start, row.end)
     added = sum(word in seen.alignment.added and not seen.is_reworded(word) for word in words)
-    if seen.page.drawn_lines or added < max(MIN_ADDED_WORDS, 0.8 * len(words)):
+    has_number = any(map(is_number, seen.words.keys[words.start : words.stop]))
+    if seen.page.drawn_lines or added < max(MIN_ADDED_WORDS - has_number, 0.8 * len(words)):
         return False
     # A table that is split in two rightly has its header twice.
     return all(

@@ -71,7 +71,6 @@ REFRAIN = "Haul away together, boys, the morning tide is turning now."
 HARMLESS = {
     "no furniture": (WHOLE_PAGE, WHOLE),
     "furniture kept": (WHOLE_PAGE, f"Estuary Quarterly Review, page 12\n\n{WHOLE}"),
-    "columns in another order": (PROSE_PAGE, f"{THIRD}\n\n{FIRST}\n\n{SECOND}"),
     "figure labels left out": (
         page(FIRST, ("figure", "Height above mean water level"), SECOND),
         f"{FIRST} {SECOND}",
@@ -152,6 +151,10 @@ def test_other_scripts_are_audited_alike(sentences):
 def test_a_layer_in_visual_order_bears_out_right_to_left_text():
     text = "מועצת הנמל מדדה את הגאות בשבע תחנות במהלך החורף"
     assert check(page(text[::-1]), text).status == "verified"
+
+
+def test_columns_in_another_order_are_no_fault():
+    assert kinds(PROSE_PAGE, f"{THIRD}\n\n{FIRST}\n\n{SECOND}") == set()
 
 
 def test_a_list_that_gains_an_item():
