@@ -101,6 +101,8 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         line.top, line.right = line.bottom - line.size, min(line.right, line.left + 2 * line.size)
     graphics = ([there(box) for box in boxes] for boxes in (sheet.rules, sheet.images, sheet.drawings))
     upright = Sheet(width, height, [], *graphics)
+    upright.fills = [there(box) for box in sheet.fills]
+    upright.cells = [replace(cell, box=there(cell.box)) for cell in sheet.cells]
     upright.bookmarks, upright.dots = (
         sheet.bookmarks,
         [there(box) for box in sheet.dots + unknown_bullets(sheet.runs)],

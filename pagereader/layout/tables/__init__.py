@@ -1,11 +1,10 @@
-"""Tables, found by their rules or by the alignment of their cells."""
+"""Tables, found by their tags, by their rules or by the alignment of their cells."""
 
 from pagereader.blocks import Box
 from pagereader.layout.joining import Joiner
-from pagereader.layout.paragraphs import stack_lines
-from pagereader.layout.parts import Part, TextLine, without
-from pagereader.layout.tables.aligned import aligned_tables
-from pagereader.layout.tables.ruled import ruled_tables
+from pagereader.layout.parts import Part, TextLine
+from pagereader.layout.tables.grid import Rules
+from pagereader.layout.tables.search import Search
 from pagereader.runs import Sheet
 
 
@@ -18,10 +17,14 @@ def find_tables(
 ) -> tuple[list[Part], bool]:
     """The tables, and whether any cells are in doubt, those of text that was not made a table included.
 
-    `turned` is text at other angles, and `rules` the level and the upright ones.
+    `turned` is text at other angles, and `rules` the level and the upright ones. The entries of a
+    contents page come back too, as paragraphs, since they must be read across as well.
     """
-    level, upright = rules
-    tables = ruled_tables(lines + turned, level, upright, joiner)
-    taken = [line for table in tables for line in table.lines]
-    tables += aligned_tables(stack_lines(without(taken, lines)), without(taken, turned), level, joiner)
-    return tables, any(table.hard for table in tables)
+    if not lines:
+        return [], False
+    search = Search(lines, turned, Rules(*rules), sheet, joiner)
+    search.by_tags()
+    search.by_boxes()
+    search.by_rules()
+    search.by_alignment()
+    return search.parts, search.has_doubt

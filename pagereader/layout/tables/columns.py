@@ -1,184 +1,140 @@
-"""Finds the cells of a table from where its lines stand."""
+"""Finds a table's columns from the white space that runs down it."""
 
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
-from pagereader.blocks import Box
-from pagereader.boxes import enclose
-from pagereader.layout.joining import Joiner
-from pagereader.layout.lines import LEFTWARD, WORD_SPACE, merge_runs
-from pagereader.layout.parts import Part, TextLine, rows_of
+from pagereader.layout.parts import TextLine
 from pagereader.layout.patterns import NUMBER
-from pagereader.layout.tables.grid import Cell, table_of
+from pagereader.layout.rules import JOIN
+from pagereader.layout.tables.grid import Cell, Rules
+from pagereader.layout.tables.gutters import gutters
+from pagereader.layout.tables.phrases import MAX_STRETCH, Gap, cut, gaps_in
 
-Column = tuple[float, float]
-
-CURRENCY = ("$", "€", "£", "¥")  # Accounts set these far from their number.
-MAX_HEAD_ROWS = 6
-FULL_RULE = 0.8  # Of the table's width. Shorter rules stand under a heading or over a sum.
-WRAP_GAP = 0.6  # Ems. The lines of one cell are closer than this.
-
-
-def find_columns(rows: list[list[TextLine]]) -> list[Column]:
-    """Each column's extent. Fuller rows go first, so that a cell that spans columns does not fuse them."""
-    columns: list[Column] = []
-    for row in sorted((row for row in rows if len(row) > 1), key=len, reverse=True):
-        for line in row:
-            first, last = reach(line.left, line.right, columns)
-            if first == last:
-                columns.insert(first, (line.left, line.right))
-            elif last == first + 1:
-                columns[first] = min(columns[first][0], line.left), max(columns[first][1], line.right)
-    users: list[set[int]] = [set() for _ in columns]
-    for number, row in enumerate(rows):
-        for line in row:
-            first, last = reach(line.left, line.right, columns)
-            if last == first + 1:
-                users[first].add(number)
-    # A heading that stands clear of its own numbers makes a column that shares no row with theirs.
-    for place in range(len(columns) - 1, 1, -1):
-        if min(len(users[place]), len(users[place - 1])) <= 1 and not users[place] & users[place - 1]:
-            columns[place - 1 : place + 1] = [(columns[place - 1][0], columns[place][1])]
-            users[place - 1] |= users[place]
-    return columns
+WIDE_GAP = 0.7  # Ems. One such gap shows a gutter, and two narrower ones.
+LONE_LINE = 0.25  # How much a line with a row to itself counts against a gutter that it crosses.
+SAMPLE = 40  # So many of a column's lines show how it is set.
+ALIGNED = 0.2  # Ems.
 
 
-def reach(left: float, right: float, columns: list[Column]) -> tuple[int, int]:
-    """The range of columns that lie partly between `left` and `right`."""
-    first = bisect_right(columns, left, key=lambda column: column[1])
-    return first, max(first, bisect_left(columns, right, key=lambda column: column[0]))
-
-
-def table_by_alignment(lines: list[TextLine], floors: list[Box], joiner: Joiner) -> Part:
-    rows = [_with_currency(row) for row in rows_of(lines)]
-    columns = find_columns(rows) or [(min(line.left for line in lines), max(line.right for line in lines))]
-    rows = [[piece for line in row for piece in _parted(line, columns)] for row in rows]
-    full = [y for left, y, right, _ in floors if right - left > FULL_RULE * (columns[-1][1] - columns[0][0])]
-    head = _head_rows(rows, columns, full)
-    # Where most rows have a rule of their own, all between two rules is one row.
-    boxed = len(full) > max(3, sum(row[0].left < columns[0][1] for row in rows) / 2) and not any(
-        NUMBER.fullmatch(row[-1].text) for row in rows
+def find_borders(rows: list[list[TextLine]], rules: Rules) -> list[float]:
+    """Where one column ends and the next begins."""
+    lines = [line for row in rows if len(row) > 1 for line in row]
+    starts, centres = sorted(line.left for line in lines), sorted(line.left + line.right for line in lines)
+    gaps = [
+        (last.right, line.left, 1 if line.left - last.right > WIDE_GAP * line.size else 0.5)
+        for row in rows
+        for last, line in pairwise(row)
+        if not _is_stretched(last, line, starts, centres)
+    ]
+    gaps += [
+        (left, right, 0.5) for upper, lower in pairwise(rows) for left, right in _staggered(upper, lower)
+    ]
+    ink = [(line.left, line.right, 1 if len(row) > 1 else LONE_LINE) for row in rows for line in row]
+    walls = sorted(
+        {x for x, top, _, bottom in rules.walls if any(top < row[0].middle < bottom for row in rows)}
     )
-    heights = sorted(rule[1] for rule in floors)
-    table = [_cells(rows[0], 0, columns, floors)]
-    header_rows, wrapped = 1, 0
-    for number, (upper, row) in enumerate(pairwise(rows), 1):
-        in_head = number < head
-        cells = _cells(row, len(table), columns, floors if in_head else [])
-        parted = number == head or bisect_left(heights, upper[0].middle) < bisect_left(heights, row[0].middle)
-        gap = (row[0].top - max(line.bottom for line in upper)) / row[0].size
-        if (
-            not parted
-            and _fits_under(cells, table[-1])
-            and (in_head or boxed or _wraps(cells, table[-1], gap))
-        ):
-            _extend(table[-1], cells)
-            wrapped += not in_head and not boxed
-        else:
-            table.append(cells)
-        header_rows = len(table) if in_head else header_rows
-    doubtful = wrapped > 1 or len({len(row) for row in rows[:head]}) > 1
-    return table_of(lines, [cell for row in table for cell in row], joiner, header_rows, doubtful)
+    walls = [x for last, x in pairwise([-JOIN * 2, *walls]) if x - last > JOIN]
+    borders = gutters(gaps, ink, walls, least=1.5 if len(walls) > 2 else 1)
+    # Rules at the table's sides, or around an empty column, part no text.
+    used = {bisect_right(borders, line.left + line.size / 4) for row in rows for line in row}
+    return [x for at, x in enumerate(borders, 1) if at in used and at > min(used)]
 
 
-def _with_currency(row: list[TextLine]) -> list[TextLine]:
-    joined = [row[0]]
-    for line in row[1:]:
-        if (joined[-1].text in CURRENCY and NUMBER.fullmatch(line.text)) or line.text in ("%", ")"):
-            joined[-1] = merge_runs([joined[-1], line], mirrored=False)
-            joined[-1].runs = None
-        else:
-            joined.append(line)
-    return joined
+def _staggered(upper: list[TextLine], lower: list[TextLine]) -> list[Gap]:
+    """The gaps beside cells that are centred between two rows, and so share a row of text with neither."""
+    if lower[0].middle - upper[0].middle > lower[0].size:
+        return []
+    both = sorted(upper + lower, key=lambda line: line.left)
+    return [
+        (last.right, line.left)
+        for last, line in pairwise(both)
+        if (last in upper) != (line in upper) and line.left - last.right > WIDE_GAP * line.size
+    ]
 
 
-def _parted(line: TextLine, columns: list[Column]) -> list[TextLine]:
-    """The line cut at those of its wide gaps that lie between columns."""
-    if not line.runs:
+def _is_stretched(last: TextLine, line: TextLine, starts: list[float], centres: list[float]) -> bool:
+    """Whether the gap is a space in a justified cell: the sentence goes on, and no column stands there."""
+    if (
+        not (line.text[0].islower() and last.text[-1].isalpha())
+        or line.left - last.right > MAX_STRETCH * line.size
+    ):
+        return False
+    slack = ALIGNED * line.size
+    return all(
+        bisect_right(places, x + slack) - bisect_left(places, x - slack) < 3
+        for places, x in ((starts, line.left), (centres, line.left + line.right))
+    )
+
+
+def in_columns(rows: list[list[TextLine]], borders: list[float]) -> list[list[Cell]]:
+    """A cell for each row of text in each column."""
+    own: list[list[TextLine]] = [[] for _ in range(len(borders) + 1)]
+    for line in (line for row in rows for line in row):
+        first, last = _reach(line, borders)
+        if first == last:
+            own[first].append(line)
+    own = [lines[:: 1 + len(lines) // SAMPLE] for lines in own]
+    return [
+        _cells([piece for line in row for piece in _parted(line, borders, own)], number, borders)
+        for number, row in enumerate(rows)
+    ]
+
+
+def _reach(line: TextLine, borders: list[float]) -> tuple[int, int]:
+    first = bisect_right(borders, line.left + min(1.0, line.size / 4))
+    return first, max(first, bisect_left(borders, line.right - min(1.0, line.size / 4)))
+
+
+def _parted(line: TextLine, borders: list[float], own: list[list[TextLine]]) -> list[TextLine]:
+    """A phrase that crosses columns is several cells, if its words stand as those columns' others do."""
+    first, last = _reach(line, borders)
+    if first == last or not (gaps := gaps_in(line)) or not all(own[first : last + 1]):
         return [line]
-    groups = [[line.runs[0]]]
-    for last, run in pairwise(line.runs):
-        wide = run.left - last.right > WORD_SPACE * line.size
-        if wide and reach(last.left, last.right, columns)[1] <= reach(run.left, run.right, columns)[0]:
-            groups.append([])
-        groups[-1].append(run)
-    mirrored = bool(LEFTWARD.search(line.text))
-    return [line] if len(groups) == 1 else [merge_runs(group, mirrored) for group in groups]
+    chosen = set()
+    for at in range(first, last):
+        low, high = max(other.right for other in own[at]), min(other.left for other in own[at + 1])
+        reach = line.size
+        near = [gap for gap in gaps if gap[1] > low - reach and gap[0] < high + reach]
+        if not near:
+            return [line]
+        chosen.add(
+            max(near, key=lambda gap: sum(map(_aligns, cut(line, [gap]), own[at : at + 2])) + gap[1] - gap[0])
+        )
+    pieces = cut(line, chosen)
+    if len(pieces) != last - first + 1:
+        return [line]
+    is_cells = all(map(_aligns, pieces, own[first:])) or all(_is_figure(piece.text) for piece in pieces)
+    return pieces if is_cells else [line]
 
 
-def _head_rows(rows: list[list[TextLine]], columns: list[Column], full_rules: list[float]) -> int:
-    """How many rows of text head the table: those over its first rule, or else over its first label."""
-    limit = min(MAX_HEAD_ROWS, len(rows) - 2)
-    for y in full_rules:
-        if 0 < (count := sum(row[0].middle < y for row in rows)) <= limit and not any(
-            row[0].left < columns[0][1] and NUMBER.fullmatch(row[-1].text) for row in rows[1:count]
-        ):
-            return count
-    count = next((number for number, row in enumerate(rows) if row[0].left < columns[0][1]), 0)
-    return count if 0 < count <= limit else 0
+def _is_figure(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text)) and text[-1].isdigit()
 
 
-def _cells(row: list[TextLine], number: int, columns: list[Column], floors: list[Box]) -> list[Cell]:
+def _aligns(line: TextLine, others: list[TextLine]) -> bool:
+    slack = line.size * (2 if line.measured else 0.4)
+    return 2 * sum(in_line(line.left, line.right, other.left, other.right, slack) for other in others) > len(
+        others
+    )
+
+
+def in_line(left: float, right: float, other_left: float, other_right: float, size: float) -> bool:
+    """Whether two texts are flush at the left or the right, or centred on one another."""
+    start, end = left - other_left, right - other_right
+    return min(abs(start), abs(end), abs(start + end) / 2) < ALIGNED * size
+
+
+def _cells(row: list[TextLine], number: int, borders: list[float]) -> list[Cell]:
     cells: list[Cell] = []
     for line in row:
-        first, last = reach(line.left, line.right, columns)
-        # A short rule under one heading shows which columns it spans.
-        for left, y, right, _ in _underlines(line, floors) if len(row) == 1 else floors:
-            if (
-                0 < y - line.middle < 1.5 * line.size
-                and left > columns[0][1]
-                and [other for other in row if other.left < right and other.right > left] == [line]
-            ):
-                first, last = reach(min(left, line.left), max(right, line.right), columns)
-        first = min(first, len(columns) - 1)
-        if cells and first <= cells[-1].column:
-            cells[-1].lines.append(line)
-            continue
-        if cells:
-            cells[-1].columns = min(cells[-1].columns, first - cells[-1].column)
-        cells.append(Cell(number, first, [line], 1, max(last - first, 1)))
+        first, last = _reach(line, borders)
+        if cells and first < cells[-1].across.stop:
+            if first > cells[-1].column:
+                cells[-1].columns = first - cells[-1].column
+            elif last >= cells[-1].across.stop:
+                first = cells[-1].across.stop
+            else:
+                cells[-1].lines.append(line)
+                continue
+        cells.append(Cell(number, first, [line], 1, last - first + 1))
     return cells
-
-
-def _underlines(line: TextLine, floors: list[Box]) -> list[Box]:
-    """The rule under a heading that has its row to itself, whole even if it is drawn column by column."""
-    pieces = [rule for rule in floors if 0 < rule[1] - line.middle < 1.5 * line.size]
-    return [enclose([rule for rule in pieces if rule[1] == pieces[0][1]])] if pieces else []
-
-
-def _fits_under(cells: list[Cell], upper: list[Cell]) -> bool:
-    """Whether each cell has the very columns of the one above it, or nothing above it."""
-    spans = {
-        at: (cell.column, cell.columns)
-        for cell in upper
-        for at in range(cell.column, cell.column + cell.columns)
-    }
-    return all(
-        spans.get(at, (cell.column, cell.columns)) == (cell.column, cell.columns)
-        for cell in cells
-        for at in range(cell.column, cell.column + cell.columns)
-    )
-
-
-def _wraps(cells: list[Cell], upper: list[Cell], gap: float) -> bool:
-    """Whether a row of text only carries on the cells of the row above."""
-    texts = [cell.lines[0].text for cell in cells]
-    if gap < 0 and not {cell.column for cell in cells} & {cell.column for cell in upper}:
-        return True  # Cells that are centred on a label of two lines.
-    if len(upper) == 1 and upper[0].column == cells[0].column == 0 and texts[0][0].islower():
-        return gap < WRAP_GAP  # A long label, with its numbers beside its last line.
-    if gap > WRAP_GAP or any(NUMBER.fullmatch(text) and text[0] != "(" for text in texts):
-        return False
-    if len(cells) >= len(upper):
-        return len(cells) == 1 and texts[0][0].islower()
-    return gap < -0.2 or cells[0].column > 0 or texts[0][0].islower() or texts[0][0] == "("
-
-
-def _extend(row: list[Cell], cells: list[Cell]) -> None:
-    by_column = {cell.column: cell for cell in row}
-    for cell in cells:
-        if cell.column in by_column:
-            by_column[cell.column].lines += cell.lines
-        else:
-            cell.row = row[0].row
-            row.append(cell)

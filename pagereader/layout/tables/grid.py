@@ -1,44 +1,134 @@
 """A table's cells, from the lines that stand in them."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from pagereader import blocks
+from pagereader.blocks import Box
 from pagereader.layout.joining import Joiner
+from pagereader.layout.marking import marked_label
 from pagereader.layout.parts import Part, TextLine, part_of, rows_of
-from pagereader.markdown.escaping import escape
+from pagereader.layout.patterns import NUMBER
 
 
-class Cell(msgspec.Struct, gc=False):
+class Cell(msgspec.Struct, gc=False, eq=False):
     row: int
     column: int
     lines: list[TextLine]
     rows: int = 1
     columns: int = 1
 
+    @property
+    def left(self) -> float:
+        return min([line.left for line in self.lines])
 
-def table_of(
-    lines: list[TextLine], cells: list[Cell], joiner: Joiner, header_rows: int = 1, doubtful: bool = False
-) -> Part:
+    @property
+    def right(self) -> float:
+        return max([line.right for line in self.lines])
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def is_wrapped(self) -> bool:
+        return self.lines[-1].top > self.lines[0].middle
+
+    @property
+    def middle(self) -> float:
+        return (self.lines[0].middle + self.lines[-1].middle) / 2
+
+    @property
+    def size(self) -> float:
+        return self.lines[0].size
+
+    @property
+    def text(self) -> str:
+        return " ".join([line.text for line in self.lines])
+
+    @property
+    def is_number(self) -> bool:
+        return bool(NUMBER.fullmatch(self.text))
+
+    @property
+    def across(self) -> range:
+        return range(self.column, self.column + self.columns)
+
+    @property
+    def down(self) -> range:
+        return range(self.row, self.row + self.rows)
+
+
+class Grid(NamedTuple):
+    cells: list[Cell]
+    """Only those with text."""
+    header_rows: int = 1
+    guessed: bool = False
+    """Some cell's extent is neither stated by the PDF nor plain from its place."""
+
+    @property
+    def height(self) -> int:
+        return len({cell.row for cell in self.cells})
+
+    @property
+    def width(self) -> int:
+        return len({cell.column for cell in self.cells})
+
+    @property
+    def filled(self) -> float:
+        return sum(cell.rows * cell.columns for cell in self.cells) / (self.height * self.width)
+
+
+class Rules(NamedTuple):
+    floors: list[Box]
+    walls: list[Box]
+
+    def within(self, box: Box, margin: float) -> "Rules":
+        left, top, right, bottom = box
+        return Rules(
+            [
+                r
+                for r in self.floors
+                if top - margin <= r[1] <= bottom + margin and r[0] < right and r[2] > left
+            ],
+            [r for r in self.walls if left < r[0] < right and r[1] < bottom and r[3] > top],
+        )
+
+    def has_floor(self, x: float, top: float, bottom: float) -> bool:
+        return any(top < y < bottom and left < x < right for left, y, right, _ in self.floors)
+
+
+def table_of(lines: list[TextLine], grid: Grid, joiner: Joiner) -> Part:
     """Rows and columns in which no text starts are left out."""
-    cells = sorted((cell for cell in cells if cell.lines), key=lambda cell: (cell.row, cell.column))
-    rows = {row: place for place, row in enumerate(sorted({cell.row for cell in cells}))}
-    columns = {column: place for place, column in enumerate(sorted({cell.column for cell in cells}))}
-    slots: list[list[tuple[str, int, int] | None]] = [[("", 1, 1)] * len(columns) for _ in rows]
-    for cell in cells:
-        own = cell.lines if len(cell.lines) == 1 else [line for row in rows_of(cell.lines) for line in row]
-        down = [rows[row] for row in range(cell.row, cell.row + cell.rows) if row in rows]
-        across = [columns[at] for at in range(cell.column, cell.column + cell.columns) if at in columns]
-        for row in down:
-            slots[row][across[0] : across[-1] + 1] = [None] * len(across)
-        slots[down[0]][across[0]] = joiner.join([line.text for line in own]), len(down), len(across)
+    rows = {row: place for place, row in enumerate(sorted({cell.row for cell in grid.cells}))}
+    columns = {at: place for place, at in enumerate(sorted({cell.column for cell in grid.cells}))}
+    owners: dict[tuple[int, int], Cell] = {}
+    guessed = grid.guessed
+    for cell in sorted(grid.cells, key=lambda cell: (cell.row, cell.column)):
+        down = [rows[row] for row in cell.down if row in rows]
+        across = [columns[at] for at in cell.across if at in columns]
+        if owner := owners.get((down[0], across[0])):
+            owner.lines, guessed = owner.lines + cell.lines, True
+            continue
+        width = next((n for n, at in enumerate(across) if (down[0], at) in owners), len(across))
+        placed = Cell(down[0], across[0], cell.lines, len(down), width)
+        owners |= {(row, at): placed for row in placed.down for at in placed.across}
+    header_rows = sum(row < grid.header_rows for row in rows)
+    header_rows = max(header_rows, *(cell.rows for (row, _), cell in owners.items() if row == 0))
+    if all(cell.rows * cell.columns == 1 for cell in owners.values()):
+        header_rows = 1
     table = part_of([line for row in rows_of(lines) for line in row], "table")
-    header_rows = max(header_rows, *(slot[1] for slot in slots[0] if slot))
-    spans = any(None in row for row in slots)
-    table.cells = [
-        blocks.Cell(row, column, escape(slot[0]), slot[1], slot[2], row < (header_rows if spans else 1))
-        for row, own in enumerate(slots)
-        for column, slot in enumerate(own)
-        if slot
-    ]
-    table.hard = spans or doubtful
+    table.hard = guessed
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            own = owners.get((row, column)) or Cell(row, column, [])
+            if (own.row, own.column) == (row, column):
+                text = _text_of(own.lines, joiner) if own.lines else ""
+                table.cells.append(blocks.Cell(row, column, text, own.rows, own.columns, row < header_rows))
     return table
+
+
+def _text_of(lines: list[TextLine], joiner: Joiner) -> str:
+    lines = lines if len(lines) == 1 else [line for row in rows_of(lines) for line in row]
+    return marked_label(joiner.join([line.text for line in lines]), lines)

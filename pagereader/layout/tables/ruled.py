@@ -1,48 +1,34 @@
 """Tables whose cells are boxed in by rules."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from pagereader.blocks import Box
-from pagereader.boxes import enclose, holds_centre
-from pagereader.layout.joining import Joiner
-from pagereader.layout.parts import LEVEL, Part, TextLine, rows_of, without
-from pagereader.layout.patterns import NUMBER
+from pagereader.layout.parts import TextLine, rows_of
+from pagereader.layout.patterns import CAPTION, MARKER, NUMBER
 from pagereader.layout.rules import JOIN
-from pagereader.layout.tables.columns import table_by_alignment
-from pagereader.layout.tables.grid import Cell, table_of
+from pagereader.layout.tables.grid import Cell, Grid, Rules
+from pagereader.layout.tables.phrases import cut, gaps_in, phrase_rows
 
 MIN_FILLED = 0.2  # A chart's grid is nearly empty.
 MIN_REGULAR = 0.12  # Cells for each crossing of borders. A schematic's wires close far fewer.
 FRAME_SHARE = 0.6  # Where one of many cells fills the area, the rest are a drawing's frame and title block.
-MAX_CELL_LINES = 25  # A box with more is a frame around a column of the page.
-CROWDED = 0.4  # Cells a row that hold lines side by side. With more, not every column has a rule.
+MAX_CELL_LINES = 40  # A box with more is a frame around a column of the page.
+NARROWEST = 0.6  # Ems.
 MAX_CELLS = 20_000
+MIN_LIST = 4  # Rows. Fewer boxes under one another are a panel and its title.
+TITLE = re.compile(r"(?i)(?:table|exhibit) [A-Z]{1,2}[-.]\d")
+NOTE = re.compile(r"(?i)(?:notes?|sources?)\b|\*")
 
 
-def ruled_tables(lines: list[TextLine], level: list[Box], upright: list[Box], joiner: Joiner) -> list[Part]:
-    tables = []
-    for floors, walls in sorted(
-        _lattices(level, upright), key=lambda rules: len(rules[0]) + len(rules[1]), reverse=True
-    ):
-        frame = enclose(floors + walls)
-        inside = [line for line in lines if holds_centre(frame, line.box)]
-        if len(inside) >= 4 and (cells := _fill(inside, frame, floors, walls)):
-            crowded = sum(len(cell.lines) > len(rows_of(cell.lines)) for cell in cells if len(cell.lines) > 1)
-            is_boxed = crowded < max(2, CROWDED * len({cell.row for cell in cells}))
-            tables.append(
-                table_of(inside, cells, joiner) if is_boxed else table_by_alignment(inside, floors, joiner)
-            )
-            lines = without(inside, lines)
-    return tables
-
-
-def _lattices(level: list[Box], upright: list[Box]) -> Iterator[tuple[list[Box], list[Box]]]:
+def lattices(rules: Rules) -> Iterator[Rules]:
     """Each set of rules that are connected by crossings."""
+    level, upright = rules
     if len(level) < 2 or not upright:
         return
     left, y, right, _ = np.array(level).T[:, :, None]
@@ -59,54 +45,93 @@ def _lattices(level: list[Box], upright: list[Box]) -> Iterator[tuple[list[Box],
             walls = reached
         unseen &= ~walls
         if floors.sum() >= 2:
-            yield [level[at] for at in np.flatnonzero(floors)], [upright[at] for at in np.flatnonzero(walls)]
+            yield Rules(
+                [level[at] for at in np.flatnonzero(floors)], [upright[at] for at in np.flatnonzero(walls)]
+            )
 
 
-def _borders(rules: list[Box], axis: int, frame: Box) -> list[float]:
-    low, high = frame[axis], frame[axis + 2]
-    return [low, *sorted({rule[axis] for rule in rules if low + JOIN < rule[axis] < high - JOIN}), high]
+def _borders(rules: list[Box], axis: int, frame: Box, least: float) -> list[float]:
+    """Rules that are too close to have text between them are one border."""
+    borders = [frame[axis]]
+    for place in sorted({rule[axis] for rule in rules}):
+        if borders[-1] + least < place < frame[axis + 2] - least:
+            borders.append(place)
+    return [*borders, frame[axis + 2]]
 
 
 def _closed(rules: list[Box], axis: int, borders: list[float], across: list[float]) -> set[tuple[int, int]]:
     """Pairs of a border's number and a slot's number along it, where a rule is drawn."""
     middles = [(low + high) / 2 for low, high in pairwise(across)]
-    numbers = {border: number for number, border in enumerate(borders)}
+    halfway = [(low + high) / 2 for low, high in pairwise(borders)]
     return {
-        (numbers[rule[axis]], slot)
+        (bisect_right(halfway, rule[axis]), slot)
         for rule in rules
-        if rule[axis] in numbers
         for slot in range(bisect_right(middles, rule[1 - axis]), bisect_right(middles, rule[3 - axis]))
     }
 
 
-def _fill(lines: list[TextLine], frame: Box, floors: list[Box], walls: list[Box]) -> list[Cell]:
-    xs, ys = _borders(walls, 0, frame), _borders(floors, 1, frame)
+def ruled_grid(lines: list[TextLine], frame: Box, rules: Rules) -> Grid | None:
+    """The boxes that hold text, but for a caption or notes that the frame takes in."""
+    least = max(JOIN, NARROWEST * min(line.size for line in lines))
+    xs, ys = _borders(rules.walls, 0, frame, least), _borders(rules.floors, 1, frame, least)
     width, height = len(xs) - 1, len(ys) - 1
-    if width < 2 or height < 2 or width * height > MAX_CELLS:
-        return []
-    walled, floored = _closed(walls, 0, xs, ys), _closed(floors, 1, ys, xs)
-    cells: list[Cell] = []
-    cell_at: dict[tuple[int, int], Cell] = {}
+    if height < (2 if width > 1 else MIN_LIST) or width * height > MAX_CELLS:
+        return None
+    boxes = _boxes(xs, ys, rules)
+    cells = list(dict.fromkeys(boxes.values()))
+    astride = 0
+    for line in (piece for whole in lines for piece in _cut_at_walls(whole, rules)):
+        row = bisect_right(ys, line.middle, 1, height) - 1
+        # Text that is too long for its cell starts in it.
+        x = min((line.left + line.right) / 2, line.left + line.size)
+        cell = boxes[row, bisect_right(xs, x, 1, width) - 1]
+        cell.lines.append(line)
+        astride += (
+            line.right > xs[cell.across.stop] + line.size / 2 or line.left < xs[cell.column] - line.size / 2
+        )
+    filled = [cell for cell in cells if cell.lines]
+    if len(cells) < MIN_REGULAR * width * height or _largest_share(cells, xs, ys) > FRAME_SHARE:
+        return None
+    if len(filled) < max(3, MIN_FILLED * len(cells)) or astride > len(lines) / 3:
+        return None
+    for cell in filled:
+        cell.lines = [line for row in rows_of(cell.lines) for line in row]
+    first, last = filled[0], filled[-1]
+    if first.columns == width and (CAPTION.match(first.lines[0].text) or TITLE.match(first.text)):
+        filled.remove(first)
+    if last.columns == width > 1 and NOTE.match(last.text):
+        filled.remove(last)
+    return Grid(filled, filled[0].row + 1, guessed=astride > 0)
+
+
+def _cut_at_walls(line: TextLine, rules: Rules) -> list[TextLine]:
+    """Lines stop at drawn rules, but run on over the edges of shading."""
+    walls = [
+        x for x, top, _, bottom in rules.walls if line.left < x < line.right and top < line.middle < bottom
+    ]
+    return (
+        cut(line, [(low, high) for low, high in gaps_in(line) if any(low < x < high for x in walls)])
+        if walls
+        else [line]
+    )
+
+
+def _boxes(xs: list[float], ys: list[float], rules: Rules) -> dict[tuple[int, int], Cell]:
+    """The cell at each row and column."""
+    width, height = len(xs) - 1, len(ys) - 1
+    walled, floored = _closed(rules.walls, 0, xs, ys), _closed(rules.floors, 1, ys, xs)
+    boxes: dict[tuple[int, int], Cell] = {}
     for row, column in np.ndindex(height, width):
-        if (row, column) in cell_at:
+        if (row, column) in boxes:
             continue
         right, bottom = column + 1, row + 1
-        while right < width and (right, row) not in walled and (row, right) not in cell_at:
+        while right < width and (right, row) not in walled and (row, right) not in boxes:
             right += 1
         while bottom < height and not any((bottom, at) in floored for at in range(column, right)):
             bottom += 1
-        cells.append(Cell(row, column, [], bottom - row, right - column))
-        cell_at |= {(y, x): cells[-1] for y in range(row, bottom) for x in range(column, right)}
-    for line in lines:
-        row = bisect_right(ys, line.middle, 1, height) - 1
-        cell_at[row, bisect_right(xs, (line.left + line.right) / 2, 1, width) - 1].lines.append(line)
-    if len(cells) < MIN_REGULAR * width * height or _largest_share(cells, xs, ys) > FRAME_SHARE:
-        return []
-    filled = [cell for cell in cells if cell.lines]
-    if len(filled) < max(4, MIN_FILLED * len(cells)) or len({cell.column for cell in filled}) < 2:
-        return []
-    cells = _split_unruled_rows(filled, height)
-    return cells if max(len(cell.lines) for cell in cells) <= MAX_CELL_LINES else []
+        cell = Cell(row, column, [], bottom - row, right - column)
+        boxes |= {(y, x): cell for y in cell.down for x in cell.across}
+    return boxes
 
 
 def _largest_share(cells: list[Cell], xs: list[float], ys: list[float]) -> float:
@@ -114,42 +139,54 @@ def _largest_share(cells: list[Cell], xs: list[float], ys: list[float]) -> float
     return largest / ((xs[-1] - xs[0]) * (ys[-1] - ys[0])) if len(cells) > 12 else 0
 
 
-def _split_unruled_rows(cells: list[Cell], height: int) -> list[Cell]:
-    """Many tables rule only their head, or every fifth row. Stacked numbers show the rows between."""
-    by_row: list[list[Cell]] = [[] for _ in range(height)]
-    for cell in cells:
+def states_cells(grid: Grid) -> bool:
+    """Whether each box holds one cell. Many tables rule only their head, or only some columns."""
+    by_row: dict[int, list[Cell]] = defaultdict(list)
+    for cell in grid.cells:
         by_row[cell.row].append(cell)
-    text_rows = [_text_rows(row) for row in by_row]
-    firsts = [0, *accumulate(max(len(rows), 1) for rows in text_rows)]
-    split = []
-    for row, rows in zip(by_row, text_rows, strict=True):
-        middles = [text_row[0].middle for text_row in rows]
-        for cell in row:
-            pieces: dict[int | None, list[TextLine]] = defaultdict(list)
-            for line in cell.lines:
-                pieces[_level_with(line, middles)].append(line)
-            if None in pieces:
-                height = firsts[cell.row + cell.rows] - firsts[cell.row]
-                split.append(Cell(firsts[cell.row], cell.column, cell.lines, height, cell.columns))
-            else:
-                split += [
-                    Cell(firsts[cell.row] + (at or 0), cell.column, lines, 1, cell.columns)
-                    for at, lines in pieces.items()
-                ]
-    return split
-
-
-def _text_rows(row: list[Cell]) -> list[list[TextLine]]:
-    """The rows of text within one ruled row, if enough of its cells are stacks of numbers."""
-    tall = [cell for cell in row if len(cell.lines) > 1]
-    stacked = sum(
-        all(NUMBER.fullmatch(line.text) and line.text[0] != "(" for line in cell.lines) for cell in tall
+    crowded = [cell for cell in grid.cells if _holds_columns(cell)]
+    if len(crowded) >= max(2, 0.3 * len(by_row)) or any(
+        cell.columns > 1 and cell.row == 0 for cell in crowded
+    ):
+        return False
+    return not any(map(_holds_rows, by_row.values())) and all(
+        len(cell.lines) <= MAX_CELL_LINES for cell in grid.cells
     )
-    if stacked < max(1, len(row) / 3) or any(cell.rows > 1 for cell in row):
-        return []
-    return rows_of([line for cell in tall for line in cell.lines])
 
 
-def _level_with(line: TextLine, middles: list[float]) -> int | None:
-    place = bisect_right(middles, line.middle + LEVEL * line.size) - 1
-    return place if place >= 0 and line.middle - middles[place] < LEVEL * line.size else None
+def _holds_columns(cell: Cell) -> bool:
+    rows = phrase_rows(cell.lines)
+    parted = [
+        row
+        for row in rows
+        if any(
+            not MARKER.fullmatch(last.text)
+            and (line.left - last.right > line.size or NUMBER.fullmatch(line.text))
+            for last, line in pairwise(row)
+        )
+    ]
+    return 2 * len(parted) > len(rows)
+
+
+def _holds_rows(row: list[Cell]) -> bool:
+    """Whether the lines in a row of boxes are figures under one another, or were drawn across it in turn."""
+    tall = [cell for cell in row if cell.is_wrapped]
+    stacked = sum(
+        sum(
+            bool(NUMBER.fullmatch(line.text)) and line.text[0] != "(" and line.text[-1] not in "-–"
+            for line in cell.lines
+        )
+        > max(1, len(cell.lines) / 2)
+        for cell in tall
+    )
+    if stacked >= max(1, len(row) / 3):
+        return True
+    if len(tall) < 2 or tall[0].lines[0].measured:
+        return False
+    in_turn = any(
+        left.lines[-1].drawn > right.lines[0].drawn > left.lines[0].drawn for left, right in pairwise(tall)
+    )
+    carried_on = sum(line.text[0].islower() for cell in tall for line in cell.lines[1:])
+    return (in_turn and 3 * carried_on < sum(len(cell.lines) - 1 for cell in tall) and tall[0].row > 0) or (
+        in_turn and len(tall[0].lines) > 4
+    )

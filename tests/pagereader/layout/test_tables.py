@@ -33,7 +33,7 @@ def test_a_table_reads_the_same_with_all_some_or_no_rules():
         assert ([write_block(block) for block in blocks], hazards) == ([PIPES], [])
 
 
-def test_spanning_cells_need_html_and_are_a_hazard():
+def test_spanning_cells_need_html_and_are_no_doubt_where_rules_state_them():
     runs = cells([["Port", "A <b> & c", ""], ["", "in", "out"], ["Hull", "1", "2"]], LEFTS, 200)
     rules = level(197, 229, 245) + level(213, left=200) + upright(100, 200, 400, bottom=245)
     [table], hazards = laid_out(runs, rules=rules + upright(300, top=213, bottom=245))
@@ -42,7 +42,7 @@ def test_spanning_cells_need_html_and_are_a_hazard():
         "<tr><th>in</th><th>out</th></tr>",
         "<tr><td>Hull</td><td>1</td><td>2</td></tr>",
     ]
-    assert hazards == ["hard_table"]
+    assert hazards == []
 
 
 def test_a_turned_heading_stays_in_its_cell():

@@ -1,0 +1,180 @@
+"""Goes from what the PDF states to what must be guessed. Each table takes its lines from the rest."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pagereader.blocks import Box
+from pagereader.boxes import area, enclose, holds_centre
+from pagereader.layout.joining import Joiner
+from pagereader.layout.paragraphs import is_prose, stack_lines
+from pagereader.layout.parts import Part, TextLine, rows_of, usual_size, without
+from pagereader.layout.patterns import CAPTION, NUMBER
+from pagereader.layout.rules import JOIN
+from pagereader.layout.tables.aligned import aligned_grid
+from pagereader.layout.tables.bands import between_rules
+from pagereader.layout.tables.contents import contents_entries
+from pagereader.layout.tables.fringe import Fringe
+from pagereader.layout.tables.grid import Grid, Rules, table_of
+from pagereader.layout.tables.lookalikes import Candidate, is_drawn_over
+from pagereader.layout.tables.regions import drawn_across, side_by_side
+from pagereader.layout.tables.ruled import lattices, ruled_grid, states_cells
+from pagereader.layout.tables.shading import with_shading
+from pagereader.layout.tables.tagged import tagged_grids
+from pagereader.runs import Sheet
+
+MAX_REGIONS = 40
+MIN_LINES = 3
+MAX_LINES = 4_000  # In one table. More are the labels of a map.
+SPARSE = 0.7  # Of a grid's boxes. A chart's lines or a diagram's close in fewer that hold text.
+ADJOINING = 1.2  # Ems from a frame to rows that it does not close in.
+
+
+class Prose:
+    """The lines of wrapped paragraphs. Most pages never need to know them."""
+
+    def __init__(self, lines: list[TextLine]) -> None:
+        self._all = lines
+
+    @cached_property
+    def _lines(self) -> set[TextLine]:
+        return {line for stack in stack_lines(self._all) if is_prose(stack) for line in stack}
+
+    def __contains__(self, line: object) -> bool:
+        return line in self._lines
+
+
+class Search:
+    def __init__(
+        self, lines: list[TextLine], turned: list[TextLine], rules: Rules, sheet: Sheet, joiner: Joiner
+    ) -> None:
+        self._lines, self._turned, self._sheet, self._joiner = lines, turned, sheet, joiner
+        self._drawn, self._rules = rules, with_shading(rules, sheet.fills)
+        self._size, self._prose = usual_size(lines), Prose(lines)
+        self._frames: list[Box] = []
+        """Of rules that close in more than one cell to a box, or only part of a table."""
+        self._unclear: list[TextLine] = []
+        self.parts: list[Part] = []
+
+    @property
+    def has_doubt(self) -> bool:
+        return any(part.hard for part in self.parts) or not set(self._unclear).isdisjoint(self._lines)
+
+    def by_tags(self) -> None:
+        for inside, grid in tagged_grids(self._lines + self._turned, self._sheet.cells):
+            if {*self._lines, *self._turned}.issuperset(inside):
+                self._take(inside, contents_entries(inside) or [table_of(inside, grid, self._joiner)])
+
+    def by_boxes(self) -> None:
+        found = sorted(lattices(self._rules), key=lambda rules: -len(rules.floors + rules.walls))
+        for lattice in found[:MAX_REGIONS]:
+            left, _, right, _ = frame = enclose(lattice.floors + lattice.walls)
+            inside = self._inside(frame)
+            if len(inside) <= MIN_LINES or not (grid := ruled_grid(inside, frame, lattice)):
+                continue
+            _, top, _, bottom = enclose([line.box for cell in grid.cells for line in cell.lines])
+            inside = [line for line in inside if top <= line.middle <= bottom]
+            is_plain = grid.filled > SPARSE and grid.height > 2 and not grid.guessed
+            if not is_plain and is_drawn_over(inside, self._sheet):
+                continue
+            if not states_cells(grid) or self._goes_on(frame, grid) or self._is_stripe(frame):
+                self._frames.append((left, top, right, bottom))
+            elif grid.width > 1 < grid.height:
+                self._take(inside, [table_of(inside, grid, self._joiner)])
+            elif max(len(cell.lines) for cell in grid.cells) <= MIN_LINES < grid.height:
+                self._take(inside, [table_of(inside, grid._replace(guessed=True), self._joiner)])
+
+    def _goes_on(self, frame: Box, grid: Grid) -> bool:
+        """Whether a row of cells stands just outside the frame, or a column was drawn in turn with it."""
+        left, top, right, bottom = frame
+        reach = ADJOINING * self._size
+        turns = [cell.lines[0].drawn for cell in grid.cells]
+        during = range(min(turns) - 1, max(turns))
+        if (
+            sum(
+                line.drawn in during and top < line.middle < bottom and 0 < left - line.right < 8 * reach
+                for line in self._lines
+                if not line.measured
+            )
+            > 1
+        ):
+            return True
+        near = [
+            line
+            for line in self._lines
+            if left - JOIN < line.left
+            and line.right < right + JOIN
+            and (line.middle < top < line.bottom + reach or line.top - reach < bottom < line.middle)
+        ]
+        return any(
+            len(row) >= max(2, grid.width - 1) and not CAPTION.match(row[0].text) for row in rows_of(near)
+        )
+
+    def _is_stripe(self, frame: Box) -> bool:
+        """Whether the frame is only the shaded rows of a table that rules close in."""
+        if self._rules is self._drawn or len(self._drawn.within(frame, JOIN).floors) > 2:
+            return False
+        regions = between_rules(self._lines, self._drawn.floors, self._prose)
+        count = len(self._inside(frame))
+        return any(holds_centre(box, frame) and len(self._inside(box)) > count + 1 for box in regions)
+
+    def by_rules(self) -> None:
+        regions = between_rules(self._lines, self._drawn.floors, self._prose)
+        for frame in self._frames:
+            if len(self._drawn.within(frame, self._size).floors) > 1:  # Stripes alone show no table's end.
+                around = [box for box in regions if holds_centre(box, frame) or holds_centre(frame, box)]
+                own = [box for box in around if box[2] - box[0] < frame[2] - frame[0] + 4 * self._size]
+                regions = [*(box for box in regions if box not in around), enclose([frame, *own])]
+        regions = sorted(regions, key=area, reverse=True)[:MAX_REGIONS]
+        for at, box in enumerate(regions, 1):
+            self._try(box, True, regions[at:])
+
+    def by_alignment(self) -> None:
+        for box in drawn_across(self._lines, self._size)[:MAX_REGIONS]:
+            self._try(box, False)
+        for frame in self._frames:
+            self._try(frame, True)
+        if (
+            sum(len(line.text) < 30 and bool(NUMBER.fullmatch(line.text)) for line in self._lines)
+            >= MIN_LINES
+        ):
+            for box in side_by_side(self._lines, self._prose, self._size)[:MAX_REGIONS]:
+                self._try(box, False)
+
+    def _try(self, box: Box, is_ruled: bool, others: Sequence[Box] = ()) -> None:
+        """`others` are the areas of tables yet to be tried."""
+        if (
+            box[3] - box[1] < 1.2 * self._size
+            or not MIN_LINES <= len(inside := self._inside(box)) <= MAX_LINES
+        ):
+            return
+        if entries := contents_entries(inside):
+            self._take(inside, entries)
+        elif grid := aligned_grid(inside, self._rules):
+            verdict = Candidate(grid, self._prose, self._sheet).verdict(is_ruled)
+            if verdict == "unclear":
+                self._unclear += inside
+            elif verdict != "other":
+                self._take_with_fringe(
+                    inside, grid._replace(guessed=grid.guessed or verdict == "likely"), others
+                )
+
+    def _take_with_fringe(self, inside: list[TextLine], grid: Grid, others: Sequence[Box]) -> None:
+        rest = without(inside, self._lines)
+        free = [line for line in rest if not any(holds_centre(box, line.box) for box in others)]
+        fringe = Fringe(grid, self._rules, self._prose).among(free)
+        if fringe and (grown := aligned_grid(inside + fringe, self._rules)):
+            inside, grid = inside + fringe, grown._replace(guessed=True)
+        self._take(inside, [table_of(inside, grid, self._joiner)])
+
+    def _inside(self, box: Box) -> list[TextLine]:
+        left, top, right, bottom = box
+        return [
+            line
+            for line in self._lines + self._turned
+            if 2 * top <= line.top + line.bottom <= 2 * bottom
+            and 2 * left <= line.left + line.right <= 2 * right
+        ]
+
+    def _take(self, lines: list[TextLine], parts: list[Part]) -> None:
+        self._lines, self._turned = without(lines, self._lines), without(lines, self._turned)
+        self.parts += parts
