@@ -18,7 +18,7 @@ from pagereader.runs import Sheet
 Verdict = Literal["table", "likely", "unclear", "other"]
 """A `likely` table is written and doubted. `unclear` text is doubted and left as it is."""
 
-MIN_FILLED, WELL_FILLED = 0.5, 0.8
+MIN_FILLED, WELL_FILLED = 0.5, 0.7
 MIN_ALIGNED, WELL_ALIGNED = 0.6, 0.85
 MIN_RECORDS = 3
 LONG_CELL = 24  # Characters. A newspaper's column has more to a line.
@@ -45,7 +45,8 @@ class Candidate:
         )
         """Columns of figures, after the first."""
         self._aligned = _aligned_share(self._columns)
-        self._is_regular = grid.filled > WELL_FILLED and self._aligned >= WELL_ALIGNED
+        plain = sum(cell.rows == cell.columns == 1 for cell in grid.cells) / (grid.height * grid.width)
+        self._is_regular = plain > WELL_FILLED and self._aligned >= WELL_ALIGNED
 
     def verdict(self, is_ruled: bool) -> Verdict:
         if min(len(self._columns), self._records) < 2 or self._is_running_text():
