@@ -143,6 +143,8 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
         return bool(section_depth(line.text))
     if _begins_entry(line, earlier) or (len(earlier) == 1 and _stands_apart(last, line)):
         return True
+    if len(earlier) == 1 and last.fixed_width and not line.fixed_width:
+        return True  # A command over its description.
     if last.text[-1] in "-," or line.text[0].islower():
         return False
     ended = SENTENCE_END.search(last.text)

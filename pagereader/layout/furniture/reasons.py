@@ -2,7 +2,16 @@
 
 import re
 
-from pagereader.layout.furniture.bands import CLEAR_GAP, MARGIN, TIGHT_GAP, TRIM, WIDE_GAP, Band, Page
+from pagereader.layout.furniture.bands import (
+    CLEAR_GAP,
+    DISPLAY,
+    MARGIN,
+    TIGHT_GAP,
+    TRIM,
+    WIDE_GAP,
+    Band,
+    Page,
+)
 from pagereader.layout.furniture.wording import (
     IMPRINT,
     MESSAGE,
@@ -56,12 +65,15 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
 
 
 def _is_datum(number: Part, band: Band, page: Page) -> bool:
-    """Whether it is a cell of a row that the page's end cut off from its table. A spread has two numbers."""
+    """Whether it is a chapter's number, or a cell of a row that the page's end cut off from its table."""
     if not number.text.isdecimal():
         return False
+    if number.size > DISPLAY * page.em and not number.lines[0].measured:
+        return True
     level = [
         other for other in band.numbers if other.text.isdecimal() and abs(other.box[1] - number.box[1]) < 2
     ]
+    # A spread has two pages.
     is_spread = len(level) == 2 and abs(int(level[0].text) - int(level[1].text)) <= 1
     is_attached = band.worded and band.gap < TIGHT_GAP and not band.ruled and page.is_body_type(number)
     return (
