@@ -1,7 +1,7 @@
 """Figures, and the labels in them, which are no part of the prose."""
 
 import re
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 
 from pagereader.blocks import Block, Box
 from pagereader.boxes import area, enclose, holds_centre, merge_nearby
@@ -86,7 +86,7 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
             whole = part_of(lines, "figure")
             whole.left_out, whole.box = LABELS, enclose([whole.box, *bounds])
             found.append((labels, whole))
-            loose = [part for part in loose if part not in labels]
+            loose = list(filterfalse(set(labels).__contains__, loose))
     return found
 
 

@@ -4,7 +4,7 @@ import re
 
 from pagereader.blocks import Box
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import CONTENTS_ENTRY
+from pagereader.layout.patterns import is_contents_entry
 
 RELATION = re.compile("[=≈≡≤≥≠∝∼≃≅⩽⩾∈⊂⊆→⇒⇔↔⇌<>]")
 OPERATOR = re.compile("[∑∏∫∮√∂∇∞∀∃∈∉⊂⊆⊗⊕∪∩⟨⟩⎛-⎭\uf8e6-\uf8fe\U0001d400-\U0001d7ff]")
@@ -25,7 +25,7 @@ def is_formula(part: Part) -> bool:
     if len(part.lines) > MAX_LINES:
         return False
     text = part.text
-    if "://" in text or CONTENTS_ENTRY.search(text):
+    if "://" in text or is_contents_entry(text):
         return False
     math = sum(line.math for line in part.lines) + len(OPERATOR.findall(text))
     related = RELATION.search(text)
@@ -46,7 +46,7 @@ def _is_wordy(text: str) -> bool:
 def has_inline_math(parts: list[Part]) -> bool:
     prose = [part for part in parts if part.role in ("paragraph", "list_item")]
     # TeX takes the dots of a leader from its font for mathematics.
-    lines = [line for part in prose if not CONTENTS_ENTRY.search(part.text) for line in part.lines]
+    lines = [line for part in prose if not is_contents_entry(part.text) for line in part.lines]
     text = "".join([line.text for line in lines])
     return (
         sum(line.math for line in lines)

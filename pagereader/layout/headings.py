@@ -13,11 +13,11 @@ from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import (
     BULLET,
     CAPTION,
-    CONTENTS_ENTRY,
     ITEM,
     SECTION,
     SECTION_NAME,
     SENTENCE_END,
+    is_contents_entry,
     section_depth,
 )
 from pagereader.stated import HEADING_TAGS
@@ -28,6 +28,7 @@ SMALLEST_BOLD = 0.88
 HEADING_LETTERS, SHORT = 160, 80
 SPACE_ABOVE, MAX_SPACE_BELOW = 0.7, 2.5  # Ems.
 SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
+MAX_PARTS = 300  # A page with more is a map or a schematic, all in capitals.
 MAX_BOOKMARKS = 60  # On one page. More are an index's.
 LABEL = re.compile(
     r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,9})?\.?|\d{1,2}|[IVX]{1,5}"
@@ -126,9 +127,7 @@ def mark_stated_headings(parts: list[Part], bookmarks: Bookmarks) -> None:
             and not CAPTION.match(part.text)
         ):
             part.role, part.depth = "title" if tag == "Title" else "heading", HEADING_TAGS.index(tag)
-    letters = {
-        part: _letters(part.text) for part in short if bookmarks and not CONTENTS_ENTRY.search(part.text)
-    }
+    letters = {part: _letters(part.text) for part in short if bookmarks and not is_contents_entry(part.text)}
     for depth, title in bookmarks[:MAX_BOOKMARKS]:
         wanted = _letters(title)
         alike = [part for part, own in letters.items() if wanted and fuzz.ratio(own, wanted) >= SAME_TITLE]
@@ -144,7 +143,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     text, first = part.text, part.lines[0]
     if len(part.lines) > 4 or len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2:
         return False
-    if BULLET.match(text) or CONTENTS_ENTRY.search(text) or KEYWORDS.match(text):
+    if BULLET.match(text) or is_contents_entry(text) or KEYWORDS.match(text):
         return False
     if part.size >= (ROUGH_HEADING_SIZE if first.measured else HEADING_SIZE) * body_size:
         return not (text.endswith(".") or text[0].islower()) or (
@@ -162,7 +161,12 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     numbered = SECTION.match(text)
     if numbered and ("." in numbered[1] or text.isupper()) and len(text) < SHORT:
         return part.size >= SMALLEST_BOLD * body_size or text.isupper()
-    return len(text) < SHORT and not first.measured and _is_quiet_heading(part, parts, body_size)
+    return (
+        len(text) < SHORT
+        and len(parts) < MAX_PARTS
+        and not first.measured
+        and _is_quiet_heading(part, parts, body_size)
+    )
 
 
 def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
@@ -250,7 +254,7 @@ def _has_page_number(heading: Part, numbers: list[Part]) -> bool:
 
 def _demote_contents(parts: list[Part]) -> None:
     """Beside a page number, or under "Contents" until the text begins, what seems a heading is an entry."""
-    if sum(bool(CONTENTS_ENTRY.search(part.text)) for part in parts) > 2:
+    if sum(is_contents_entry(part.text) for part in parts) > 2:
         numbers = [part for part in parts if part.text.isdecimal()]
         for part in parts:
             if part.role == "heading" and (_has_page_number(part, numbers) or part.text[-1].isdecimal()):

@@ -10,11 +10,11 @@ from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import (
     BULLET,
     CAPTION,
-    CONTENTS_ENTRY,
     DASHED_NUMBER,
     ITEM,
     NOTE_SIGNS,
     SENTENCE_END,
+    is_contents_entry,
     section_depth,
 )
 from pagereader.stated import HEADING_TAGS
@@ -125,7 +125,7 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
         )
     if text[0] in NOTE_SIGNS:
         return first[0] in NOTE_SIGNS
-    return (text[0] == "©" and last[-1] == ".") or bool(CONTENTS_ENTRY.search(last))
+    return (text[0] == "©" and last[-1] == ".") or is_contents_entry(last)
 
 
 def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
@@ -137,10 +137,8 @@ def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
 
 def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) -> bool:
     last = earlier[-1]
-    if line.tag != last.tag:
-        return True
-    if line.tag in HEADING_TAGS:
-        return bool(section_depth(line.text))
+    if line.tag != last.tag or line.tag in HEADING_TAGS:
+        return line.tag != last.tag or bool(section_depth(line.text))
     if _begins_entry(line, earlier) or (len(earlier) == 1 and _stands_apart(last, line)):
         return True
     if len(earlier) == 1 and last.fixed_width and not line.fixed_width:

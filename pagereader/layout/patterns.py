@@ -28,12 +28,16 @@ DASHED_NUMBER = re.compile(r"[-–— ]+\d{1,4}[-–— ]+")
 """A typist's page number."""
 LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
 """The dots that lead from an entry to its page number."""
-CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2,} ?(?:\d{1,4}|[ivx]{1,5})$")
+_CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2} ?(?:\d{1,4}|[ivx]{1,5})$")
 NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")
 _SECTION_NUMBER = re.compile(
     r"(?:(?:(?i:chapter|appendix) (?:\d+|[A-Z]+)[.:]?|[IVX]{2,5}\.|[IV]\.)"
     r"|(?P<letter>[A-Z]\.)|(?:\d{1,2}|[A-Z](?=\.\d))(?P<further>(?:\.\d{1,2})*)\.?)\s+[^\W\d]"
 )
+
+
+def is_contents_entry(text: str) -> bool:
+    return bool(_CONTENTS_ENTRY.search(text[-10:]))
 
 
 def section_depth(text: str) -> int:

@@ -9,7 +9,7 @@ from pagereader.layout.listings import listing_text
 from pagereader.layout.lists import split_marker
 from pagereader.layout.marking import marked_label, marked_paragraph
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import CONTENTS_ENTRY, ITEM, LEADER, section_depth
+from pagereader.layout.patterns import ITEM, LEADER, is_contents_entry, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
 
@@ -41,7 +41,7 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
     if part.role == "list_item":
         marker, text = split_marker(text)
         return Block("list_item", marked_paragraph(text, part.lines), level=part.depth, marker=marker)
-    if part.role in ("formula", "furniture") or CONTENTS_ENTRY.search(text):
+    if part.role in ("formula", "furniture") or is_contents_entry(text):
         return Block(part.role, escape_paragraph(text))
     if part.role == "paragraph" and _is_broken_by_hand(part, measure):
         return Block("paragraph", HARD_BREAK.join(marked_paragraph(line.text, [line]) for line in part.lines))

@@ -135,6 +135,8 @@ def _plain_reason(part: Part, page: Page) -> str | None:
     depth = min(bottom, page.height - top) / page.height
     if PAGE_NUMBER.fullmatch(text):
         at_side = text.isdecimal() and min(right, page.width - left) < MARGIN * page.width
+        if not at_side and depth >= TRIM:
+            return None
         in_column = sum(other.box[0] < right and other.box[2] > left for other in page.parts)
         in_row = sum(other.box[1] < bottom and other.box[3] > top for other in page.parts)
         is_alone = (at_side and in_column == 1) or (depth < TRIM and in_row <= 3)
