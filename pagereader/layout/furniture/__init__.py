@@ -27,7 +27,7 @@ from pagereader.layout.furniture.reasons import (
     reason_by_company,
 )
 from pagereader.layout.furniture.signs import is_content, is_furniture, is_title
-from pagereader.layout.furniture.wording import IMPRINT, MESSAGE, PAGE_NUMBER, RIGHTS
+from pagereader.layout.furniture.wording import CITATION, IMPRINT, MESSAGE, PAGE_NUMBER, RIGHTS
 from pagereader.layout.parts import Part, Role
 from pagereader.layout.patterns import ITEM, NOTE_MARK
 
@@ -156,5 +156,6 @@ def _plain_reason(part: Part, page: Page) -> str | None:
     if is_notice(part, page):
         return IS_NOTICE
     is_outside = depth < TRIM or page.is_over_title(part) or RIGHTS.search(text[:40])
-    is_imprint = IMPRINT.search(text) and not (is_prose(text) or is_message(part))
+    wording = CITATION if page.is_like_heading(part) and not page.is_over_title(part) else IMPRINT
+    is_imprint = wording.search(text) and not (is_prose(text) or is_message(part))
     return IS_IMPRINT if is_imprint and is_outside else None

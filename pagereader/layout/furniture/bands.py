@@ -113,6 +113,11 @@ class Page:
         walls = [x for x, start, _, end in self._walls if start < (top + bottom) / 2 < end]
         return len(walls) > 2 and min(walls) < left and right < max(walls)
 
+    def is_drawn_first(self, part: Part) -> bool:
+        """As a page's template is. What flows with the text is drawn with it."""
+        text = [other.lines[0].drawn for other in self.parts if other.role != "furniture"]
+        return not part.lines[0].measured and part.lines[0].drawn < min(text, default=0)
+
     def is_flush(self, part: Part) -> bool:
         """Whether it begins where a paragraph does, give or take an indent."""
         lefts = (other.box[0] for other in self.parts if other is not part and len(other.lines) > 1)

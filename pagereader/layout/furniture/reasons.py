@@ -13,6 +13,7 @@ from pagereader.layout.furniture.bands import (
     Page,
 )
 from pagereader.layout.furniture.wording import (
+    CITATION,
     IMPRINT,
     MESSAGE,
     NOTICE,
@@ -34,12 +35,14 @@ INTERRUPTS = "it stands in the margin, above a sentence that goes on from the pa
 LIKE_FOOTER = "it stands apart in the margin, in the type of the page's footer"
 OUTSIDE = "it stands further out than the page's number or imprint"
 ON_LATER_PAGE = "it is cut off from the text at the very edge of a numbered page that is not the first"
+DRAWN_FIRST = "it stands apart at the foot, and is drawn before all the text"
 CERTAIN = (TAGGED, IS_NOTICE)
 """Other pages may overrule the rest."""
 
 LATER_PAGE = re.compile(r"(?!\D*0*1(?!\d)).*")
 NUMBERED_HEADING = re.compile(r"\d [^|•·]+|\w+(?: \w+)? \d+")  # "3 Methods" or "Appendix 2".
 SENTENCE_WORDS = 5
+HEADLINE = 1.35  # Ems.
 LOWER_WORD = re.compile(r"(?<!\S)[^\W\d_A-Z][^\W\d_]*[,;:.!?]?(?!\S)")
 
 
@@ -61,7 +64,8 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
         return HOLDS_NUMBER
     # The first or last of many references has the words of an imprint too.
     is_in_text = page.is_running_type(part) and band.depth > TRIM and band.gap < WIDE_GAP and not band.ruled
-    return IS_IMPRINT if IMPRINT.search(text) and not is_in_text else None
+    wording = CITATION if page.is_like_heading(part) else IMPRINT
+    return IS_IMPRINT if wording.search(text) and not is_in_text else None
 
 
 def _is_datum(number: Part, band: Band, page: Page) -> bool:
@@ -87,6 +91,8 @@ def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) ->
     """What follows from the furniture that is `proven`, and from the text."""
     if is_message(part) or any(number not in proven for number in band.numbers):
         return None
+    if band.at_top and part.size > HEADLINE * page.em and page.is_flush(part) and not band.runs_on:
+        return None  # A slide's title may well have the number beside it.
     _, top, _, bottom = part.box
     is_apart = band.gap > CLEAR_GAP or band.ruled
     for other in proven:
@@ -118,6 +124,10 @@ def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> s
     numbers = (PAGE_NUMBER.fullmatch(other.text) or OWN_NUMBER.search(other.text) for other in proven)
     is_later_page = any(LATER_PAGE.fullmatch(number[0]) for number in numbers if number)
     is_cut_off = band.depth < TRIM and (band.gap > WIDE_GAP or band.ruled)
+    if not band.at_top and band.depth < MARGIN and band.gap > CLEAR_GAP and page.is_drawn_first(part):
+        return DRAWN_FIRST
+    if page.is_like_heading(part) and band.gap < WIDE_GAP and all(map(page.is_flush, band.worded)):
+        return None
     if is_later_page and is_cut_off and (band.at_top or not page.is_like_heading(part)):
         return ON_LATER_PAGE
     return None

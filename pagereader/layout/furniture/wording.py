@@ -18,11 +18,15 @@ PAGE_NUMBER = re.compile(
     rf"|{ORNAMENT}(?:[ivxl]{{1,6}}|[IVX]{{2,6}}){ORNAMENT}"
 )
 PAGE_REFERENCE = re.compile(rf"(?i:\b{PAGE_WORD}:? ?\d)")
-IMPRINT = re.compile(
+CITATION = re.compile(
     rf"{RIGHTS.pattern}|https?://|www\.|\w@\w|\b(?:19|20)\d\d\b.{{0,12}}\d[-–]\d"
     r"|\((?:19|20)\d\d\)[.,]? \d+[,:] ?\d"
-    rf"|(?i:\b(?:(?:vol(?:ume|\.)?|version|issue|pp\.|{PAGE_WORD}) ?\d|rev(?:ision|\.)|licen[sc]e"
-    r"|(?:et al|confidential|tel|fax|phone|journal|proceedings|preprint|inc|ltd|llc|gmbh)\b))"
+    rf"|(?i:\b(?:(?:vol(?:ume|\.)?|pp\.|{PAGE_WORD}) ?\d|et al\b))"
+)
+"""What no title or heading says."""
+IMPRINT = re.compile(
+    rf"{CITATION.pattern}|(?i:\b(?:(?:version|issue) ?\d|rev(?:ision|\.)|licen[sc]e"
+    r"|(?:confidential|tel|fax|phone|journal|proceedings|preprint|inc|ltd|llc|gmbh)\b))"
 )
 """What publishers and letterheads print."""
 NUMBERED = re.compile(

@@ -87,6 +87,16 @@ def test_the_last_line_of_a_full_page_is_kept(last, top, number):
     assert furniture(FULL_PAGE + runs + number) == [each.text for each in number]
 
 
+@pytest.mark.parametrize("title", ["Licence Agreement", "Version 2 changes", "Moorings"])
+def test_a_heading_at_the_top_of_a_numbered_page_is_kept(title):
+    runs = [run(title, 60, 30, 12, bold=True), *column(page_text(2), 60, 50, 90), run("7", 295, 765)]
+    assert furniture(runs, rules=[(60, 45, 520, 45)]) == ["7"]
+
+
+def test_a_title_beside_the_page_number_is_kept():
+    assert furniture([run("Results", 60, 60, 16), run("7", 520, 66), *BODY]) == ["7"]
+
+
 def test_the_doi_of_the_last_reference_is_kept():
     assert furniture([*FULL_PAGE, run("https://doi.org/10.1108/978-1", 85, 722)]) == []
 
