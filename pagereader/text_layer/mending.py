@@ -20,6 +20,7 @@ NO_GAP = 0.03  # Ems. A space in a narrower gap is one that no reader sees.
 LATECOMER_GLYPHS = 4
 MAX_PAIRS = 300_000  # A page with more short runs is a table or a map.
 ALEFS = [ord(alef) for alef in "اأإآ"]
+BRACKETS = [ord(bracket) for bracket in "()[]{}«»"]
 OVERPRINT = 0.3  # Of the glyph's width. Fake bold and shadows shift less; a real double letter, all of it.
 _IS_ACCENT = np.zeros(max(COMBINING) + 2, bool)
 _IS_ACCENT[list(COMBINING)] = True
@@ -102,7 +103,8 @@ def sort_visually(glyphs: Glyphs) -> Glyphs:
     gap = glyphs.start[1:] - glyphs.end[:-1]
     were_neighbours = abs(np.diff(order)) == 1
     stated = spaced[np.maximum(order[1:], order[:-1])] & were_neighbours
-    stated &= gap > NO_GAP * glyphs.size[1:]  # pdfium's reordering puts a space on a bracket's wrong side.
+    bracket = np.isin(glyphs.code, BRACKETS)  # pdfium's reordering puts a space on its wrong side.
+    stated &= (gap > NO_GAP * glyphs.size[1:]) | ~(bracket[1:] | bracket[:-1])
     glyphs.spaced[1:] = np.where(mixed[1:], stated | (gap > SPACE * glyphs.size[1:]), glyphs.spaced[1:])
     return glyphs
 

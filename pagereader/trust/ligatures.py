@@ -125,7 +125,7 @@ def _word(glyphs: Glyphs, joined: Flags, place: int) -> range | None:
         last += 1
     word = range(first, last)
     rest = _text(glyphs, word).replace(chr(glyphs.code[place]), "")
-    return word if re.fullmatch(r"\W?[^\W\d_][^\sA-Z\d/_.@=]{1,24}\W{0,2}", rest) else None
+    return word if re.fullmatch(r"\W?[^\W\d_][^\sA-Z\d/_.@=]{0,24}\W{0,2}", rest) else None
 
 
 def _text(glyphs: Glyphs, word: range) -> str:

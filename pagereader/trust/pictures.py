@@ -35,6 +35,7 @@ TABLE_WIDTH, LETTERHEAD_TABLE_WIDTH = 120, 240  # Logos are narrower.
 SCALE = 2.0  # Pixels to the point, at which small print falls into letters.
 MOST_PIXELS = 1_500_000
 FLAT_SHARE = 0.55  # Of a picture's pixels, in its three commonest tones. A photo has fewer.
+PAPER = 200  # A formula stands on a ground as light as this.
 CONTRAST = 48  # Grey levels between ink and its ground.
 # In pixels.
 RULE = 36  # No letter has so long a straight stroke.
@@ -109,13 +110,17 @@ def content_of(pixels: Grey, has_table_caption: bool = False) -> Content | None:
     if is_letter.sum() < FEWEST_LETTERS:
         return None
     share = size[is_letter | (height < LETTER_HEIGHTS[0])].sum() / size.sum()
-    has_bars = _opened((pixels < np.median(ground) - 2 * CONTRAST).view(np.uint8), 2 * RULE, RULE // 2).any()
+    solid = pixels < np.median(ground) - 2 * CONTRAST
+    solid[solid.mean(axis=1) > 0.6] = False  # A table's dark head runs right across, as bars do not.
+    has_bars = _opened(solid.view(np.uint8), 2 * RULE, RULE // 2).any()
     if share >= LETTER_SHARE and (has_table_caption or (not has_bars and _is_grid(shapes[is_letter]))):
         return "table"
     dark = (pixels < (np.median(ground) + pixels.min()) / 2).view(np.uint8)
     is_fine = np.count_nonzero(_opened(dark, STROKE, STROKE)) < BOLD_SHARE * np.count_nonzero(dark)
     is_boxed = np.count_nonzero(_opened(strokes, 3 * RULE, 1)) > 0
-    return "formula" if is_fine and share >= GRID_SHARE and not is_boxed else None
+    return (
+        "formula" if is_fine and np.median(ground) > PAPER and share >= GRID_SHARE and not is_boxed else None
+    )
 
 
 def _opened(marks: Grey, height: int, width: int) -> Grey:
