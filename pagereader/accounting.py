@@ -22,6 +22,8 @@ VOWEL_SIGNS = frozenset(
 )
 MARKUP = re.compile(r"\\(.)|(`[^`]*`)|</?(?:su[bp]|del|br ?/?)>|\]\([^\s()]*\)|(&#?\w+;)")
 FIRST_SURROGATE = 0xD800
+BULLET_REACH = 4  # Ems.
+MAX_BULLETS = 60
 SHOWN = 12  # Characters that a doubt quotes.
 
 
@@ -64,7 +66,7 @@ def _as_text(codes: Ints) -> str:
     return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
-def miscounts(visible: Counter[str], blocks: Sequence[Block]) -> list[str]:
+def miscounts(visible: Counter[str], blocks: Sequence[Block], runs: Sequence[Run] = ()) -> list[str]:
     """Doubts about the blocks, those that are left out included."""
     texts = [_printed(block) for block in blocks]
     written = tally(texts)
@@ -76,9 +78,24 @@ def miscounts(visible: Counter[str], blocks: Sequence[Block]) -> list[str]:
         )
         if difference
     ]
-    if any(UNMAPPED.search(text) for text, block in zip(texts, blocks, strict=True) if not block.left_out):
+    kept = (text for text, block in zip(texts, blocks, strict=True) if not block.left_out)
+    if any(map(UNMAPPED.search, kept)) or _has_lone_unmapped(runs):
         doubts.append("the PDF does not say which characters some glyphs are")
     return doubts
+
+
+def _has_lone_unmapped(runs: Sequence[Run]) -> bool:
+    """Layout drops such a glyph as a bullet. With no text after it, it is a tick, a dash or a sign."""
+    lone = [run for run in runs if not run.text.strip("\ufffd ") and not run.angle]
+    return any(
+        not any(
+            0 <= other.box[0] - run.box[0] < BULLET_REACH * other.size
+            and other.box[1] < (run.box[1] + run.box[3]) / 2 < other.box[3]
+            and other is not run
+            for other in runs
+        )
+        for run in lone[:MAX_BULLETS]
+    )
 
 
 def tally_runs(runs: Iterable[Run]) -> Counter[str]:

@@ -51,7 +51,7 @@ def gather(ref: PageRef) -> Evidence:
         found.blank,
         blocks,
         hazards,
-        found.doubts + miscounts(visible, blocks),
+        found.doubts + miscounts(visible, blocks, found.runs),
         images=sheet.images,
         unread=[box_of(strip) for strip in found.strips],
         samples=samples(found.probes),

@@ -14,7 +14,7 @@ from pagereader.scripts import LOWERED_LETTERS, ON_THE_LINE, RAISED_LETTERS, UNS
 # Unicode has most raised letters and some lowered ones. They need no markup, as digits need none.
 SHIFTED = re.compile("[ʰ-ʸˡ-ˣᴬ-ᶿ⁰-ₜⱼ¹²³, ]+")
 DELIMITER = re.compile(r"[*`~\\]")
-NOT_CODE = re.compile(r"://|^www\.|\w@\w|^o$")  # Addresses, and Word's hollow bullet.
+NOT_CODE = re.compile(r"://|^www\.|\w@\w|^◦$")  # Addresses, and Word's hollow bullet.
 SCHEME = re.compile(r"^(?:mailto:|\w+://(?:www\.)?(?:(?:dx\.)?doi\.org/)?)")
 UNSPACED_SIGN = re.compile(f"[{UNSPACED}]")
 

@@ -13,21 +13,20 @@ SYMBOL = dict(
     )
 )
 WINGDINGS = dict(zip("§¨Øüûýþvlnopqru¢¡\x9fàßáâè", "▪☐➢✓✗☒☑❖●■☐☐☐☐◆○○•→←↑↓➔", strict=True))
+WINGDINGS_2 = dict(zip("OPQRST£", "✗✓☒☑☒☒☐", strict=True))
 # Several journals' mathematics font has these signs at the codes of Icelandic letters, and no Unicode map.
 JOURNAL_SIGNS = str.maketrans("ðÞþ¼½", "()+=[")
 
 
 def decode_symbols(glyphs: Glyphs, fonts: list[Font]) -> None:
     _decode_journal_signs(glyphs, fonts)
+    _decode_hollow_bullets(glyphs, fonts)
     for number, font in enumerate(fonts):
         name = font.name.lower()
         if "wingdings" in name or "webdings" in name:
-            # Wingdings 2 and 3 have other pictures. Those we do not know stay private, and not letters.
-            known = (
-                {}
-                if any(kind in name.split("#")[0].split("+")[-1] for kind in ("2", "3", "web"))
-                else WINGDINGS
-            )
+            # Wingdings 3 and Webdings have other pictures. Unknown ones stay private, and not letters.
+            family = name.split("#")[0].split("+")[-1]
+            known = {} if "3" in family or "web" in family else WINGDINGS_2 if "2" in family else WINGDINGS
             places = np.flatnonzero(
                 (glyphs.font == number) & ((glyphs.code <= 0xFF) | (glyphs.code >> 8 == PRIVATE >> 8))
             )
@@ -47,3 +46,13 @@ def _decode_journal_signs(glyphs: Glyphs, fonts: list[Font]) -> None:
         if "AdvP4C4E74" in font.name or "TeX_CM_Maths_Symbols" in font.name:
             places = np.flatnonzero(glyphs.font == number)
             glyphs.code[places] = [JOURNAL_SIGNS.get(code, code) for code in glyphs.code[places].tolist()]
+
+
+def _decode_hollow_bullets(glyphs: Glyphs, fonts: list[Font]) -> None:
+    """Word's is a lone "o" in Courier New that begins a line of another font."""
+    for number, font in enumerate(fonts):
+        if "courier" in font.name.lower():
+            own = glyphs.font == number
+            begins = abs(glyphs.base - np.roll(glyphs.base, 1)) > glyphs.size / 2
+            apart = np.roll(glyphs.start, -1) - glyphs.end > glyphs.size / 2
+            glyphs.code[own & (glyphs.code == ord("o")) & begins & apart & ~np.roll(own, -1)] = ord("◦")

@@ -250,3 +250,16 @@ def test_a_map_of_many_strokes_is_sampled():
 def test_a_ligature_that_overlaps_the_same_letter_keeps_its_own():
     """In italics the box of "fi" starts inside the "i" before it."""
     assert mapped_page(") Tj [(i) 120 (A)] TJ (c", {"A": "fi"}, "Times-Italic") == ["ific"]
+
+
+def test_ticks_in_wingdings_2_and_words_hollow_bullet():
+    assert mapped_page("RA", {"R": "\uf052", "A": "\uf0a3"}, "Wingdings2") == ["☑☐"]
+
+    def draw(canvas):
+        canvas.drawString(100, 720, "Dues")
+        canvas.setFont("Courier", 10)
+        canvas.drawString(100, 700, "o")
+        canvas.setFont("Helvetica", 10)
+        canvas.drawString(118, 700, "Berths")
+
+    assert texts(draw) == ["Dues", "◦", "Berths"]
