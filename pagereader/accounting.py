@@ -10,13 +10,20 @@ import numpy as np
 
 from pagereader.blocks import Block
 from pagereader.runs import Run
+from pagereader.text_layer.bulk import Ints
 from pagereader.text_layer.glyphs import Glyphs
 from pagereader.text_layer.spelling import spell
 from pagereader.trust.wording import UNMAPPED
 
 # Counted beside letters and digits. Leaders, joined words and lists rightly lose stops, dashes and bullets.
 SIGNS = frozenset("%‰+±=<>≤≥≠×÷$€£¥°&✓✔✗✘☐☑☒")
+VOWEL_SIGNS = frozenset(
+    sign for sign in map(chr, range(0x590, 0x1000)) if unicodedata.category(sign)[0] == "M"
+)
 MARKUP = re.compile(r"\\(.)|(`[^`]*`)|</?(?:su[bp]|del|br ?/?)>|\]\([^\s()]*\)|(&#?\w+;)")
+FIRST_SURROGATE = 0xD800
+BULLET_REACH = 4  # Ems.
+MAX_BULLETS = 60
 SHOWN = 12  # Characters that a doubt quotes.
 
 
@@ -25,7 +32,10 @@ class _Counted(dict[str, str]):
         forms = unicodedata.normalize("NFKD", character)
         # Modifier letters are accents that join their letter, and the tatweel.
         kept = (
-            form for form in forms if form in SIGNS or (form.isalnum() and unicodedata.category(form) != "Lm")
+            form
+            for form in forms
+            if form in SIGNS
+            or ((form.isalnum() or form in VOWEL_SIGNS) and unicodedata.category(form) != "Lm")
         )
         self[character] = "".join(kept).replace("ı", "i").replace("ȷ", "j")
         return self[character]
@@ -35,19 +45,28 @@ _COUNTED = _Counted()
 
 
 def tally(texts: Iterable[str]) -> Counter[str]:
+    text = "".join(texts).encode("utf-32-le", "surrogatepass")
+    codes, numbers = np.unique(np.frombuffer(text, "<u4"), return_counts=True)
     counts: Counter[str] = Counter()
-    for character, count in Counter("".join(texts)).items():
-        for form in _COUNTED[character]:
+    for code, count in zip(codes.tolist(), numbers.tolist(), strict=True):
+        for form in _COUNTED[chr(code)]:
             counts[form] += count
     return counts
 
 
 def tally_glyphs(glyphs: Glyphs) -> Counter[str]:
-    words = np.insert(glyphs.code, np.flatnonzero(~glyphs.joined()), ord(" "))
-    return tally([spell(words.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass"))])
+    codes = glyphs.code
+    if ((codes >= ord(" ")) & (codes < FIRST_SURROGATE)).all():
+        return tally([_as_text(codes)])
+    # What other codes stand for hangs on their word.
+    return tally([spell(_as_text(np.insert(codes, np.flatnonzero(~glyphs.joined()), ord(" "))))])
 
 
-def miscounts(visible: Counter[str], blocks: Sequence[Block]) -> list[str]:
+def _as_text(codes: Ints) -> str:
+    return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def miscounts(visible: Counter[str], blocks: Sequence[Block], runs: Sequence[Run] = ()) -> list[str]:
     """Doubts about the blocks, those that are left out included."""
     texts = [_printed(block) for block in blocks]
     written = tally(texts)
@@ -59,9 +78,24 @@ def miscounts(visible: Counter[str], blocks: Sequence[Block]) -> list[str]:
         )
         if difference
     ]
-    if any(UNMAPPED.search(text) for text, block in zip(texts, blocks, strict=True) if not block.left_out):
+    kept = (text for text, block in zip(texts, blocks, strict=True) if not block.left_out)
+    if any(map(UNMAPPED.search, kept)) or _has_lone_unmapped(runs):
         doubts.append("the PDF does not say which characters some glyphs are")
     return doubts
+
+
+def _has_lone_unmapped(runs: Sequence[Run]) -> bool:
+    """Layout drops such a glyph as a bullet. With no text after it, it is a tick, a dash or a sign."""
+    lone = [run for run in runs if not run.text.strip("\ufffd ") and not run.angle]
+    return any(
+        not any(
+            0 <= other.box[0] - run.box[0] < BULLET_REACH * other.size
+            and other.box[1] < (run.box[1] + run.box[3]) / 2 < other.box[3]
+            and other is not run
+            for other in runs
+        )
+        for run in lone[:MAX_BULLETS]
+    )
 
 
 def tally_runs(runs: Iterable[Run]) -> Counter[str]:

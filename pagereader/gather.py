@@ -20,11 +20,12 @@ from pagereader.pixels import Picture, close_up, glance
 from pagereader.runs import Run, Sheet
 from pagereader.stated import add_statements
 from pagereader.text_layer import TextLayer
-from pagereader.text_layer.checkboxes import CHECKBOX_FONT
+from pagereader.text_layer.checkboxes import CHECKBOX_FONT, add_checkboxes
 from pagereader.text_layer.mending import drop_doubles
 from pagereader.trust.examination import Examination
 from pagereader.trust.hidden import hidden_glyphs
 from pagereader.trust.ligatures import mend_ligatures
+from pagereader.trust.ticks import drawn_checkboxes
 
 
 def gather(ref: PageRef) -> Evidence:
@@ -39,8 +40,9 @@ def gather(ref: PageRef) -> Evidence:
         found = Examination(ref, page, text_page, sheet, picture).findings()
     usable = msgspec.structs.replace(sheet, runs=found.runs)
     blocks, hazards = lay_out(usable)
-    visible.update(tally_runs(found.runs))
-    visible.subtract(tally_runs(sheet.runs))  # What is garbled or unseen has its own account.
+    if len(found.runs) != len(sheet.runs) or found.layer != "trusted":
+        visible.update(tally_runs(found.runs))
+        visible.subtract(tally_runs(sheet.runs))  # What is garbled or unseen has its own account.
     return Evidence(
         key,
         sheet.width,
@@ -49,7 +51,7 @@ def gather(ref: PageRef) -> Evidence:
         found.blank,
         blocks,
         hazards,
-        found.doubts + miscounts(visible, blocks),
+        found.doubts + miscounts(visible, blocks, found.runs),
         images=sheet.images,
         unread=[box_of(strip) for strip in found.strips],
         samples=samples(found.probes),
@@ -68,6 +70,8 @@ def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str
     layer.glyphs = mend_ligatures(glyphs.take(~glyphs.hidden), layer.fonts, look)
     visible = tally_glyphs(layer.glyphs)
     sheet = layer.sheet()
+    if not layer.annotations.checkboxes:
+        add_checkboxes(sheet, drawn_checkboxes(layer.graphics.shapes[:, :4], sheet.runs, picture))
     return sheet, visible + tally_runs(run for run in sheet.runs if run.font == CHECKBOX_FONT)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median_high
 
 from pagereader.blocks import Block
+from pagereader.layout.furniture.reasons import BESIDE_IMPRINT, IS_IMPRINT
 
 MIN_PAGES = 3  # Two pages can begin alike by chance, unless they are the whole document.
 MAX_STRIDE = 2  # Left and right pages have headers of their own.
@@ -33,7 +34,8 @@ def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
         for block in (block for block in blocks if block.is_edge and id(block) not in repeated):
             height = _heights(block)[1]
             others = heights[height] - (height in own)
-            if _is_running(block) and not others and len(pages) >= MIN_PAGES:
+            is_masthead = block.page == 1 and block.left_out in (IS_IMPRINT, BESIDE_IMPRINT)
+            if _is_running(block) and not (others or is_masthead) and len(pages) >= MIN_PAGES:
                 _bring_back(block)
             elif not block.left_out and others >= MIN_PAGES and _letters(block) in headings:
                 _leave_out(block, "it repeats a heading, where other pages have their running head")
@@ -73,10 +75,16 @@ def _leave_out_repeats(pages: Sequence[Sequence[Block]]) -> set[int]:
         in_place = [page for page, block in by_page.items() if abs(block.box[1] - usual) < WOBBLE]
         for stretch in (stretch for stretch in _stretches(in_place) if len(stretch) >= needed):
             # Where a heading first stands, it heads the text.
-            for page in stretch[by_page[stretch[0]].kind == "heading" :]:
+            first = by_page[stretch[0]]
+            for page in stretch[first.kind == "heading" and not _has_twin(first, pages[: stretch[0]]) :]:
                 _leave_out(by_page[page], f"it stands at the edge of {len(stretch)} pages in a row")
                 repeated.add(id(by_page[page]))
     return repeated
+
+
+def _has_twin(heading: Block, earlier: Sequence[Sequence[Block]]) -> bool:
+    """Whether the page before has it in another place, where it is the heading that the rest repeat."""
+    return any(block.text == heading.text for blocks in earlier[-1:] for block in blocks)
 
 
 def _leave_out(block: Block, reason: str) -> None:

@@ -12,11 +12,12 @@ from pagereader.layout.marking import find_mark
 from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import (
     BULLET,
-    CONTENTS_ENTRY,
+    CAPTION,
     ITEM,
     SECTION,
     SECTION_NAME,
     SENTENCE_END,
+    is_contents_entry,
     section_depth,
 )
 from pagereader.stated import HEADING_TAGS
@@ -27,6 +28,7 @@ SMALLEST_BOLD = 0.88
 HEADING_LETTERS, SHORT = 160, 80
 SPACE_ABOVE, MAX_SPACE_BELOW = 0.7, 2.5  # Ems.
 SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
+MAX_PARTS = 300  # A page with more is a map or a schematic, all in capitals.
 MAX_BOOKMARKS = 60  # On one page. More are an index's.
 LABEL = re.compile(
     r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,9})?\.?|\d{1,2}|[IVX]{1,5}"
@@ -34,6 +36,8 @@ LABEL = re.compile(
 NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
 RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
 KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
+CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|[ií]ndice|sum[aá]rio)")
+LIST_OF = re.compile(r"(?i:list of|figures|tables)")
 AFFILIATION = re.compile(r"(?i:universi|institut|department|dept\.|college|laborator|school of|\w@\w)")
 
 Bookmarks = list[tuple[int, str]]
@@ -116,11 +120,14 @@ def mark_stated_headings(parts: list[Part], bookmarks: Bookmarks) -> None:
     for part in short:
         tag = part.lines[0].tag
         is_sentence = len(part.text) > HEADING_LETTERS and part.text[-1] == "."
-        if tag in HEADING_TAGS and any(map(str.isalnum, part.text)) and not is_sentence:
+        if (
+            tag in HEADING_TAGS
+            and any(map(str.isalnum, part.text))
+            and not is_sentence
+            and not CAPTION.match(part.text)
+        ):
             part.role, part.depth = "title" if tag == "Title" else "heading", HEADING_TAGS.index(tag)
-    letters = {
-        part: _letters(part.text) for part in short if bookmarks and not CONTENTS_ENTRY.search(part.text)
-    }
+    letters = {part: _letters(part.text) for part in short if bookmarks and not is_contents_entry(part.text)}
     for depth, title in bookmarks[:MAX_BOOKMARKS]:
         wanted = _letters(title)
         alike = [part for part, own in letters.items() if wanted and fuzz.ratio(own, wanted) >= SAME_TITLE]
@@ -136,7 +143,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     text, first = part.text, part.lines[0]
     if len(part.lines) > 4 or len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2:
         return False
-    if BULLET.match(text) or CONTENTS_ENTRY.search(text) or KEYWORDS.match(text):
+    if BULLET.match(text) or is_contents_entry(text) or KEYWORDS.match(text):
         return False
     if part.size >= (ROUGH_HEADING_SIZE if first.measured else HEADING_SIZE) * body_size:
         return not (text.endswith(".") or text[0].islower()) or (
@@ -154,7 +161,12 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     numbered = SECTION.match(text)
     if numbered and ("." in numbered[1] or text.isupper()) and len(text) < SHORT:
         return part.size >= SMALLEST_BOLD * body_size or text.isupper()
-    return len(text) < SHORT and not first.measured and _is_quiet_heading(part, parts, body_size)
+    return (
+        len(text) < SHORT
+        and len(parts) < MAX_PARTS
+        and not first.measured
+        and _is_quiet_heading(part, parts, body_size)
+    )
 
 
 def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
@@ -194,11 +206,12 @@ def tidy_headings(parts: list[Part], height: float, body_size: float) -> list[Pa
     """Joins "Chapter 2" to the heading after it, finds the page's title, and demotes a byline."""
     tidy: list[Part] = []
     for part in parts:
-        if tidy and _is_label_of(tidy[-1], part, body_size):
+        if tidy and (_is_label_of(tidy[-1], part, body_size) or _is_first_line_of(tidy[-1], part, body_size)):
             label = tidy.pop()
             part.lines, part.text = label.lines + part.lines, f"{label.text} {part.text}"
             part.box, part.depth = enclose([label.box, part.box]), part.depth or label.depth
         tidy.append(part)
+    _demote_contents(tidy)
     headings = [part for part in tidy if part.role in ("heading", "title")]
     largest = max(headings, key=lambda part: part.size, default=None)
     if largest and largest.box[1] < height / 2:
@@ -218,6 +231,40 @@ def _is_label_of(label: Part, part: Part, body_size: float) -> bool:
         and not section_depth(part.text)
         and (part.size >= 0.9 * label.size or not label.text[0].isalpha())
     )
+
+
+def _is_first_line_of(upper: Part, part: Part, body_size: float) -> bool:
+    """A large heading's lines are broken where its author likes."""
+    return (
+        upper.role == part.role == "heading"
+        and upper.depth == part.depth
+        and upper.size == part.size >= TITLE_SIZE * body_size
+        and upper.lines[-1].font == part.lines[0].font
+        and 0 <= part.box[1] - upper.box[3] < part.size / 2
+        and not section_depth(part.text)
+    )
+
+
+def _has_page_number(heading: Part, numbers: list[Part]) -> bool:
+    last = heading.lines[-1]
+    return any(
+        number.box[0] > last.right and number.box[1] < last.middle < number.box[3] for number in numbers
+    )
+
+
+def _demote_contents(parts: list[Part]) -> None:
+    """Beside a page number, or under "Contents" until the text begins, what seems a heading is an entry."""
+    if sum(is_contents_entry(part.text) for part in parts) > 2:
+        numbers = [part for part in parts if part.text.isdecimal()]
+        for part in parts:
+            if part.role == "heading" and (_has_page_number(part, numbers) or part.text[-1].isdecimal()):
+                part.role = "paragraph"
+    start = next((place for place, part in enumerate(parts) if CONTENTS.fullmatch(part.text)), len(parts))
+    for part, after in zip(parts[start + 1 :], [*parts[start + 2 :], None], strict=False):
+        if after and after.role == "paragraph" and len(after.text) > SHORT and after.text[-1] in ".:":
+            return
+        if part.role == "heading" and not part.depth and not LIST_OF.match(part.text):
+            part.role = "paragraph"
 
 
 def _drop_byline(after_title: list[Part]) -> None:

@@ -27,7 +27,7 @@ from pagereader.layout.furniture.reasons import (
     reason_by_company,
 )
 from pagereader.layout.furniture.signs import is_content, is_furniture, is_title
-from pagereader.layout.furniture.wording import IMPRINT, MESSAGE, PAGE_NUMBER, RIGHTS
+from pagereader.layout.furniture.wording import CITATION, IMPRINT, MESSAGE, PAGE_NUMBER, RIGHTS
 from pagereader.layout.parts import Part, Role
 from pagereader.layout.patterns import ITEM, NOTE_MARK
 
@@ -56,6 +56,8 @@ def mark_furniture(page: Page) -> None:
             and (reason := _plain_reason(part, page))
         ):
             _leave_out(part, reason)
+        elif not part.left_out and is_tagged(part, page):
+            _leave_out(part, None)
     if all(part.role == "furniture" for part in page.parts):  # Then there is no body for it to frame.
         for part in page.parts:
             if len(page.parts) == 1 or not PAGE_NUMBER.fullmatch(part.text):
@@ -133,6 +135,8 @@ def _plain_reason(part: Part, page: Page) -> str | None:
     depth = min(bottom, page.height - top) / page.height
     if PAGE_NUMBER.fullmatch(text):
         at_side = text.isdecimal() and min(right, page.width - left) < MARGIN * page.width
+        if not at_side and depth >= TRIM:
+            return None
         in_column = sum(other.box[0] < right and other.box[2] > left for other in page.parts)
         in_row = sum(other.box[1] < bottom and other.box[3] > top for other in page.parts)
         is_alone = (at_side and in_column == 1) or (depth < TRIM and in_row <= 3)
@@ -149,7 +153,9 @@ def _plain_reason(part: Part, page: Page) -> str | None:
         return IS_NOTICE
     if page.is_running_type(part):
         return None
-    if RIGHTS.search(text[:40]) and is_notice(part, page):
+    if is_notice(part, page):
         return IS_NOTICE
-    is_imprint = IMPRINT.search(text) and not (is_prose(text) or is_message(part))
-    return IS_IMPRINT if is_imprint and (depth < TRIM or page.is_over_title(part)) else None
+    is_outside = depth < TRIM or page.is_over_title(part) or RIGHTS.search(text[:40])
+    wording = CITATION if page.is_like_heading(part) and not page.is_over_title(part) else IMPRINT
+    is_imprint = wording.search(text) and not (is_prose(text) or is_message(part))
+    return IS_IMPRINT if is_imprint and is_outside else None

@@ -2,21 +2,31 @@
 
 import re
 
-from pagereader.layout.furniture.bands import CLEAR_GAP, MARGIN, TIGHT_GAP, TRIM, WIDE_GAP, Band, Page
+from pagereader.layout.furniture.bands import (
+    CLEAR_GAP,
+    DISPLAY,
+    MARGIN,
+    TIGHT_GAP,
+    TRIM,
+    WIDE_GAP,
+    Band,
+    Page,
+)
 from pagereader.layout.furniture.wording import (
+    CITATION,
     IMPRINT,
     MESSAGE,
+    NOTICE,
     OWN_NUMBER,
     PAGE_NUMBER,
     PAGE_REFERENCE,
-    RIGHTS,
 )
 from pagereader.layout.parts import Part
 from pagereader.stated import ARTIFACT
 
 TAGGED = "the PDF tags it as a header, footer or watermark"
 IS_NUMBER = "it is the page's number"
-IS_NOTICE = "it is a notice of rights, an identifier or a download stamp"
+IS_NOTICE = "it is a notice of rights or a download stamp"
 HOLDS_NUMBER = "it stands apart in the margin, and holds the page's number"
 BESIDE_NUMBER = "it stands apart in the margin, with the page's number"
 IS_IMPRINT = "it stands apart in the margin, and reads as an imprint or a letterhead"
@@ -25,12 +35,14 @@ INTERRUPTS = "it stands in the margin, above a sentence that goes on from the pa
 LIKE_FOOTER = "it stands apart in the margin, in the type of the page's footer"
 OUTSIDE = "it stands further out than the page's number or imprint"
 ON_LATER_PAGE = "it is cut off from the text at the very edge of a numbered page that is not the first"
-CERTAIN = (TAGGED, IS_NOTICE, IS_IMPRINT)
-"""These hold for a single page too. Other pages may overrule the rest."""
+DRAWN_FIRST = "it stands apart at the foot, and is drawn before all the text"
+CERTAIN = (TAGGED, IS_NOTICE)
+"""Other pages may overrule the rest."""
 
 LATER_PAGE = re.compile(r"(?!\D*0*1(?!\d)).*")
 NUMBERED_HEADING = re.compile(r"\d [^|•·]+|\w+(?: \w+)? \d+")  # "3 Methods" or "Appendix 2".
 SENTENCE_WORDS = 5
+HEADLINE = 1.35  # Ems.
 LOWER_WORD = re.compile(r"(?<!\S)[^\W\d_A-Z][^\W\d_]*[,;:.!?]?(?!\S)")
 
 
@@ -50,16 +62,22 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
     is_heading = page.is_like_heading(part) and NUMBERED_HEADING.fullmatch(text)
     if PAGE_REFERENCE.search(text) or (OWN_NUMBER.search(text) and not (page.has_number() or is_heading)):
         return HOLDS_NUMBER
-    return IS_IMPRINT if IMPRINT.search(text) else None
+    # The first or last of many references has the words of an imprint too.
+    is_in_text = page.is_running_type(part) and band.depth > TRIM and band.gap < WIDE_GAP and not band.ruled
+    wording = CITATION if page.is_like_heading(part) else IMPRINT
+    return IS_IMPRINT if wording.search(text) and not is_in_text else None
 
 
 def _is_datum(number: Part, band: Band, page: Page) -> bool:
-    """Whether it is a cell of a row that the page's end cut off from its table. A spread has two numbers."""
+    """Whether it is a chapter's number, or a cell of a row that the page's end cut off from its table."""
     if not number.text.isdecimal():
         return False
+    if number.size > DISPLAY * page.em and not number.lines[0].measured:
+        return True
     level = [
         other for other in band.numbers if other.text.isdecimal() and abs(other.box[1] - number.box[1]) < 2
     ]
+    # A spread has two pages.
     is_spread = len(level) == 2 and abs(int(level[0].text) - int(level[1].text)) <= 1
     is_attached = band.worded and band.gap < TIGHT_GAP and not band.ruled and page.is_body_type(number)
     return (
@@ -73,6 +91,8 @@ def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) ->
     """What follows from the furniture that is `proven`, and from the text."""
     if is_message(part) or any(number not in proven for number in band.numbers):
         return None
+    if band.at_top and part.size > HEADLINE * page.em and page.is_flush(part) and not band.runs_on:
+        return None  # A slide's title may well have the number beside it.
     _, top, _, bottom = part.box
     is_apart = band.gap > CLEAR_GAP or band.ruled
     for other in proven:
@@ -101,10 +121,13 @@ def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> s
             and not page.is_running_type(part)
         ):
             return LIKE_FOOTER
-    is_later_page = any(
-        LATER_PAGE.fullmatch(other.text) for other in proven if PAGE_NUMBER.fullmatch(other.text)
-    )
+    numbers = (PAGE_NUMBER.fullmatch(other.text) or OWN_NUMBER.search(other.text) for other in proven)
+    is_later_page = any(LATER_PAGE.fullmatch(number[0]) for number in numbers if number)
     is_cut_off = band.depth < TRIM and (band.gap > WIDE_GAP or band.ruled)
+    if not band.at_top and band.depth < MARGIN and band.gap > CLEAR_GAP and page.is_drawn_first(part):
+        return DRAWN_FIRST
+    if page.is_like_heading(part) and band.gap < WIDE_GAP and all(map(page.is_flush, band.worded)):
+        return None
     if is_later_page and is_cut_off and (band.at_top or not page.is_like_heading(part)):
         return ON_LATER_PAGE
     return None
@@ -116,9 +139,9 @@ def is_tagged(part: Part, page: Page) -> bool:
 
 
 def is_notice(part: Part, page: Page) -> bool:
-    """The text itself may speak of copyright, or cite a DOI."""
-    return bool(RIGHTS.search(part.text)) and (
-        part.text[0] == "©" or not page.is_body_type(part) or not is_prose(part.text)
+    """The text itself may speak of copyright, and a reference cites a DOI: only set phrases count."""
+    return bool(NOTICE.search(part.text)) and not (
+        page.is_body_type(part) and is_prose(part.text) and part.text[0] != "©"
     )
 
 
