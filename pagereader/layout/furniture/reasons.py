@@ -126,7 +126,7 @@ def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> s
     is_cut_off = band.depth < TRIM and (band.gap > WIDE_GAP or band.ruled)
     if not band.at_top and band.depth < MARGIN and band.gap > CLEAR_GAP and page.is_drawn_first(part):
         return DRAWN_FIRST
-    if page.is_like_heading(part) and band.gap < WIDE_GAP and all(map(page.is_flush, band.worded)):
+    if page.is_like_heading(part) and band.gap < WIDE_GAP and page.is_flush(part) and len(band.worded) == 1:
         return None
     if is_later_page and is_cut_off and (band.at_top or not page.is_like_heading(part)):
         return ON_LATER_PAGE
