@@ -33,6 +33,8 @@ class Summary(msgspec.Struct):
     pages: dict[str, int]
     engines: dict[str, int]
     repaired: int
+    demoted: int
+    """Pages that were meant for a VLM, and that a weaker engine wrote."""
     pending_batches: int
     failed_pages: list[dict[str, Any]]
     """The first few, like `quarantined`."""
@@ -52,15 +54,17 @@ def summarise(workspace: Workspace) -> Summary:
     ledger = workspace.ledger
     by_status, pages, engines = Counter[str](), Counter[str](), Counter[str]()
     doubts = Counter[str | None]()
-    repaired, partial = 0, list[int]()
+    repaired, demoted, partial = 0, 0, list[int]()
     for status, tally, documents, total, with_failures in ledger.execute(ALIKE).fetchall():
         by_status[status] += documents
         pages["pending"] += total if status == "pending" else 0
         partial += with_failures or []
-        for page_status, engine, was_repaired, count, *doubt in msgspec.json.decode(tally or "[]"):
+        for row in msgspec.json.decode(tally or "[]"):
+            page_status, engine, was_repaired, count, doubt, is_demoted = [*row, None, False][:6]  # Format 1.
             pages[page_status] += count * documents
             engines[engine] += count * documents
-            doubts[next(iter(doubt), None)] += count * documents  # Format 1 has none.
+            doubts[doubt] += count * documents
+            demoted += bool(is_demoted) * count * documents
             repaired += was_repaired * count * documents
     summary = Summary(
         workspace.location,
@@ -68,6 +72,7 @@ def summarise(workspace: Workspace) -> Summary:
         {status: pages[status] for status in PAGE_STATUSES},
         {engine: count for engine, count in engines.most_common() if engine},
         repaired,
+        demoted,
         len(set(ledger.batch_names()) - ledger.completed_batches()),
         _failed_pages(workspace, sorted(partial)[:LISTED]),
         ledger.query(QUARANTINED) if by_status["quarantined"] else [],
@@ -96,10 +101,15 @@ def _advice(summary: Summary, workspace: Workspace) -> list[str]:
     if summary.pages["failed"]:
         stronger = "" if workspace.settings.has_vlm else " --server URL"
         advice.append(
-            f"`pagemend retry {place}{stronger}` works on the failed pages alone; "
+            f"`pagemend retry {place}{stronger}` works on the failed pages; "
             f"`pagemend report {place}` shows each."
         )
-    if summary.pages["unverified"]:
+    if summary.demoted and workspace.settings.has_vlm:
+        advice.append(
+            f"{summary.demoted:,} pages were meant for the VLM and come from a weaker engine. "
+            f"`pagemend retry {place}` asks it for them."
+        )
+    if summary.pages["unverified"] > summary.demoted * workspace.settings.has_vlm:
         listing = (
             f"""`pagemend sql {place} "SELECT path, page, reason FROM pages WHERE status = 'unverified'"`"""
         )

@@ -10,8 +10,8 @@ import uuid
 from collections.abc import AsyncIterator
 from typing import Literal
 
-from pagemend.engines.base import Engine, Identity, Job
-from pagemend.engines.roster import Engines, traits_of
+from pagemend.engines.base import Identity, Job
+from pagemend.engines.roster import Engines, kind_of, traits_of
 from pagemend.results import Call, PageResult, PageWork
 from pagemend.routing import Route, choose_route
 from pagemend.workers import TaskError
@@ -37,6 +37,9 @@ class Flow:
         """Earlier calls for the page's content, oldest first."""
         return []
 
+    async def can_record(self) -> None:
+        """Returns when an answer that is paid for now would not be lost."""
+
     def record(self, page: PageWork, identity: Identity, call: Call, is_first: bool) -> None:
         """`is_first` says that the route asked for the call, and not the cascade."""
 
@@ -60,7 +63,11 @@ class Flow:
             return result
         async with self._turn(page) as remembered:
             if not page.calls:
-                page.calls = [call for call in remembered if call.id in page.forgiven]
+                page.calls = [  # A built-in engine's answer may be an older revision's.
+                    call
+                    for call in remembered
+                    if call.id in page.forgiven and traits_of(call.engine).rank != Rank.BUILT_IN
+                ]
                 result.route = await self._first_answer(page, remembered)
             if page.calls:
                 await self._mend(page, remembered, result, last)
@@ -69,7 +76,7 @@ class Flow:
     async def ask(self, page: PageWork, kind: str) -> Answer:
         """One engine's answer for a page that is gathered, with no audit."""
         async with self._turn(page) as remembered:
-            await self._call(page, remembered, await self.engines.started(kind), is_first=True)
+            await self._call(page, remembered, kind, is_first=True)
         return page.calls[-1].answer
 
     @contextlib.asynccontextmanager
@@ -82,28 +89,31 @@ class Flow:
             yield content.calls
 
     async def _first_answer(self, page: PageWork, remembered: list[Call]) -> Route:
-        settings = self.engines.settings
-        choose = functools.partial(
-            choose_route, page.evidence, settings.route, settings.has_vlm and page.may_pay
-        )
-        route = page.route or choose(settings.route == "mineru")
+        settings, was_paid_for = self.engines.settings, any(map(_is_paid, remembered))
+        choose = functools.partial(choose_route, page.evidence, settings.route)
+        has_vlm = settings.has_vlm or was_paid_for  # A stored answer needs no server.
+        route = page.route or choose(has_vlm, settings.route == "mineru")
         if route.target == "mineru":  # Only starting it tells whether its weights can be had.
             mineru = (await self.engines.started("mineru")).identity
-            route = route if mineru and traits_of(mineru.name).reads_ink else choose(False)
-        if route.target != "blank":
-            engine = await self.engines.started(route.target)
+            route = route if mineru and traits_of(mineru.name).reads_ink else choose(has_vlm, False)
+        target = route.target
+        if target == "vlm" and not settings.has_vlm and _take_paid(page, remembered):
+            return route
+        if target == "vlm" and not (settings.has_vlm and (page.may_pay or was_paid_for)):
+            target = choose(False, False).target
+        if target != "blank":
             async with asyncio.TaskGroup() as group:  # The request goes out first, and OCR reads meanwhile.
-                group.create_task(self._first_calls(page, remembered, engine))
-                if route.target in ("vlm", "mineru"):
+                group.create_task(self._first_calls(page, remembered, target))
+                if target in ("vlm", "mineru"):
                     group.create_task(self._read(page, remembered))
         return route
 
-    async def _first_calls(self, page: PageWork, remembered: list[Call], engine: Engine) -> None:
-        await self._call(page, remembered, engine, is_first=True)
+    async def _first_calls(self, page: PageWork, remembered: list[Call], kind: str) -> None:
+        await self._call(page, remembered, kind, is_first=True)
         while (
             page.may_pay and page.calls[-1].answer.outcome in SETUP_OUTCOMES and len(page.calls) < MOST_ASKS
         ):
-            await self._call(page, remembered, engine, is_first=True)
+            await self._call(page, remembered, kind, is_first=True)
 
     async def _read(self, page: PageWork, remembered: list[Call]) -> None:
         """Has OCR read what the text layer cannot vouch for, unless it once did."""
@@ -120,16 +130,22 @@ class Flow:
         self.record(page, engine.identity, page.reading, is_first=False)
         remembered.append(page.reading)
 
-    async def _call(self, page: PageWork, remembered: list[Call], engine: Engine, is_first: bool) -> None:
-        if not _replay(page, remembered, engine.fingerprint):
-            assert engine.identity
-            earlier = [call.answer for call in page.calls if call.fingerprint == engine.fingerprint]
-            answer = await engine.convert(Job(page.ref, page.evidence, earlier))
-            call = Call(uuid.uuid4().hex, engine.identity.name, answer, engine.fingerprint)
-            self.record(page, engine.identity, call, is_first)
-            page.calls.append(call)
-            remembered.append(call)
-            page.may_pay |= not traits_of(call.engine).deterministic  # Its stored answers no longer served.
+    async def _call(self, page: PageWork, remembered: list[Call], kind: str, is_first: bool) -> None:
+        if _replay(page, remembered, self.engines.by_kind[kind].fingerprint):
+            return
+        engine = await self.engines.started(kind)  # Which may change its fingerprint.
+        if _replay(page, remembered, engine.fingerprint):
+            return
+        assert engine.identity
+        if not traits_of(engine.identity.name).deterministic:
+            page.may_pay = True  # Its stored answers no longer served.
+            await self.can_record()
+        earlier = [call.answer for call in page.calls if call.fingerprint == engine.fingerprint]
+        answer = await engine.convert(Job(page.ref, page.evidence, earlier))
+        call = Call(uuid.uuid4().hex, engine.identity.name, answer, engine.fingerprint)
+        self.record(page, engine.identity, call, is_first)
+        page.calls.append(call)
+        remembered.append(call)
 
     async def _mend(self, page: PageWork, remembered: list[Call], result: PageResult, last: Step) -> None:
         """Audits the page's calls, and goes down the cascade until its text is as good as it gets."""
@@ -149,9 +165,14 @@ class Flow:
                 keep, reading = self.engines.settings.keep_furniture, page.reading and page.reading.answer
                 settled = await self.runner.work(_settle, page.packed, attempts, keep, page.ref, reading)
             spent = [attempt for attempt in attempts if attempt.id not in page.forgiven]
-            if not (engine := await self._next_engine(page, remembered, settled, spent)):
+            wanted = await self._next_engine(page, remembered, settled, spent)
+            fell_short = settled.audit.status == "failed" or traits_of(settled.engine).deterministic
+            gives_up = fell_short and (not wanted or wanted.deterministic)
+            if gives_up and result.route and result.route.target == "vlm" and _take_paid(page, remembered):
+                continue  # What an earlier model wrote comes before any weaker engine.
+            if not wanted:
                 break
-            await self._call(page, remembered, engine, is_first=False)
+            await self._call(page, remembered, kind_of(wanted.name), is_first=False)
         result.audit, result.settled = settled.audit, settled
         result.audits = {attempt.id: attempt.audit for attempt in attempts}
         result.fields = next(call.answer.fields for call in page.calls if call.id == settled.attempt_id)
@@ -175,7 +196,7 @@ class Flow:
 
     async def _next_engine(
         self, page: PageWork, remembered: list[Call], settled: Settled, spent: list[Attempt]
-    ) -> Engine | None:
+    ) -> Traits | None:
         unaffordable: set[Traits] = set()
         while wanted := next_engine(
             page.evidence,
@@ -183,18 +204,30 @@ class Flow:
             spent,
             [each for each in self.engines.available() if each not in unaffordable],
         ):
-            engine = await self.engines.started(wanted.name)
-            if not engine.identity or engine.identity.name != wanted.name:
-                continue  # Starting it changed the forecast.
-            unused = [
-                call
-                for call in remembered
-                if call.fingerprint == engine.fingerprint and call not in page.calls
-            ]
-            if page.may_pay or wanted.deterministic or unused:
-                return engine
-            unaffordable.add(wanted)
+            engine = self.engines.by_kind[kind_of(wanted.name)]
+            if wanted.deterministic:
+                await self.engines.started(wanted.name)
+                if engine.identity and engine.identity.name == wanted.name:  # Else the forecast was wrong.
+                    return wanted
+            elif page.may_pay or any(
+                call.fingerprint == engine.fingerprint and call not in page.calls for call in remembered
+            ):
+                return wanted
+            else:
+                unaffordable.add(wanted)
         return None
+
+
+def _is_paid(call: Call) -> bool:
+    return not traits_of(call.engine).deterministic
+
+
+def _take_paid(page: PageWork, remembered: list[Call]) -> bool:
+    """Takes in every model's stored answers, which use up no tries. False if there are no more."""
+    taken = [call for call in remembered if _is_paid(call) and call not in page.calls]
+    page.calls[:0] = taken
+    page.forgiven |= {call.id for call in taken}
+    return bool(taken)
 
 
 def _replay(page: PageWork, remembered: list[Call], fingerprint: str) -> bool:

@@ -49,7 +49,7 @@ class PageWork:
     reading: Call | None = None
     """OCR's answer, where other engines' texts are checked against it. That alone makes it no candidate."""
     forgiven: set[str] = field(default_factory=set)
-    """Calls of a run that left the page failed. They stay candidates, and use up none of this run's tries."""
+    """Calls behind a result that is to be bettered. They stay candidates, and use up no tries."""
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -73,3 +73,9 @@ class PageResult(msgspec.Struct, omit_defaults=True):
     @property
     def failed(self) -> bool:
         return self.audit.status == "failed"
+
+    @property
+    def is_demoted(self) -> bool:
+        """It was meant for a VLM, and a weaker engine wrote it."""
+        wants_vlm = self.route is not None and self.route.target == "vlm"
+        return wants_vlm and not self.failed and not (self.settled and self.settled.engine.startswith("vlm:"))

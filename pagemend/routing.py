@@ -7,6 +7,7 @@ import msgspec
 from pagereader.evidence import Evidence
 
 Mode = Literal["auto", "vlm", "mineru", "reader"]
+PLAIN = "the text layer is trusted, covers the ink and is simply laid out"
 
 
 class Route(msgspec.Struct, frozen=True):
@@ -21,7 +22,7 @@ def choose_route(evidence: Evidence, mode: Mode, has_vlm: bool, has_mineru_model
         return Route("vlm", "every page was asked to go to the VLM")
     doubts = "; ".join(evidence.all_doubts)
     if not doubts:
-        return Route("reader", "the text layer is trusted, covers the ink and is simply laid out")
+        return Route("reader", PLAIN)
     if mode == "mineru" and has_mineru_models:
         return Route("mineru", doubts)
     if mode != "reader" and has_vlm:

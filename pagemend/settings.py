@@ -53,8 +53,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
         return Filters(self.languages, self.drop_spam, self.drop_forms, self.min_characters)
 
     @property
-    def recipe(self) -> str:
-        """A hash of the settings that can change what is published. A change makes a scan look again."""
+    def digest(self) -> str:
+        """A hash of the settings that can change what is published."""
         vlm = (self.model, self.profile) if self.has_vlm else None
         filters = msgspec.structs.astuple(self.filters)
         described = msgspec.json.encode([self.route, vlm, self.keep_furniture, self.mineru_tier, filters])

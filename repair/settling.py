@@ -98,7 +98,10 @@ def settle(
     ref: PageRef | None = None,
     reading: Answer | None = None,
 ) -> Settled:
-    """The best text from one or more attempts, oldest first, patched where that audits better."""
+    """The best text from one or more attempts, oldest first, patched where that audits better.
+
+    Of two that are as good, the later wins.
+    """
     reading = reading or next((one.answer for one in attempts if one.answer.lines), None)
     page = Reference.of(evidence, ref, reading)
     cleaned = sorted((_cleaned(page, attempt) for attempt in attempts), key=lambda candidate: candidate.rank)
@@ -107,7 +110,7 @@ def settle(
     ]
     richest = max((candidate.structure for candidate in mended if candidate.rank < Rank.BUILT_IN), default=0)
     has_own_text = any(one.attempt.engine == EXTERNAL and one.has_only_slips for one in mended)
-    best = min(mended, key=lambda candidate: _cost(candidate, richest, has_own_text))
+    best = min(reversed(mended), key=lambda candidate: _cost(candidate, richest, has_own_text))
     text, attempt, spans = best.draft.text, best.attempt, best.draft.spans
     first = next((one for one in attempts if one.answer.outcome not in SETUP_OUTCOMES), None)
     is_better = first is not None and (not best.verdict.faults or text != first.answer.text)
@@ -124,7 +127,7 @@ def settle(
     return settled
 
 
-def _cost(candidate: Candidate, richest: int, has_own_text: bool) -> tuple[bool, int, bool, int]:
+def _cost(candidate: Candidate, richest: int, has_own_text: bool) -> tuple[int, ...]:
     """Each word of a table or formula that a replacement would flatten counts as a wrong word."""
     text, verdict = candidate.draft.text, candidate.verdict
     # No audit finds OCR's own slips, so they are estimated: a wrong letter spoils its word.
@@ -134,7 +137,8 @@ def _cost(candidate: Candidate, richest: int, has_own_text: bool) -> tuple[bool,
         wrong += max(0, richest - candidate.structure) + has_own_text * WORTH_OF_FORM * len(
             verdict.seen.words
         )
-    return not text and bool(verdict.faults), int(wrong), candidate.is_scrap, candidate.rank
+    was_faulty = bool(candidate.attempt.audit.findings)
+    return not text and bool(verdict.faults), int(wrong), candidate.is_scrap, candidate.rank, was_faulty
 
 
 def _cleaned(page: Reference, attempt: Attempt) -> Candidate:

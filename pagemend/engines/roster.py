@@ -34,9 +34,13 @@ def engine_types() -> dict[str, type[Engine]]:
     return {each.kind: each for each in sorted(Engine.__subclasses__(), key=lambda each: each.order)}
 
 
+def kind_of(name: str) -> str:
+    return name.partition(":")[0]
+
+
 @functools.cache
 def traits_of(name: str) -> Traits:
-    known = engine_types().get(name.partition(":")[0])
+    known = engine_types().get(kind_of(name))
     return known.traits(name) if known else EXTERNAL
 
 
@@ -69,7 +73,7 @@ class Engines:
 
     async def started(self, name: str) -> Engine:
         """The engine of that name's kind. Only now is its identity sure."""
-        engine = self.by_kind[name.partition(":")[0]]
+        engine = self.by_kind[kind_of(name)]
         async with self._starting[engine.kind]:
             if engine.identity and engine.kind not in self._started:
                 await engine.start(self._stack)

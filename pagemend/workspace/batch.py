@@ -16,6 +16,7 @@ from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FileRow, PublicationRow
 from pagemend.workspace.ledger.writer import Writer
 from pagemend.workspace.results import load_results
+from pagemend.workspace.scanning.retrying import is_retry, is_tried_anew
 from pagereader.errors import UsageError
 from pagereader.evidence import PageRef
 
@@ -26,6 +27,8 @@ class BatchFile:
     published: PublicationRow | None
     results: dict[int, PageResult]
     """By page number: at first the earlier publication's, at last every page's."""
+    forgiven: dict[int, set[str]]
+    """By page number: the calls that an earlier run made for a page which now gets another try."""
     pages: list[Page] = field(default_factory=list)
     """Assembled when the last of them is done."""
     ref: PageRef | None = None
@@ -89,8 +92,15 @@ class Batch:
             if row.file_id not in replaced
             and (row.file_id not in published or published[row.file_id].failed_pages)
         ]
-        results = load_results(self.ledger, [row.file_id for row in unfinished if row.file_id in published])
-        self.files = [BatchFile(row, published.get(row.file_id), results[row.file_id]) for row in unfinished]
+        retried = {row.file_id: row.replaces or 0 for row in unfinished if is_retry(row)}
+        ids = [row.file_id if row.file_id in published else retried.get(row.file_id) for row in unfinished]
+        results, self.files = load_results(self.ledger, list(filter(None, ids))), []
+        for row in unfinished:
+            own, before = results[row.file_id], results[retried.get(row.file_id, 0)]
+            anew = {page: result for page, result in before.items() if is_tried_anew(row, result)}
+            anew |= {page: result for page, result in own.items() if result.failed}
+            forgiven = {page: set(result.audits) for page, result in anew.items()}
+            self.files.append(BatchFile(row, published.get(row.file_id), own, forgiven))
 
     def replaced(self) -> set[int]:
         """The files of this batch that have a later version now."""

@@ -82,8 +82,7 @@ class _Conversion:
 
     def _page(self, file: BatchFile, number: int) -> PageWork:
         assert file.ref
-        earlier = file.results.get(number)
-        forgiven = set(earlier.audits) if earlier and earlier.failed else set()
+        forgiven = set(file.forgiven.get(number, ()))
         return self.flow.page(file.row, msgspec.structs.replace(file.ref, number=number), forgiven)
 
     async def _layer(self, file: BatchFile, number: int) -> str | None:

@@ -1,6 +1,7 @@
 """The flow of a batch's pages, which finds earlier calls in the ledger and records its own there."""
 
 import asyncio
+import logging
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
@@ -15,7 +16,8 @@ from pagemend.results import Call, PageWork
 from pagemend.routing import Route
 from pagemend.workspace.ledger import Ledger, one_of
 from pagemend.workspace.ledger.rows import AliasRow, AnswerRow, AttemptRow, EvidenceRow, FileRow, now
-from pagemend.workspace.ledger.writer import Writer
+from pagemend.workspace.ledger.writer import FLUSH_SECONDS, Writer
+from pagemend.workspace.recipe import Recipe
 from pagemend.workspace.results import load_calls
 from pagereader.evidence import PageRef
 from pagereader.markdown.inert import inert
@@ -23,6 +25,7 @@ from pagereader.version import READER_VERSION
 from repair.records import Rank
 
 INDEX_DIGITS = 8  # Of a key. The index takes four bytes a page, and a false hit only costs a query.
+log = logging.getLogger("pagemend")
 
 
 class LedgerFlow(Flow):
@@ -36,7 +39,7 @@ class LedgerFlow(Flow):
         self._index, self._paid = array("I"), set[str]()
         self._wanted: set[str] = set()
         self._found: dict[str, tuple[str, list[Call]]] = {}
-        self._querying = asyncio.Lock()
+        self._querying, self._holding = asyncio.Lock(), asyncio.Lock()
 
     def load(self, hashes: Collection[str | None]) -> None:
         """What the ledger knows of the files with these hashes, and which keys it has any call for."""
@@ -51,9 +54,10 @@ class LedgerFlow(Flow):
                   UNION ALL BY NAME SELECT sha256, page, key, created_at AS moment
                   FROM attempt_rows JOIN file_rows USING (batch, source, path) WHERE {these}
                   ORDER BY moment"""
+        settings = self.engines.settings.digest
         for row in ledger.stream(sql, batches=seen_in):
             self._keys.setdefault((row["sha256"], row["page"]), row["key"])
-            if row["recipe"] == self.engines.settings.recipe:
+            if row["recipe"] and Recipe.parse(row["recipe"]).settings == settings:
                 self._routes[row["sha256"], row["page"]] = Route(row["route"], row["route_reason"])
         self._wanted = set(self._keys.values())
         sql = f"""SELECT DISTINCT ('0x' || key[:{INDEX_DIGITS}])::UINTEGER AS start
@@ -61,7 +65,7 @@ class LedgerFlow(Flow):
         self._index = array("I", (row["start"] for row in ledger.stream(sql)))
 
     def page(self, row: FileRow, ref: PageRef, forgiven: set[str]) -> PageWork:
-        """A file's page keeps the key that it first had, and its route to or past the VLM."""
+        """A file's page keeps the key that it first had, and its route to the VLM."""
         self._rows[ref.file], place = row, (row.sha256, ref.number)
         page = PageWork(ref, self._evidence.get(place, b""), key=self._keys.get(place, ""), forgiven=forgiven)
         if place in self._routes and not forgiven:
@@ -111,6 +115,14 @@ class LedgerFlow(Flow):
         return {
             key: (key if calls[key] else first, calls[key] or calls[first]) for key, first in firsts.items()
         }
+
+    async def can_record(self) -> None:
+        async with self._holding:
+            if self._writer.is_stalled:
+                log.warning("The workspace's store does not answer. No page is sent until it does.")
+            while self._writer.is_stalled:
+                await asyncio.sleep(FLUSH_SECONDS)
+        self._writer.add()
 
     def record(self, page: PageWork, identity: Identity, call: Call, is_first: bool) -> None:
         row, answer, batch = self._rows[page.ref.file], call.answer, self._writer.batch

@@ -62,7 +62,9 @@ class Vlm(Engine):
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        return vlm_fingerprint(self._client.served.root, self.settings)
+        """Until it has started, that of the model which the settings name, so a replay needs no server."""
+        unnamed = "" if self.settings.servers else DEFAULT_MODEL
+        return vlm_fingerprint(self.settings.model or unnamed, self.settings)
 
     async def start(self, stack: AsyncExitStack) -> None:
         from pagemend.engines.vlm.client import connect
@@ -85,6 +87,7 @@ class Vlm(Engine):
             {"profile": digest, "longest_side": profile.longest_side}
         )  # A user's may hold anything.
         self.identity = Identity(f"vlm:{profile.name}", root, profile.revision or "1", shown)
+        self.fingerprint = vlm_fingerprint(root, settings)
 
     async def convert(self, job: Job) -> Answer:
         return await self._client.convert(job)

@@ -59,6 +59,7 @@ class FileRow(Row, kw_only=True):
     output: str
     recipe: str
     scan_id: str
+    """Begins with `retry-` or `again-` where the row only asks for another try."""
     seen_at: datetime
 
     @property
@@ -190,7 +191,7 @@ class PublicationRow(Row, kw_only=True):
     output: str | None
     failed_pages: int
     tally: str = "[]"
-    """JSON rows of status, engine, repaired, a page count and a doubt, which spare `status` the page rows."""
+    """JSON rows of status, engine, repaired, a page count, a doubt and demoted, for a quick `status`."""
 
 
 class OutputRow(Row, kw_only=True):

@@ -1,6 +1,7 @@
 """Gathers a run's rows and makes them durable within about a second."""
 
 import threading
+import time
 import uuid
 from collections import Counter, defaultdict
 from typing import Self
@@ -10,6 +11,7 @@ from pagemend.workspace.ledger.parts import Part
 from pagemend.workspace.ledger.rows import WRITE_ORDER, Row
 
 FLUSH_SECONDS = 0.8
+STALLED_SECONDS = 3
 
 
 class Writer:
@@ -23,6 +25,7 @@ class Writer:
         self._flushing = threading.Lock()
         self._stop = threading.Event()
         self._failure: BaseException | None = None
+        self._writing_since: float | None = None
         self._flusher = threading.Thread(target=self._flush_often, daemon=True)
 
     def __enter__(self) -> Self:
@@ -33,6 +36,12 @@ class Writer:
         self._stop.set()
         self._flusher.join()
         self.flush()
+
+    @property
+    def is_stalled(self) -> bool:
+        """The store is taking far longer over a file than it should."""
+        since = self._writing_since
+        return since is not None and time.monotonic() - since > STALLED_SECONDS
 
     def add(self, *rows: Row) -> None:
         """Raises once a write has failed, so that no more work is paid for and then lost."""
@@ -50,12 +59,14 @@ class Writer:
                 taken, self._rows = self._rows, defaultdict(list)
             try:
                 for table in filter(taken.__contains__, WRITE_ORDER):
-                    number = self._written[table]
+                    number, self._writing_since = self._written[table], time.monotonic()
                     self._ledger.add(Part(table.table, self.batch, self._name, number, number), taken[table])
                     self._written[table] += 1
             except BaseException as error:
                 self._failure = error
                 raise
+            finally:
+                self._writing_since = None
 
     def _flush_often(self) -> None:
         while not self._stop.wait(FLUSH_SECONDS):

@@ -56,11 +56,14 @@ def publish_document(batch: Batch, document: BatchFile, earlier_output: str | No
         for name in {row.output, earlier_output or row.output} - {publication.output}:
             markdown.remove(store, row, name)
     rows = list(_page_rows(row, pages, moment))
+    demoted = {page.number for page in pages if page.result.is_demoted}
     kinds = Counter(
-        (each.status, each.engine, each.repaired, _doubt(each)) for each in rows if isinstance(each, PageRow)
+        (each.status, each.engine, each.repaired, _doubt(each), each.page in demoted)
+        for each in rows
+        if isinstance(each, PageRow)
     )
     publication.tally = msgspec.json.encode(
-        [[*kind, count, doubt] for (*kind, doubt), count in kinds.items()]
+        [[*kind[:3], count, *kind[3:]] for kind, count in kinds.items()]
     ).decode()
     batch.writer.add(*rows, publication)
     return publication

@@ -20,6 +20,8 @@ from pagemend.progress import Progress
 from pagemend.workspace import Workspace
 from pagemend.workspace.fetching import TRANSFER_THREADS
 from pagemend.workspace.ledger.rows import FileRow, now
+from pagemend.workspace.recipe import Recipe
+from pagemend.workspace.scanning.forecast import pages_to_send
 from pagemend.workspace.scanning.known import KnownFiles, vanished
 from pagemend.workspace.scanning.manifests import Manifests
 from pagemend.workspace.scanning.naming import Names
@@ -53,7 +55,7 @@ class Scan:
         self._ledger = workspace.ledger
         self._engines = engines
         self._progress = progress
-        self._recipe = workspace.settings.recipe
+        self._recipe = str(Recipe.of(workspace.settings))
         self._id, self._time = uuid.uuid4().hex[:12], now()
         self._known = KnownFiles(self._ledger)
         self._seen: set[str] = set()
@@ -177,6 +179,7 @@ class Scan:
     def _versions(self, source: str, listing: Listing) -> Iterator[FileRow]:
         to_probe, to_redo = self._sort_out(listing)
         self.counts["redone"] += len(to_redo)
+        self._explain([row for row in to_redo if row.recipe != self._recipe])
         for redone in to_redo:
             if stump := self._damaged.get(redone.file_id):
                 self._workspace.store.delete(stump)
@@ -189,6 +192,14 @@ class Scan:
             else:
                 self.counts["changed" if row else "new"] += 1
                 yield self._version(source, listing.root, entry, found, row)
+
+    def _explain(self, outdated: list[FileRow]) -> None:
+        choices = Recipe.parse(self._recipe)[:2]
+        changed = [row.file_id for row in outdated if Recipe.parse(row.recipe)[:2] != choices]
+        if upgraded := len(outdated) - len(changed):
+            log.info("This release reads and audits %s files again, with no VLM call.", f"{upgraded:,}")
+        if pages := pages_to_send(self._ledger, self._engines, changed):
+            log.warning("The changed settings send up to %s converted pages to the VLM.", f"{pages:,}")
 
     def _keeps_its_place(self, row: FileRow, entry: Entry, found: Probe) -> bool:
         """A converted document is not given up for a version that is out of reach, locked or half copied."""
