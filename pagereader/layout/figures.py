@@ -1,7 +1,8 @@
 """Figures, and the labels in them, which are no part of the prose."""
 
 import re
-from itertools import chain, filterfalse, pairwise
+from collections.abc import Iterable
+from itertools import chain, pairwise
 
 from pagereader.blocks import Block, Box
 from pagereader.boxes import area, enclose, holds_centre, merge_nearby
@@ -81,13 +82,20 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
                     or any(holds_centre(box, part.box) for box in images)
                 )
             ]
-        if labels:
+        own = set(labels)
+        inside = [part for part in parts if part.role == "paragraph" and holds_centre(region, part.box)]
+        # Among longer notes, the short ones are no more dispensable than those.
+        if _length(labels) > _length(part for part in inside if part not in own):
             lines = list(chain(*rows_of([line for part in labels for line in part.lines])))
             whole = part_of(lines, "figure")
             whole.left_out, whole.box = LABELS, enclose([whole.box, *bounds])
             found.append((labels, whole))
-            loose = list(filterfalse(set(labels).__contains__, loose))
+            loose = [part for part in loose if part not in own]
     return found
+
+
+def _length(parts: Iterable[Part]) -> int:
+    return sum(len(part.text) for part in parts)
 
 
 def _may_be_label(part: Part, prose: set[tuple[float, str]], body_size: float) -> bool:

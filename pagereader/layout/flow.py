@@ -5,8 +5,8 @@ from itertools import pairwise
 from pagereader.boxes import enclose
 from pagereader.layout.order import reading_order
 from pagereader.layout.paragraphs import PROSE_LETTERS, same_size
-from pagereader.layout.parts import Part
-from pagereader.layout.patterns import SECTION, SENTENCE_END
+from pagereader.layout.parts import Part, TextLine, rows_of
+from pagereader.layout.patterns import CAPTION, SECTION, SENTENCE_END
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
@@ -37,6 +37,18 @@ def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bo
             by_place = by_drawing
         doubtful |= min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
     return [part for index in by_place for part in groups[index]], doubtful
+
+
+def are_interleaved(runs: list[TextLine]) -> bool:
+    """Whether two runs of words lie in one another, so that their letters are out of order."""
+    worded = [run for run in runs if len(run.text) > 2 and not (run.measured or run.math)]
+    return any(
+        min(one.right, other.right) - other.left > one.size
+        and abs(one.bottom - other.bottom) < one.size / 10
+        and all(any(map(str.islower, run.text)) for run in (one, other))
+        for row in rows_of(worded)
+        for one, other in pairwise(row)
+    )
 
 
 def _as_drawn(
@@ -93,13 +105,24 @@ def _faults(groups: list[list[Part]]) -> int:
 def join_broken(parts: list[Part]) -> list[Part]:
     joined: list[Part] = []
     for part in parts:
-        if part.role == "paragraph" and (first_half := _first_half(part, joined)):
+        if part.role == "paragraph" and (
+            first_half := _caption_label(part, joined) or _first_half(part, joined)
+        ):
             first_half.lines += part.lines
             first_half.text = f"{first_half.text} {part.text}"
             first_half.box = enclose([first_half.box, part.box])
         else:
             joined.append(part)
     return joined
+
+
+def _caption_label(part: Part, earlier: list[Part]) -> Part | None:
+    """The "Table 2" that stands by itself before its words, or right over them."""
+    if not earlier or earlier[-1].role != "caption" or not CAPTION.fullmatch(earlier[-1].text):
+        return None
+    label = earlier[-1]
+    is_near = -2 * part.size < part.box[1] - label.box[3] < part.size
+    return label if is_near and len(part.lines) <= SLIGHT_LINES and part.size < 1.1 * label.size else None
 
 
 def _first_half(part: Part, earlier: list[Part]) -> Part | None:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
 from pagereader.layout.figures import gather_labels, mark_labels
-from pagereader.layout.flow import in_order, join_broken
+from pagereader.layout.flow import are_interleaved, in_order, join_broken
 from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
 from pagereader.layout.furniture import Page, mark_furniture
 from pagereader.layout.headings import cut_off_headings, mark_stated_headings, tidy_headings
@@ -63,7 +63,7 @@ def arrange(
         "display_math": any(part.role == "formula" for part in parts),
         "inline_math": has_inline_math(parts),
         "hard_table": doubtful_cells,
-        "doubtful_order": doubtful,
+        "doubtful_order": doubtful or are_interleaved(runs),
     }
     ordered = tidy_headings(ordered, sheet.height, body_size)
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:

@@ -87,6 +87,12 @@ def test_order_is_doubtful_when_nothing_tells_place_and_drawing_apart():
     assert laid_out(column(C, 300, 150) + column(A, 60, 150))[1] == ["doubtful_order"]
 
 
+def test_order_is_doubtful_where_two_lines_lie_in_one_another():
+    assert laid_out([run("the dues s o be pa", 60, 200), run("are t i d at onc e", 100, 200)])[1] == [
+        "doubtful_order"
+    ]
+
+
 def test_a_form_is_read_row_by_row():
     runs = [run("Vessel", 60, 200), run("Master", 60, 240), run("Heron", 300, 200), run("Ida Voss", 300, 240)]
     assert markdown(runs) == ["Vessel", "Heron", "Master", "Ida Voss"]

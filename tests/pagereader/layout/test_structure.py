@@ -9,7 +9,7 @@ from pagereader.blocks import without_lines
 from pagereader.document import assemble
 from pagereader.markdown.writing import write_markdown
 from pagereader.runs import Mark
-from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, run
+from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, roles, run
 from tests.support.pdfs import paragraphs
 
 A, B, C, D = paragraphs(1)
@@ -161,6 +161,12 @@ def test_words_in_shapes_are_labels_only_if_a_caption_says_that_it_is_a_figure()
     runs = [*column(A, 60, 150, 90), run("Pay at the gate", 200, 350, 8)]
     assert written(runs, **CHART) == f"{A}\n\nPay at the gate"
     assert written([*runs, run("Figure 1. Dues", 100, 470)], **CHART) == f"{A}\n\nFigure 1. Dues"
+
+
+def test_a_captions_label_joins_its_words():
+    assert roles([run("TABLE I", 200, 300, 8), run("DUES BY BERTH", 180, 311, 7)]) == [
+        ("caption", "TABLE I DUES BY BERTH")
+    ]
 
 
 def test_a_picture_is_a_block_before_its_caption():
