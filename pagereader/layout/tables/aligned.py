@@ -96,7 +96,8 @@ def _unruled_head(rows: list[list[Cell]], width: int) -> int:
     count = 1
     for row in rows[1 : min(MAX_UNRULED_HEAD, len(rows) - 1)]:
         is_wording = row[0].column and len(row) == width - 1 and not any(cell.is_number for cell in row)
-        if len(row) == 1 or _is_data(row) or (_name_all(rows[:count], width) and not is_wording):
+        is_section = len(row) == 1 and (row[0].column > 0 or rows[0][0].column == 0)
+        if is_section or _is_data(row) or (_name_all(rows[:count], width) and not is_wording):
             break
         count += 1
     return count

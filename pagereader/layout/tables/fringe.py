@@ -72,7 +72,7 @@ class Fringe:
         is_heading = upward and is_clear and not any(line in self._prose for line in row)
         if len(pieces) > 1:
             is_row = len(pieces) <= len(self._columns) < 2 * len(pieces) and 3 * astride <= len(pieces)
-            return "row" if is_row or is_heading else "none"
+            return "row" if is_row or (is_heading and len(row) > 1) else "none"
         is_ruled_off = any(gap[0] - 1 < y < gap[1] + 1 for y in self._rules)
         if is_heading and not is_ruled_off and len(row[0].text) <= MAX_HEADING:
             return "row"

@@ -22,6 +22,7 @@ MIN_FILLED, WELL_FILLED = 0.5, 0.7
 MIN_ALIGNED, WELL_ALIGNED = 0.6, 0.85
 MIN_RECORDS = 3
 LONG_CELL = 24  # Characters. A newspaper's column has more to a line.
+OPERATORS = ("+", "=", "≤", "≥", "≈", "×")
 MIN_BARS = 3
 STROKE = 2.5  # Ems. A tick or an icon in a cell is smaller.
 BACKGROUND = 0.7  # Of the page.
@@ -45,8 +46,8 @@ class Candidate:
         )
         """Columns of figures, after the first."""
         self._aligned = _aligned_share(self._columns)
-        plain = sum(cell.rows == cell.columns == 1 for cell in grid.cells) / (grid.height * grid.width)
-        self._is_regular = plain > WELL_FILLED and self._aligned >= WELL_ALIGNED
+        self._plain = sum(cell.rows == cell.columns == 1 for cell in grid.cells) / (grid.height * grid.width)
+        self._is_regular = self._plain > WELL_FILLED and self._aligned >= WELL_ALIGNED
 
     def verdict(self, is_ruled: bool) -> Verdict:
         if min(len(self._columns), self._records) < 2 or self._is_running_text():
@@ -57,7 +58,7 @@ class Candidate:
             return self._between_rules()
         if self._is_list() or self._is_code() or self._is_mathematics():
             return "other"
-        if self._grid.filled < MIN_FILLED:
+        if self._grid.filled < MIN_FILLED or self._plain < MIN_FILLED / 2:
             is_sparse_table = (
                 self._numeric > 1 and self._records > MIN_RECORDS and self._aligned >= MIN_ALIGNED
             )
@@ -75,7 +76,8 @@ class Candidate:
         width = len(self._columns)
         if self._records < MIN_RECORDS:
             figures = sum(cell.is_number for cell in self._grid.cells)
-            return "likely" if figures + 1 >= width > 2 and self._grid.height == 2 else "other"
+            is_headed = self._grid.height == 2 and self._is_regular and not self._columns[0][0].is_number
+            return "likely" if figures + 1 >= width > 2 and is_headed else "other"
         if self._numeric:
             return "table" if width > 2 and self._aligned >= MIN_ALIGNED else "likely"
         if self._aligned < MIN_ALIGNED or (self._aligned < WELL_ALIGNED and self._grid.filled < 1):
@@ -88,11 +90,14 @@ class Candidate:
         """With no rules and no order of drawing to go by, only figures tell a table from an index."""
         if self._records < MIN_RECORDS or not self._numeric or self._aligned < MIN_ALIGNED:
             return "other"
+        is_headed = self._grid.filled > WELL_FILLED and not any(
+            column[0].is_number or column[0].row for column in self._columns[1:]
+        )
         if 2 * sum(line in self._prose for line in self._lines) > len(self._lines):
-            return "other"
+            return "likely" if is_headed and self._is_regular else "other"
         if self._numeric > 1:
             return "table" if self._is_regular else "likely"
-        return "unclear" if self._is_regular else "other"
+        return "likely" if is_headed else "unclear" if self._is_regular else "other"
 
     def _is_drawn_by_rows(self) -> bool:
         pen = sorted(
@@ -124,6 +129,11 @@ class Candidate:
         has_words = sum(len(cell.text) > 3 and cell.text[:4].isalpha() for cell in self._grid.cells) > 1
         if 2 * sum(bool(EQUATION_NUMBER.fullmatch(cell.text)) for cell in last) > len(last):
             return self._numeric < 2
+        if (
+            5 * sum(cell.text in OPERATORS for cell in self._grid.cells) > len(self._grid.cells)
+            and not has_words
+        ):
+            return True
         in_math_fonts = 5 * sum(line.math for line in lines) > sum(len(line.text) for line in lines)
         return self._numeric + has_words < 2 and (in_math_fonts or is_formula(part_of(lines)))
 

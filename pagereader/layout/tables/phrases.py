@@ -15,8 +15,8 @@ Gap = tuple[float, float]
 WORD_SPACE, FIXED_SPACE = 0.38, 0.7  # An unstretched space is narrower.
 CELL_GAP = 0.75
 LEAST_SPACE = 0.15
-UNEVEN = 1.4  # Justification stretches all the spaces of a line alike.
-MAX_STRETCH = 3.0
+EVEN, UNEVEN = 1.05, 1.4  # Justification stretches all the spaces of a line alike.
+MAX_STRETCH = 6.0
 SENTENCE_SPACE = 2.2  # Times a space.
 CURRENCIES = frozenset("$€£¥")  # Accounts set these far from their number.
 SUFFIXES = frozenset("%)")
@@ -33,18 +33,12 @@ def phrases(line: TextLine) -> list[TextLine]:
     is_typed = line.fixed_width or any(abs(right - left - advance) < advance / 50 for left, right in gaps)
     limit = (FIXED_SPACE if line.measured or is_typed else WORD_SPACE) * line.size
     wide = [(left, right) for left, right in gaps if right - left > limit]
-    if wide and len(gaps) > 2 and not NUMBER.fullmatch(line.text):
+    if wide and len(gaps) > 2 and any(word[0].islower() for word in line.text.split()):
         if is_justified([line]):
             return [line]
-        least = min(right - left for left, right in gaps)
-        if any(map(str.islower, (word[0] for word in line.text.split()))):
-            # A sentence may have one size of space within it and a wider one after it.
-            limit = (
-                min(SENTENCE_SPACE * least, CELL_GAP * line.size)
-                if ". " in line.text
-                else min(UNEVEN * least, CELL_GAP * line.size)
-            )
-            wide = [(left, right) for left, right in wide if right - left > limit]
+        # Sentences may have one size of space within them and a wider one between.
+        space = min(right - left for left, right in gaps) * (SENTENCE_SPACE if ". " in line.text else UNEVEN)
+        wide = [(left, right) for left, right in wide if right - left > min(space, CELL_GAP * line.size)]
     return cut(line, wide)
 
 
@@ -56,7 +50,9 @@ def is_justified(row: list[TextLine]) -> bool:
     widths = [right - left for line in row for left, right in gaps_in(line)]
     widths = sorted(widths + [line.left - last.right for last, line in pairwise(row)])
     stops = sum(word[-1] in ".,:;?!" for word in words[:-1])  # TeX stretches the spaces after these more.
-    if len(widths) <= stops or widths[-1] > min(MAX_STRETCH * row[0].size, 2 * MAX_STRETCH * widths[0]):
+    is_even = len(widths) > 1 and widths[-1] < EVEN * widths[0]
+    limit = min(MAX_STRETCH * row[0].size / (1 if is_even else 2), MAX_STRETCH * widths[0]) if widths else 0
+    if len(widths) <= stops or widths[-1] > limit:
         return False
     return widths[-1 - stops] < UNEVEN * widths[0] and not NUMBER.fullmatch(row[-1].text)
 

@@ -7,7 +7,7 @@ from operator import sub
 from pagereader.blocks import Box
 from pagereader.boxes import enclose, merge_nearby
 from pagereader.layout.parts import TextLine, rows_of
-from pagereader.layout.patterns import MARKER
+from pagereader.layout.patterns import MARKER, NUMBER
 from pagereader.layout.tables.columns import in_line
 from pagereader.layout.tables.phrases import WORD_SPACE, is_justified, phrases
 
@@ -82,9 +82,14 @@ def _last_cell(line: TextLine) -> TextLine | None:
 
 
 def side_by_side(lines: list[TextLine], prose: Container[TextLine], size: float) -> list[Box]:
-    """Areas in which short lines stand level, in whatever order they were drawn."""
+    """Areas in which short lines or figures stand level, in whatever order they were drawn."""
     pairs = [pair for row in rows_of(lines) for pair in pairwise(row)]
-    return _gathered([enclose([a.box, b.box]) for a, b in pairs if a not in prose and b not in prose], size)
+    cells = [
+        pair
+        for pair in pairs
+        if any(NUMBER.fullmatch(line.text) for line in pair) or not any(line in prose for line in pair)
+    ]
+    return _gathered([enclose([line.box for line in pair]) for pair in cells], size)
 
 
 def _gathered(boxes: list[Box], size: float) -> list[Box]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from pagereader.blocks import Box
 from pagereader.boxes import area, enclose, holds_centre
@@ -17,7 +18,7 @@ from pagereader.layout.tables.fringe import Fringe
 from pagereader.layout.tables.grid import Grid, Rules, table_of
 from pagereader.layout.tables.lookalikes import Candidate, is_drawn_over
 from pagereader.layout.tables.regions import drawn_across, side_by_side
-from pagereader.layout.tables.ruled import lattices, ruled_grid, states_cells
+from pagereader.layout.tables.ruled import as_stated, lattices, ruled_grid
 from pagereader.layout.tables.shading import with_shading
 from pagereader.layout.tables.tagged import tagged_grids
 from pagereader.runs import Sheet
@@ -48,6 +49,7 @@ class Search:
         self, lines: list[TextLine], turned: list[TextLine], rules: Rules, sheet: Sheet, joiner: Joiner
     ) -> None:
         self._lines, self._turned, self._sheet, self._joiner = lines, turned, sheet, joiner
+        self._all = lines
         self._drawn, self._rules = rules, with_shading(rules, sheet.fills)
         self._size, self._prose = usual_size(lines), Prose(lines)
         self._frames: list[Box] = []
@@ -69,34 +71,46 @@ class Search:
         for lattice in found[:MAX_REGIONS]:
             left, _, right, _ = frame = enclose(lattice.floors + lattice.walls)
             inside = self._inside(frame)
-            if len(inside) <= MIN_LINES or not (grid := ruled_grid(inside, frame, lattice)):
+            if len(inside) < MIN_LINES or not (grid := ruled_grid(inside, frame, lattice)):
                 continue
             _, top, _, bottom = enclose([line.box for cell in grid.cells for line in cell.lines])
             inside = [line for line in inside if top <= line.middle <= bottom]
             is_plain = grid.filled > SPARSE and grid.height > 2 and not grid.guessed
             if not is_plain and is_drawn_over(inside, self._sheet):
                 continue
-            if not states_cells(grid) or self._goes_on(frame, grid) or self._is_stripe(frame):
-                self._frames.append((left, top, right, bottom))
-            elif grid.width > 1 < grid.height:
-                self._take(inside, [table_of(inside, grid, self._joiner)])
+            if not (stated := as_stated(grid)) or self._goes_on(frame, grid) or self._is_stripe(frame):
+                self._frames += [(left, top, right, bottom)] * (grid.height > 1)
+            elif grid.width > 1 < grid.height or self._is_lone_row(frame, grid):
+                self._take(inside, [table_of(inside, stated, self._joiner)])
             elif max(len(cell.lines) for cell in grid.cells) <= MIN_LINES < grid.height:
                 self._take(inside, [table_of(inside, grid._replace(guessed=True), self._joiner)])
 
+    def _is_lone_row(self, frame: Box, grid: Grid) -> bool:
+        """A table's head at the foot of a page, or its last row overleaf."""
+        adjoin = all(last.across.stop == cell.column for last, cell in pairwise(grid.cells))
+        is_short = all(len(cell.lines) <= MIN_LINES for cell in grid.cells)
+        if grid.width < 3 or grid.guessed or not (adjoin and is_short):
+            return False
+        above = [line for line in self._all if line.middle < frame[1]]
+        below = [line for line in self._all if line.middle > frame[3]]
+        return min(len(above), len(below)) < MIN_LINES and not is_drawn_over(self._inside(frame), self._sheet)
+
+    def _widened(self, box: Box) -> Box:
+        """With the columns beside it that were drawn in turn with its own."""
+        turns = [line.drawn for line in self._inside(box) if not line.measured]
+        during = range(min(turns) - 1, max(turns)) if turns else range(0)
+        level = [line for line in self._lines if line.drawn in during and box[1] < line.middle < box[3]]
+        beside = [
+            line for line in level if (line.right < box[0] or line.left > box[2]) and line not in self._prose
+        ]
+        return enclose([box, *(line.box for line in beside)]) if len(rows_of(beside)) > 1 else box
+
     def _goes_on(self, frame: Box, grid: Grid) -> bool:
-        """Whether a row of cells stands just outside the frame, or a column was drawn in turn with it."""
+        """Whether a row of cells stands just outside the frame, or a column beside an open side."""
         left, top, right, bottom = frame
-        reach = ADJOINING * self._size
-        turns = [cell.lines[0].drawn for cell in grid.cells]
-        during = range(min(turns) - 1, max(turns))
-        if (
-            sum(
-                line.drawn in during and top < line.middle < bottom and 0 < left - line.right < 8 * reach
-                for line in self._lines
-                if not line.measured
-            )
-            > 1
-        ):
+        reach, wide = ADJOINING * self._size, self._widened(frame)
+        sides = [x for x, *_ in self._drawn.within((left - JOIN, top, right + JOIN, bottom), 0).walls]
+        if wide != frame and not (sides and max(sides) - min(sides) > right - left - 2 * JOIN):
             return True
         near = [
             line
@@ -126,7 +140,7 @@ class Search:
                 regions = [*(box for box in regions if box not in around), enclose([frame, *own])]
         regions = sorted(regions, key=area, reverse=True)[:MAX_REGIONS]
         for at, box in enumerate(regions, 1):
-            self._try(box, True, regions[at:])
+            self._try(self._widened(box), True, regions[at:])
 
     def by_alignment(self) -> None:
         for box in drawn_across(self._lines, self._size)[:MAX_REGIONS]:

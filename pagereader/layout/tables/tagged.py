@@ -11,6 +11,7 @@ from pagereader.layout.tables.ruled import MAX_CELL_LINES
 from pagereader.runs import TaggedCell
 
 MAX_CELLS = 2_000
+MAX_LONE_LINES = 4  # To a row. A table of one or two taller rows sets text in columns.
 
 
 def tagged_grids(lines: list[TextLine], tagged: list[TaggedCell]) -> Iterator[tuple[list[TextLine], Grid]]:
@@ -27,7 +28,10 @@ def tagged_grids(lines: list[TextLine], tagged: list[TaggedCell]) -> Iterator[tu
             grid = Grid(
                 cells, next(row for row in range(first + 1, first + len(own) + 2) if row not in heads)
             )
-            if min(grid.height, grid.width) > 1 and max(len(cell.lines) for cell in cells) <= MAX_CELL_LINES:
+            tallest = max(len(cell.lines) for cell in cells)
+            if grid.width > 1 and tallest <= (
+                MAX_CELL_LINES if grid.height > 2 else MAX_LONE_LINES * grid.height
+            ):
                 yield inside, grid
 
 
