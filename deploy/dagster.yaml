@@ -19,12 +19,9 @@ run_launcher:
       env: CELERY_RESULT_BACKEND
 
 concurrency:
-  pools:
-    # As many batches at once as there are workers. A run that waits in Celery's queue times out.
-    default_limit: 2
-    granularity: run
   runs:
-    max_concurrent_runs: -1
+    # The number of workers. A pool's default limit would not do: Dagster ignores it at its first launches.
+    max_concurrent_runs: 2
     tag_concurrency_limits:
       - key: dagster/partition
         value:
@@ -33,7 +30,9 @@ concurrency:
 
 run_monitoring:
   enabled: true
-  start_timeout_seconds: 600
+  # A worker may die between taking a run and starting it.
+  start_timeout_seconds: 80
+  poll_interval_seconds: 10
   # The sensor ends a dead worker's batch within a minute. This is the net under every other run.
   max_runtime_seconds: 172800
   free_slots_after_run_end_seconds: 60

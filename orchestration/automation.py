@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
+from assets.batch_assets import process_batch
 from assets.heartbeat import has_gone_silent
 from assets.partitions import register
 from orchestration.jobs import batch_job, scan_job, tests_job
@@ -47,7 +48,7 @@ def pending_batches(
     for name in sorted(set(names) - workspace.ledger.completed_batches() - set(busy)):
         if len(requests) + len(busy) >= MOST_RUNS_WAITING:
             break
-        runs = context.instance.get_run_records(dg.RunsFilter(tags={PARTITION_TAG: name}))
+        runs = _batch_runs(context.instance, dg.RunsFilter(tags={PARTITION_TAG: name}))
         if not runs or _is_due(runs):
             requests.append(dg.RunRequest(run_key=f"{name}/{len(runs)}", partition_key=name))
     return requests or dg.SkipReason("No batch is waiting.")
@@ -64,19 +65,30 @@ def finished_refreshes(workspace: dg.ResourceParam[Workspace]) -> dg.RunRequest 
     return dg.RunRequest(run_key=str(latest["moment"]))
 
 
+def _batch_runs(instance: dg.DagsterInstance, which: dg.RunsFilter) -> list[dg.RunRecord]:
+    """Newest first. The instance may hold other people's partitioned runs."""
+    return [
+        record
+        for record in instance.get_run_records(which)
+        if PARTITION_TAG in (run := record.dagster_run).tags
+        and (run.job_name == batch_job.name or process_batch.keys & set(run.asset_selection or ()))
+    ]
+
+
 def _busy_batches(instance: dg.DagsterInstance) -> Iterator[str]:
-    for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED)):
+    for record in _batch_runs(instance, dg.RunsFilter(statuses=UNFINISHED)):
         run = record.dagster_run
-        if PARTITION_TAG in run.tags:
-            if run.status == dg.DagsterRunStatus.STARTED and has_gone_silent(record):
-                instance.report_run_failed(
-                    run, "Its worker has gone silent. The batch will be launched again."
-                )
-            yield run.tags[PARTITION_TAG]
+        if run.status == dg.DagsterRunStatus.STARTED and has_gone_silent(record):
+            instance.report_run_failed(run, "Its worker has gone silent. The batch will be launched again.")
+        yield run.tags[PARTITION_TAG]
 
 
 def _is_due(runs: Sequence[dg.RunRecord]) -> bool:
-    if runs[0].dagster_run.status == dg.DagsterRunStatus.CANCELED:
+    last = runs[0]
+    if last.dagster_run.status == dg.DagsterRunStatus.CANCELED:
         return False  # Someone stopped it on purpose.
-    pause = min(LONGEST_PAUSE_SECONDS, FIRST_PAUSE_SECONDS << (len(runs) - 1))
-    return time.time() > runs[0].update_timestamp.timestamp() + pause
+    if last.start_time is None:  # It waited for a worker, which says nothing against the batch.
+        return time.time() > last.create_timestamp.timestamp() + FIRST_PAUSE_SECONDS
+    tries = sum(run.start_time is not None for run in runs)
+    pause = min(LONGEST_PAUSE_SECONDS, FIRST_PAUSE_SECONDS << (tries - 1))
+    return time.time() > last.update_timestamp.timestamp() + pause
