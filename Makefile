@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 
-.PHONY: setup demo test lint test-vlm test-train test-soak test-cluster bench
+.PHONY: setup demo test lint test-vlm test-train test-soak test-years test-cluster bench
 
 setup: .venv/installed
 
@@ -36,6 +36,9 @@ test-train: setup
 
 test-soak: setup
 	$(BIN)/pytest -m soak
+
+test-years: setup
+	$(BIN)/pytest -m years --numprocesses auto
 
 test-cluster: setup
 	$(INSTALL) --editable '.[dev,cluster]'

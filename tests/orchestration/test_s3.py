@@ -1,25 +1,9 @@
 import shutil
 
-import boto3
-import pytest
-from moto.server import ThreadedMotoServer
-
 from pagemend.workspace import Workspace, s3
 from pagemend.workspace.sources import list_source
 from tests.support.command import free_port
 from tests.support.pdfs import page_text, write_pdf
-
-
-@pytest.fixture
-def bucket(monkeypatch, request):
-    port = free_port()
-    server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
-    server.start()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
-    s3.client.cache_clear()
-    yield boto3.resource("s3").create_bucket(Bucket=f"bucket-{port}")
-    server.stop()
-    s3.client.cache_clear()
 
 
 def test_source_and_workspace_on_s3(pagemend, bucket, tmp_path):
