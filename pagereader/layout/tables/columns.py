@@ -8,9 +8,10 @@ from pagereader.layout.patterns import NUMBER
 from pagereader.layout.rules import JOIN
 from pagereader.layout.tables.grid import Cell, Rules
 from pagereader.layout.tables.gutters import gutters
-from pagereader.layout.tables.phrases import MAX_STRETCH, Gap, cut, gaps_in
+from pagereader.layout.tables.phrases import MAX_STRETCH, Gap, cut, gaps_in, join_phrases
 
 WIDE_GAP = 0.7  # Ems. One such gap shows a gutter, and two narrower ones.
+LOOSE_SPACE = 0.55  # Ems.
 LONE_LINE = 0.25  # How much a line with a row to itself counts against a gutter that it crosses.
 SAMPLE = 40  # So many of a column's lines show how it is set.
 ALIGNED = 0.2  # Ems.
@@ -21,7 +22,7 @@ def find_borders(rows: list[list[TextLine]], rules: Rules) -> list[float]:
     lines = [line for row in rows if len(row) > 1 for line in row]
     starts, centres = sorted(line.left for line in lines), sorted(line.left + line.right for line in lines)
     gaps = [
-        (last.right, line.left, 1 if line.left - last.right > WIDE_GAP * line.size else 0.5)
+        (last.right, line.left, 1 if _is_clear(last, line) else 0.5)
         for row in rows
         for last, line in pairwise(row)
         if not _is_stretched(last, line, starts, centres)
@@ -38,6 +39,10 @@ def find_borders(rows: list[list[TextLine]], rules: Rules) -> list[float]:
     # Rules at the table's sides, or around an empty column, part no text.
     used = {bisect_right(borders, line.left + line.size / 4) for row in rows for line in row}
     return [x for at, x in enumerate(borders, 1) if at in used and at > min(used)]
+
+
+def _is_clear(last: TextLine, line: TextLine) -> bool:
+    return line.left - last.right > WIDE_GAP * line.size or (_is_figure(last.text) and _is_figure(line.text))
 
 
 def _staggered(upper: list[TextLine], lower: list[TextLine]) -> list[Gap]:
@@ -75,7 +80,11 @@ def in_columns(rows: list[list[TextLine]], borders: list[float]) -> list[list[Ce
             own[first].append(line)
     own = [lines[:: 1 + len(lines) // SAMPLE] for lines in own]
     return [
-        _cells([piece for line in row for piece in _parted(line, borders, own)], number, borders)
+        _cells(
+            [piece for line in _rejoined(row, borders, own) for piece in _parted(line, borders, own)],
+            number,
+            borders,
+        )
         for number, row in enumerate(rows)
     ]
 
@@ -83,6 +92,20 @@ def in_columns(rows: list[list[TextLine]], borders: list[float]) -> list[list[Ce
 def _reach(line: TextLine, borders: list[float]) -> tuple[int, int]:
     first = bisect_right(borders, line.left + min(1.0, line.size / 4))
     return first, max(first, bisect_left(borders, line.right - min(1.0, line.size / 4)))
+
+
+def _rejoined(row: list[TextLine], borders: list[float], own: list[list[TextLine]]) -> list[TextLine]:
+    """Close words that stand as no column's others do are one heading over both."""
+    joined = [row[0]]
+    for line in row[1:]:
+        last = joined[-1]
+        if line.left - last.right < LOOSE_SPACE * line.size and not _is_clear(last, line):
+            before, after = _reach(last, borders)[1], _reach(line, borders)[0]
+            if before < after and not (_aligns(last, own[before]) or _aligns(line, own[after])):
+                joined[-1] = join_phrases(last, line)
+                continue
+        joined.append(line)
+    return joined
 
 
 def _parted(line: TextLine, borders: list[float], own: list[list[TextLine]]) -> list[TextLine]:

@@ -1,5 +1,6 @@
 """A table's cells, from the lines that stand in them."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import msgspec
@@ -74,6 +75,11 @@ class Grid(NamedTuple):
     @property
     def width(self) -> int:
         return len({cell.column for cell in self.cells})
+
+    @property
+    def records(self) -> int:
+        """How many rows have several cells."""
+        return sum(count > 1 for count in Counter(cell.row for cell in self.cells).values())
 
     @property
     def filled(self) -> float:

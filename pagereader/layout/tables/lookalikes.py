@@ -1,6 +1,6 @@
 """Tells tables from charts, lists, formulas, code and columns of prose, which line up too."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container
 from itertools import pairwise
 from typing import Literal
@@ -38,8 +38,7 @@ class Candidate:
         for cell in sorted(grid.cells, key=lambda cell: (cell.column, cell.row)):
             by_column[cell.column].append(cell)
         self._columns = list(by_column.values())
-        self._records = sum(count > 1 for count in Counter(cell.row for cell in grid.cells).values())
-        """Rows of several cells."""
+        self._records = grid.records
         self._numeric = sum(
             2 * sum(cell.is_number for cell in column) >= max(self._records, MIN_RECORDS)
             for column in self._columns[1:]
@@ -87,9 +86,12 @@ class Candidate:
         return "likely" if is_wrapped or not all(map(_is_long, self._columns)) else "other"
 
     def _by_places(self) -> Verdict:
-        """With no rules and no order of drawing to go by, only figures tell a table from an index."""
-        if self._records < MIN_RECORDS or not self._numeric or self._aligned < MIN_ALIGNED:
+        """With no rules or order of drawing, only figures or a bold head tell a table from an index."""
+        if self._records < MIN_RECORDS or self._aligned < MIN_ALIGNED:
             return "other"
+        if not self._numeric:
+            is_bold = all(column[0].lines[0].bold > column[-1].lines[0].bold for column in self._columns)
+            return "unclear" if is_bold and self._is_regular and len(self._columns) > 2 else "other"
         is_headed = self._grid.filled > WELL_FILLED and not any(
             column[0].is_number or column[0].row for column in self._columns[1:]
         )
@@ -118,7 +120,9 @@ class Candidate:
 
     def _is_list(self) -> bool:
         """Bullets, labels or the numbers of notes, each before its text."""
-        return all(10 * sum(map(_is_label, column)) > 7 * len(column) for column in self._columns[:-1])
+        labels = [10 * sum(map(_is_label, column)) > 7 * len(column) for column in self._columns]
+        in_columns = labels == [True, False] * (len(labels) // 2) and all(map(_is_long, self._columns[1::2]))
+        return all(labels[:-1]) or in_columns
 
     def _is_code(self) -> bool:
         is_typed = all(line.fixed_width for line in self._lines)

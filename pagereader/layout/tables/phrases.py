@@ -105,6 +105,12 @@ def _cut_run(run: TextLine, gaps: Collection[Gap]) -> list[TextLine]:
     return [piece for piece in pieces if piece.text]
 
 
+def join_phrases(last: TextLine, line: TextLine) -> TextLine:
+    """One phrase, which is not cut again."""
+    mirrored = bool(LEFTWARD.search(last.text + line.text))
+    return replace(merge_runs([last, line], mirrored), runs=None, spaces=())
+
+
 def _with_signs(row: list[TextLine]) -> list[TextLine]:
     joined = [row[0]]
     for line in row[1:]:
@@ -113,7 +119,7 @@ def _with_signs(row: list[TextLine]) -> list[TextLine]:
         is_priced = last.text in CURRENCIES and NUMBER.fullmatch(line.text)
         is_closed = line.text in SUFFIXES and last.text[-1].isdigit() and line.left - last.right < line.size
         if is_marked or is_priced or is_closed:
-            joined[-1] = replace(merge_runs([last, line], mirrored=False), runs=None, spaces=())
+            joined[-1] = join_phrases(last, line)
         else:
             joined.append(line)
     return joined

@@ -84,12 +84,9 @@ def _last_cell(line: TextLine) -> TextLine | None:
 def side_by_side(lines: list[TextLine], prose: Container[TextLine], size: float) -> list[Box]:
     """Areas in which short lines or figures stand level, in whatever order they were drawn."""
     pairs = [pair for row in rows_of(lines) for pair in pairwise(row)]
-    cells = [
-        pair
-        for pair in pairs
-        if any(NUMBER.fullmatch(line.text) for line in pair) or not any(line in prose for line in pair)
-    ]
-    return _gathered([enclose([line.box for line in pair]) for pair in cells], size)
+    # A figure before a long line is the number of a note or an item.
+    cells = [(a, b) for a, b in pairs if b not in prose and (a not in prose or NUMBER.fullmatch(b.text))]
+    return _gathered([enclose([a.box, b.box]) for a, b in cells], size)
 
 
 def _gathered(boxes: list[Box], size: float) -> list[Box]:

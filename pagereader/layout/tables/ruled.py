@@ -164,7 +164,8 @@ def as_stated(grid: Grid) -> Grid | None:
     lines = [len(cell.lines) for cell in grid.cells]
     if sum(len(cell.lines) for cell in stacked) > FEW * sum(lines) or max(lines) > MAX_CELL_LINES:
         return None
-    return grid._replace(guessed=grid.guessed or bool(stacked) or len(crowded) > 1)
+    is_mixed = len(crowded) > 1 or any(cell.is_wrapped for cell in crowded)
+    return grid._replace(guessed=grid.guessed or bool(stacked) or is_mixed)
 
 
 def _holds_columns(cell: Cell) -> bool:

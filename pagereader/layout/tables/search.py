@@ -26,6 +26,7 @@ from pagereader.runs import Sheet
 MAX_REGIONS = 40
 MIN_LINES = 3
 MAX_LINES = 4_000  # In one table. More are the labels of a map.
+SHORT = 30  # Characters.
 SPARSE = 0.7  # Of a grid's boxes. A chart's lines or a diagram's close in fewer that hold text.
 ADJOINING = 1.2  # Ems from a frame to rows that it does not close in.
 
@@ -80,7 +81,7 @@ class Search:
                 continue
             if not (stated := as_stated(grid)) or self._goes_on(frame, grid) or self._is_stripe(frame):
                 self._frames += [(left, top, right, bottom)] * (grid.height > 1)
-            elif grid.width > 1 < grid.height or self._is_lone_row(frame, grid):
+            elif grid.records > 1 or (grid.height == 1 and self._is_lone_row(frame, grid)):
                 self._take(inside, [table_of(inside, stated, self._joiner)])
             elif max(len(cell.lines) for cell in grid.cells) <= MIN_LINES < grid.height:
                 self._take(inside, [table_of(inside, grid._replace(guessed=True), self._joiner)])
@@ -147,10 +148,9 @@ class Search:
             self._try(box, False)
         for frame in self._frames:
             self._try(frame, True)
-        if (
-            sum(len(line.text) < 30 and bool(NUMBER.fullmatch(line.text)) for line in self._lines)
-            >= MIN_LINES
-        ):
+        short = [line for line in self._lines if len(line.text) < SHORT]
+        headings = max(map(len, rows_of([line for line in short if line.bold])), default=0)
+        if max(headings, sum(bool(NUMBER.fullmatch(line.text)) for line in short)) >= MIN_LINES:
             for box in side_by_side(self._lines, self._prose, self._size)[:MAX_REGIONS]:
                 self._try(box, False)
 

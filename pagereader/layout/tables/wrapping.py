@@ -56,6 +56,8 @@ class Wrapping:
                 joined += [cell for cell in rest if cell in uppers and uppers[cell].across == cell.across]
             elif rest and (guesses := self._carried_on(rest, uppers)):
                 joined, self.guessed = joined + guesses, True
+            elif len(rest) == len(row) == 1 and row[0] in uppers:
+                self.guessed |= self._may_be_wrapped(uppers[row[0]], row[0])
             for cell in row:
                 if cell in joined:
                     own = uppers[cell]
@@ -92,7 +94,7 @@ class Wrapping:
         if first in uppers and len(before) == 1 < len(cells) and first.column == before[0].column == 0:
             # A long label may have its figures beside its last line.
             label = uppers[first]
-            if all(upper.row < label.row for upper in uppers.values() if upper is not label):
+            if len(self._rows[label.row]) == 1 and len(self._rows[label.down[-1]]) == 1:
                 return [first] if _reads_on(label, first) and self._is_full(label, first) else []
         if not all(cell in uppers and uppers[cell].across == cell.across for cell in cells):
             return []
@@ -120,6 +122,11 @@ class Wrapping:
             return is_full and (reads_on or is_close)
         is_long = all(upper.text.count(" ") > 2 for upper in uppers.values())
         return reads_on or (is_full and is_long) or (is_close and (is_full or len(uppers) == 1))
+
+    def _may_be_wrapped(self, upper: Cell, cell: Cell) -> bool:
+        """Whether a line that stays a row by itself might have been the end of the cell above."""
+        is_set_apart = cell.lines[0].bold != upper.lines[-1].bold or cell.text.endswith(":")
+        return not is_set_apart and (_reads_on(upper, cell) or self._is_full(upper, cell))
 
     def _is_full(self, upper: Cell, cell: Cell) -> bool:
         """Whether the cell's first word had no room on the line above."""
