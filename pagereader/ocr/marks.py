@@ -12,9 +12,11 @@ from pagereader.pixels import Picture, dark_marks
 
 PIXELS = 2_000_000
 LINE_REACH = 1.4  # Of a strip's thickness: its letters' tails and accents.
-HEIGHTS = (0.35, 3.0)  # In ems: from a small letter to a word in a large hand.
-WIDEST = 12.0  # In ems. A wider stroke is a rule or an ornament.
-THINNEST = 0.15  # In ems. A narrower one is a piece of a rule.
+FEWEST_PIXELS = 4  # The height of a letter that can be read.
+# In ems: the least height of a row of letters and of a lone one, and the greatest height and width.
+SMALL_PRINT, SPECK, TALLEST, WIDEST = 0.22, 0.35, 3.0, 12.0
+ROW, INKED = 6, 0.2  # A row of letters is so many times longer than high, and so much of it is ink.
+SLIVER = 0.3  # Of its height. A narrower mark is a piece of a rule.
 EDGE = 0.02  # Of each side: the scanner's lid and the paper's edge.
 
 
@@ -29,15 +31,18 @@ def stray_marks(picture: Picture, strips: Sequence[Strip], covered: Sequence[Box
     for box in covered:
         ink.window(box, em / 4)[:] = 0
     _, labels, stats, centres = cv2.connectedComponentsWithStats(ink.pixels)
-    widths, heights = stats[:, 2:4].T / (em * scale)
-    is_inside = (np.abs(centres / pixels.shape[::-1] - 0.5) < 0.5 - EDGE).all(axis=1)
-    is_letter = is_inside & (HEIGHTS[0] < heights) & (heights < HEIGHTS[1])
-    is_letter &= (widths > THINNEST) & (widths < WIDEST)
+    widths, heights = stats[:, 2:4].T
+    is_letter = (np.abs(centres / pixels.shape[::-1] - 0.5) < 0.5 - EDGE).all(axis=1)
+    is_letter &= (heights >= FEWEST_PIXELS) & (heights < TALLEST * em * scale)
+    is_letter &= widths < WIDEST * em * scale
     is_letter[0] = False
     gap = np.ones((1, max(1, round(em * scale))), np.uint8)
-    rows = cv2.morphologyEx(is_letter[labels].view(np.uint8), cv2.MORPH_CLOSE, gap)
+    letters = Picture(is_letter[labels].view(np.uint8), scale)
+    rows = cv2.morphologyEx(letters.pixels, cv2.MORPH_CLOSE, gap)
     marks = []
     for left, top, width, height in (cv2.connectedComponentsWithStats(rows)[2][1:, :4] / scale).tolist():
-        size = max(height, geometry.THICKNESS_PER_EM * em)
-        marks.append(geometry.level((left, top, left + width, top + height), size))
+        box = (left, top, left + width, top + height)
+        is_row = width > ROW * height and letters.window(box).mean() > INKED
+        if height > (SMALL_PRINT if is_row else SPECK) * em and width > SLIVER * height:
+            marks.append(geometry.level(box, height))
     return marks

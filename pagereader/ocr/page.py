@@ -18,6 +18,7 @@ from pagereader.ocr.legibility import is_read
 from pagereader.ocr.lines import ReadLine
 from pagereader.ocr.marks import stray_marks
 from pagereader.ocr.packs import VIETNAMESE, usable_packs
+from pagereader.ocr.parting import Read, with_lines_parted
 from pagereader.ocr.recognition import HEIGHT, Reading, confidence, read_strip
 from pagereader.ocr.sheet import assemble, split_at_gaps
 from pagereader.ocr.survey import SURE, merit, samples, survey
@@ -64,7 +65,7 @@ def recognise_anew(ref: PageRef, evidence: Evidence) -> Recognised:
 
 
 def _recognised(picture: Picture, evidence: Evidence, kept: Sheet) -> Recognised:
-    read = list(_read_lines(picture, evidence))
+    read = with_lines_parted(picture, list(_read_lines(picture, evidence)))
     complaint = legibility.complaint(read, sum(geometry.length(geometry.along_run(run)) for run in kept.runs))
     language = legibility.unsupported_language(" ".join(text for _, text, _ in read))
     lines = [
@@ -132,7 +133,7 @@ def _is_text(strip: Strip, text: str, sure: float) -> bool:
     return sure >= (NOISE if len(text) > 2 else SPECK)
 
 
-def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[tuple[Strip, str, float]]:
+def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[Read]:
     sampled = {sample.box: sample.text for sample in evidence.samples}
     known = {
         strip: sampled[box]

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
+from statistics import median
 from typing import NamedTuple
 
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from pagereader.boxes import merge_nearby
 from pagereader.folding import squeeze
+from pagereader.markdown.extents import Extent
 from pagereader.ocr.legibility import is_read
 from pagereader.ocr.lines import ReadLine
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.doubts import doubts
 from repair.audit.drawn import room_in
+from repair.audit.leftovers import NEAR_MATCH
 from repair.audit.reading import FROM_THE_LAYER, LEGIBLE_SHARE, is_clean
 from repair.audit.scripts import script_of
 
@@ -25,10 +29,11 @@ REFUTED = -12.0
 """Those under which they rule it out: about one letter of which the recogniser is quite sure."""
 MISREAD = 0.5
 """Similarity of letters from which two wordings are one, misread by either side."""
-MOST_LINES_LOOKED_AT = 3
-"""A passage of more lines than this is not there or missing by a slip of the recogniser's."""
+MOST_LOOKED_AT = 300
+"""Letters of the lines around a difference. One that long is no slip of the recogniser's."""
 PASSAGE = 25
 """Letters from which a difference is a passage. Shorter ones need clean print to be judged."""
+FEW_WORDS = 12
 MIN_UNREAD = 6
 """Letters' worth of ink, under which it is dirt or an ornament."""
 OCR_SCRIPTS = ("Latin", "CJK")
@@ -62,6 +67,13 @@ class Disputes:
         if fault.source and self._is_in_the_layer(fault.source) and fault.kind != "invention":
             return True
         disputes = self._behind(fault)
+        if (
+            fault.source
+            and not self._seen.theirs.paired[fault.source.start]
+            and fault.fix
+            and self._is_misread(fault.span, fault.source)
+        ):
+            return False  # Even amid a passage that is surely missing.
         if fault.is_gap and fault.source:  # What will be put in must itself have been read well.
             return self._is_fit_to_insert(fault.source) and any(map(self._refutes, disputes))
         if not disputes:  # The letters agree. OCR is good at rows and columns, and poor at signs.
@@ -87,21 +99,27 @@ class Disputes:
                 yield doubt.message
 
     def _is_excused(self, dispute: Dispute) -> bool:
-        """Whether the words need not be on both sides, or are whole lines that only stand elsewhere."""
+        """Whether the words need not be on both sides, or only stand at the end of another line."""
         seen = self._seen
         ours = [seen.words.keys[word] for word in dispute.ours if not seen.may_be_added(word)]
-        theirs = [self._page.words.keys[word] for word in dispute.theirs if not seen.may_be_lost(word)]
+        theirs = [self._page.words.keys[word] for word in dispute.theirs if not self._may_be_lost(word)]
         if not (ours or theirs) or self._is_in_the_layer(dispute.theirs):
             return True
         words, run = (seen.words, dispute.ours) if ours else (self._page.words, dispute.theirs)
-        is_apart = not dispute.is_placed or min(words.pause(run.start), words.pause(run.stop)) >= 2
+        is_apart = not dispute.is_placed or max(words.pause(run.start), words.pause(run.stop)) >= 2
         return is_apart and not (ours and theirs) and self._surplus.isdisjoint(ours + theirs)
+
+    def _may_be_lost(self, word: int) -> bool:
+        """A line that is only likely to be a running head must at least stand in the margin."""
+        block = self._page.block_at(word)[0]
+        is_likely = block.is_edge and not block.left_out and not self._page.in_margin(block.box)
+        return self._seen.may_be_lost(word) and not is_likely
 
     @cached_property
     def _surplus(self) -> set[str]:
         """The words that one side has more of than the other."""
         ours, theirs = Counter(self._seen.words.keys), Counter(self._page.words.keys)
-        return {*(ours - theirs), *self._seen.spare[1]}
+        return {*(ours - theirs), *(theirs - ours)}
 
     def _described(self, dispute: Dispute) -> str:
         ours = dispute.ours and quote(self._seen.words, dispute.ours)
@@ -155,6 +173,11 @@ class Disputes:
     def _likeness(self, dispute: Dispute) -> float:
         return Indel.normalized_similarity(*self._letters(dispute))
 
+    def _is_misread(self, span: Extent, source: range) -> bool:
+        """Whether the two wordings are alike, and no numbers."""
+        dispute = Dispute(self._seen.words.within(*span), source)
+        return self._likeness(dispute) >= MISREAD and not "".join(self._letters(dispute)).isdigit()
+
     def _refutes(self, dispute: Dispute) -> bool:
         ours, theirs = self._letters(dispute)
         lines = self._lines_at(dispute)
@@ -162,7 +185,9 @@ class Disputes:
             return not self._has_room(dispute, len(ours))
         if any(map(self._seen.is_reworded, dispute.ours)) or self._is_beyond_ocr(ours, lines):
             return False
-        if len(ours) > len(theirs) and self._has_room(dispute, len(ours) - len(theirs)):
+        if len(ours) > len(theirs) and (
+            self._is_elsewhere(dispute) or self._has_room(dispute, len(ours) - len(theirs))
+        ):
             return False
         if theirs and self._legible_share(dispute.theirs) < LEGIBLE_SHARE:
             return False
@@ -182,12 +207,12 @@ class Disputes:
         """None where the recogniser cannot be asked."""
         reading, look, numbers = self._reading, self._page.second_look, self._numbers_at(dispute)
         lines, wordings = self._lines_at(dispute), self._letters(dispute)
-        if not (look and dispute.is_placed and 0 < len(lines) <= MOST_LINES_LOOKED_AT):
+        if not (look and dispute.is_placed and lines):
             return None
         places, place = [reading.places[number] for number in numbers], reading.span(dispute.theirs)
         whole = range(min(place.start, places[0].start), max(place.stop, places[-1].stop))
         is_ours_to_read = sum(map(len, places)) == len(whole) and not any(line.language for line in lines)
-        if not is_ours_to_read or len(wordings[0]) > len(whole) + PASSAGE:
+        if not is_ours_to_read or max(len(wordings[0]), len(whole)) > MOST_LOOKED_AT:
             return None
         before, after = reading.letters[whole.start : place.start], reading.letters[place.stop : whole.stop]
         return Odds(*(look.odds([line.strip for line in lines], before, one, after) for one in wordings))
@@ -215,6 +240,18 @@ class Disputes:
         is_long = len(self._reading.span(words)) >= 4 * PASSAGE
         return self._legible_share(words) >= (LEGIBLE_SHARE if is_long else 1)
 
+    def _is_elsewhere(self, dispute: Dispute) -> bool:
+        """Whether the reading has our words to spare, as where layout put a column of numbers apart."""
+        keys = self._seen.words.keys[dispute.ours.start : dispute.ours.stop]
+        return len(keys) <= min(len(self._unpaired), FEW_WORDS) and all(
+            process.extractOne(key, self._unpaired, scorer=fuzz.ratio, score_cutoff=NEAR_MATCH)
+            for key in keys
+        )
+
+    @cached_property
+    def _unpaired(self) -> set[str]:
+        return {key for _, keys in self._seen.theirs.passages() for key in keys}
+
     def _is_beyond_ocr(self, letters: str, lines: list[ReadLine]) -> bool:
         """A recogniser drops the words of a script that it lacks, and leaves no trace."""
         known = {*OCR_SCRIPTS, *(script_of(char) for line in lines if line.language for char in line.text)}
@@ -233,13 +270,25 @@ class Disputes:
         worn = (reading.lines[at] for at in sorted(disputed) if not reading.lines[at].is_legible)
         return [*self._unread, *(line for line in worn if line not in self._unread)]
 
+    def _room(self, line: ReadLine) -> float:
+        """In letters. A strip that is thicker than the page's lines may be several that ran together."""
+        return room_in(line.box) * max(1, line.strip.thickness / self._usual_thickness) ** 2
+
+    @cached_property
+    def _usual_thickness(self) -> float:
+        return median(line.strip.thickness for line in self._page.lines for _ in line.text or " ")
+
     def _has_room(self, dispute: Dispute, letters: int) -> bool:
         """Whether ink that OCR could not read may hold that many letters of the text."""
         words, unread = self._seen.words, self._unexplained
-        is_apart = min(words.pause(dispute.ours.start), words.pause(dispute.ours.stop)) >= 2
+        is_apart = sum(words.pause(at) >= 2 for at in range(dispute.ours.start, dispute.ours.stop + 1)) > 1
         if (lines := self._lines_at(dispute)) and dispute.is_placed and not is_apart:
             unread = [one for one in unread if any(_is_beside(one, line) for line in lines)]
-        return 2 * sum(room_in(line.box) for line in unread) >= letters
+            if (
+                len(lines) == 1 and not dispute.theirs and lines[0] not in unread
+            ):  # Inside a line, it could only be a word that was written in above.
+                return any(self._room(line) >= letters for line in unread)
+        return 2 * sum(self._room(line) for line in unread) >= letters
 
 
 def _is_beside(one: ReadLine, other: ReadLine) -> bool:

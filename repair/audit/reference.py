@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
+from statistics import median
+
+import msgspec
 
 from pagereader.blocks import Block, Box, Line
 from pagereader.boxes import area, enclose, holds_centre, merge_nearby
@@ -32,6 +35,10 @@ LINE = 12
 """Points. Blocks closer than a line belong together."""
 NARROW = 0.25
 """Share of the page's width that a column of running text exceeds."""
+PHRASE = 12
+"""Letters, whose mean width tells the size of their type."""
+LARGER = 1.2
+"""Than the body's type, from which a line is set to stand out."""
 INDENT = 40
 """Points by which a heading may stand in from its text, or hang out by twice as much."""
 
@@ -75,7 +82,7 @@ class Reference:
         lines = reading.lines
         return replace(
             layer,
-            blocks=reading.blocks,
+            blocks=_with_titles_kept(reading.blocks),
             is_exact=True,
             images=[box for box in page.images if not any(holds_centre(box, line.box) for line in lines)],
             drawn_lines=[line.box for line in lines if not line.is_legible and is_long(line.strip)],
@@ -205,6 +212,28 @@ class Reference:
             or abs(box[0] + box[2] - left - right) < INDENT / 2
             for left, _, right, _ in [*columns, (0, 0, self.width, 0)]
         )
+
+
+def _with_titles_kept(blocks: Sequence[Block]) -> list[Block]:
+    """A scan has no fonts to tell a title by. A running head is a line or two, no larger than the text."""
+
+    def size(line: Line) -> tuple[float, float]:
+        """Its height, and its letters' width, which is the finer measure unless they are capitals."""
+        thin, long = sorted((line.box[2] - line.box[0], line.box[3] - line.box[1]))
+        return thin, 0 if line.text.isupper() or len(line.text) < PHRASE else long / len(line.text)
+
+    def stands_out(block: Block) -> bool:
+        measures = (zip(size(line), body, strict=True) for line in block.lines)
+        return len(block.lines) > 2 or any(
+            own > LARGER * usual > 0 for both in measures for own, usual in both
+        )
+
+    sizes = [size(line) for block in blocks for line in block.lines for _ in line.text]
+    body = [median(measure) for measure in zip(*sizes, strict=True)]
+    return [
+        msgspec.structs.replace(block, is_edge=False) if block.is_edge and stands_out(block) else block
+        for block in blocks
+    ]
 
 
 def _is_near(box: Box, others: list[Box]) -> bool:

@@ -38,7 +38,7 @@ def doubts_of_structure(seen: Comparison) -> Iterator[str]:
     """Order and cells count as checked where the text and layout, which read them apart, agree."""
     if _lost_its_formulas(seen):
         yield PLAIN_FORMULA
-    if (seen.page.lines or seen.page.hazards) and not _has_the_same_order(seen):
+    if not _has_the_same_order(seen):
         yield "the text and the page's layout give different reading orders"
     if _cells(seen.words, seen.tables) != _cells(seen.page.words, seen.page.tables):
         yield "the text and the page's layout give a table different cells"

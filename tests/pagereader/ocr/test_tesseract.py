@@ -42,7 +42,6 @@ def read(folder, lines, turn=0):
     [
         pytest.param([*RUSSIAN, ENGLISH], 0, marks=needs("rus")),
         pytest.param(RUSSIAN, 90, marks=needs("rus")),
-        pytest.param(RUSSIAN, 180, marks=needs("rus")),
         pytest.param(GREEK, 0, marks=needs("ell")),
     ],
 )

@@ -172,6 +172,28 @@ def test_only_its_length_counts_against_the_text_of_an_illegible_page(written, s
     assert audit(scan(PROSE), Answer(written), VLM, reading).status == status
 
 
+def test_a_misreading_beside_a_lost_passage_is_not_written_into_the_text():
+    reading = ocr_answer(scan(PROSE), PROSE.replace("three occasions", "tliree oeeasions"))
+    written = f"{FIRST}\n\n{THIRD}"
+    attempt = Attempt("0", VLM, Answer(written), audit(scan(PROSE), Answer(written), VLM, reading))
+    assert FIRST in settle(scan(PROSE), [attempt], reading=reading).text
+
+
+def test_small_print_that_the_detector_missed_is_not_cut(tmp_path):
+    small = "IN REPLYING PLEASE REFER TO YOUR LETTER"
+    picture = photograph(text(LINES, 600, size=16), text([small], 660, 300, size=5), dpi=150)
+    scanned = Scanned(write(tmp_path / "a.pdf", image(picture)))
+    assert scanned.audit(f"{small}\n\n{TEXT}").status != "failed"
+
+
+def test_a_title_in_large_type_is_no_running_head(tmp_path):
+    title = "Minutes of the winter meeting"
+    scanned = Scanned(
+        write(tmp_path / "a.pdf", image(photograph(text([title], 695, size=15), text(LINES, 650))))
+    )
+    assert title in scanned.settle(TEXT).text
+
+
 def test_a_refrain_that_the_scan_has_room_for_is_no_loop():
     song = "\n".join([FIRST, *[REFRAIN] * 8])
     assert kinds(scan(song), song) == set()
@@ -184,7 +206,7 @@ def test_a_refrain_that_the_scan_has_room_for_is_no_loop():
         (scan(PROSE), PROSE, "ocr", "cannot vouch"),
         (page(FIRST, layer="hidden"), FIRST, "vlm:test", "cannot be checked"),
         (
-            page(FIRST, SECOND, THIRD, hazards=["doubtful_order"]),
+            page(FIRST, SECOND, THIRD),
             f"{SECOND}\n\n{FIRST}\n\n{THIRD}",
             "vlm:test",
             "order",
