@@ -20,7 +20,7 @@ _INSIDE = (
     "\u00a8\u00ad\u00b4\u02d8-\u02dd\u0300-\u036f"  # Latin.
     "\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"  # Hebrew, Arabic, Indic.
 )
-_RAISED = "²³¹⁰⁴-⁹₀-₉"
+_RAISED = "²³¹⁰⁴-⁹₀-₉ⁱⁿʰʲʳʷʸˡˢˣ\u1d2c-\u1d5b\u1d9c\u1da0\u1dbb"
 _LETTER = rf"[^\W\d_{_UNSPACED}{_RAISED}]"
 _WORD = re.compile(
     rf"({_LETTER}+(?:[{_INSIDE}]+{_LETTER}*)*|\d+(?:[.,]\d+)*|[{_UNSPACED}]|[{_RAISED}]+)",

@@ -1,18 +1,24 @@
 """What to write for a page once the cascade has done its best."""
 
-from pagereader.markdown.extents import Edit, apply_edits
+from pagereader.markdown.extents import Edit, apply_edits, blank_out
 from pagereader.markdown.math import find_math
+from pagereader.markdown.tables import find_tables
 from repair.audit.words import unnamed_glyphs
 from repair.markers import failure_marker, find_markers, strip_markers
 from repair.records import EXTERNAL, Audit, Settled
+
+OF_A_GAP = ("empty", "omission", "truncation")
+MAX_LABEL_WORDS, MIN_LABELS, MIN_LABEL_SHARE = 2, 6, 0.7
 
 
 def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_training: bool) -> str:
     """A page that is still failed keeps its markers, and gains one if little of its own text is left."""
     if first.status != "failed":
         return before
-    is_mostly_there = len(strip_markers(before)) > len(settled.text) / 2
-    if is_mostly_there and unnamed_glyphs(settled.text) > unnamed_glyphs(before):
+    if len(strip_markers(before)) > len(settled.text) / 2:  # Most of the page was there.
+        if unnamed_glyphs(settled.text) > unnamed_glyphs(before):
+            return before
+    elif _is_only_labels(settled.text) and all(finding.kind in OF_A_GAP for finding in first.findings):
         return before
     if settled.audit.status != "failed":
         return settled.text
@@ -26,6 +32,21 @@ def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_tr
     if is_replaced and not markers:
         above = [failure_marker(page)]
     return "\n\n".join(filter(None, [*above, settled.text, *below]))
+
+
+def _is_only_labels(text: str) -> bool:
+    """The labels of a drawing say nothing without it, so a converter is right to write none."""
+    tables = find_tables(text)
+    rest = blank_out(text, [(table.start, table.end) for table in tables], "\n")
+    lines = [line.lstrip("# ").split() for line in rest.splitlines() if line.strip()]
+    cells = [
+        text[cell.start : cell.end].strip() for table in tables for row in table.rows for cell in row.cells
+    ]
+    labels = sum(len(words) <= MAX_LABEL_WORDS for words in lines)
+    # Layout may take a drawing's frame for a table, which is then mostly empty.
+    return (labels >= MIN_LABELS and labels >= MIN_LABEL_SHARE * len(lines) and 10 * labels > len(cells)) or (
+        not lines and cells.count("") > MIN_LABEL_SHARE * len(cells)
+    )
 
 
 def prefers_dollars(document: str, is_quarto: bool) -> bool:

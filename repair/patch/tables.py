@@ -53,8 +53,11 @@ def _row_by_row(seen: Comparison, pair: tables.TablePair, author: str, same_colu
             yield Edit(ours.start, ours.end, _write_row(seen, theirs, table), author)
         elif ours and gone:
             yield from (fill_cell(seen, ours, cell, author) for cell in gone)
-        elif theirs and gone:
-            # Above our header, the rest of the row is already in that header.
+        elif theirs and gone and not last and not table.is_html:
+            # Nothing fits above a pipe table's header, which has the rest of the row already.
+            title = " ".join(_plain(seen, cell) for cell in gone)
+            yield Edit(table.start, table.start, f"{title}\n\n", author)
+        elif theirs and gone and (same_columns or len(gone) > 1):
             cells = [cell for cell in theirs.cells if last or seen.page.words.within(*cell[:2]) in gone]
             yield _add_row(table, last, _write_row(seen, theirs._replace(cells=cells), table), author)
         last = ours or last
@@ -126,8 +129,9 @@ def fill_from_lines(seen: Comparison, gap: range, author: str) -> Edit | None:
         return fill_cell(seen, upper, gap, author)
     if _is_empty(seen, lower.cells[0]):
         return fill_cell(seen, lower, gap, author)
-    text = _plain(seen, gap)
-    return _add_row(table, upper, _row_of([text], table), author)
+    if seen.words.pause(before + 1) < 2 or after != before + 1:  # The text has the cells in another order.
+        return None
+    return _add_row(table, upper, _row_of([_plain(seen, gap)], table), author)
 
 
 def _plain(seen: Comparison, source: range) -> str:

@@ -17,8 +17,10 @@ from repair.records import Kind
 ORDER = 80
 MAX_ASKED = 120
 """Differences of one page that are put to the pixels."""
-MIN_LETTERS = 6
+MIN_LETTERS = 5
 """A shorter word is one slip away from too many others."""
+EDGE = 10
+"""Points."""
 NEAR = 40
 """Characters within which a LaTeX command shows that words are part of a formula."""
 _LATEX = re.compile(r"\\[A-Za-z]{2}|[\^_]\{")
@@ -55,6 +57,12 @@ def _is_certain(seen: Comparison, difference: Difference) -> bool:
     if _is_slip_put_right(seen, difference) or _is_hyphenated(seen, difference):
         return False
     if ours and theirs:
+        written, printed = (
+            "".join(text.keys[ours.start : ours.stop]),
+            "".join(layer.keys[theirs.start : theirs.stop]),
+        )
+        if written == printed or (written.startswith(printed) and _is_cut_short(seen, theirs)):
+            return False
         if _AUTHORS_MARKS.intersection(text.gaps[ours.start]).difference(layer.before(theirs.start)):
             return False
         in_table = block.kind == "table" or seen.table_at(ours.start)
@@ -69,6 +77,16 @@ def _is_certain(seen: Comparison, difference: Difference) -> bool:
         return seen.alignment.lost.issuperset(theirs)
     # Accounts print a currency once for a column, or in a column of its own.
     return difference.is_enclosed or not _CURRENCY.search(seen.text[slice(*difference.span)])
+
+
+def _is_cut_short(seen: Comparison, words: range) -> bool:
+    """Whether the words end a block at the right margin, which may have cut a long address off."""
+    (block, whole), page = seen.page.block_at(words.start), seen.page
+    margin = max(other.box[2] for other in page.blocks)
+    is_open = not page.words.before(words.stop).partition("\n")[0].strip("*_-")
+    return (
+        words.stop == whole.stop and is_open and bool(block.lines) and block.lines[-1].box[2] > margin - EDGE
+    )
 
 
 def _is_in_latex(seen: Comparison, difference: Difference) -> bool:
@@ -107,23 +125,25 @@ def _is_slip_put_right(seen: Comparison, difference: Difference) -> bool:
     if len(theirs) != 1 or len(ours) > 1:
         return False
     printed = keys[theirs.start]
-    if not ours:
-        return (
-            printed.isalpha()
-            and printed in keys[theirs.start - 1 : theirs.start] + keys[theirs.stop : theirs.stop + 1]
-        )
+    if not ours:  # A word typed twice.
+        return printed in seen.words.keys[max(0, ours.start - 1) : ours.start + 1]
     key = seen.words.keys[ours.start]
-    if (
-        len(key) < MIN_LETTERS
-        or not key.isalpha()
-        or OSA.distance(key, printed) > 1
-        or keys.count(printed) > 1
-    ):
+    if len(key) < MIN_LETTERS or not key.isalpha() or OSA.distance(key, printed) > 1 or key[0] != printed[0]:
         return False
-    # Typists drop and swap letters, which models hardly do to a common word.
-    is_typed = len(key) > len(printed) or sorted(key) == sorted(printed)
-    is_inside = (key[0], key[-1]) == (printed[0], printed[-1])
-    return is_inside and (key in keys or (is_typed and seen.words.written(ours.start).islower()))
+    rest = f" {' '.join(other for other in keys if other != printed)} "
+    if f" {key} " in rest:
+        return key[-1] == printed[-1] and keys.count(key) >= keys.count(printed)
+    is_name = seen.words.written(ours.start)[0].isupper() and not seen.words.pause(ours.start)
+    if is_name or keys.count(printed) > 1:
+        return False
+    # Typists drop letters, while models hardly ever add one to a common word.
+    return (len(key) > len(printed) and key[-1] == printed[-1]) or _oddity(key, rest) < _oddity(printed, rest)
+
+
+def _oddity(key: str, others: str) -> int:
+    """How many of the word's strings of letters no other word has."""
+    strings = (f" {key} "[at : at + length] for length in (2, 3, 4) for at in range(len(key) + 3 - length))
+    return sum(string not in others for string in strings)
 
 
 def _is_hyphenated(seen: Comparison, difference: Difference) -> bool:

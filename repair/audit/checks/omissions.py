@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pagereader.blocks import Block
-from pagereader.markdown.extents import enclosing
+from pagereader.markdown.extents import enclosing, overlaps
 from repair.audit.checks.tables import matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.pixels import is_drawn
@@ -18,6 +18,10 @@ MIN_WORDS_ASIDE = 25
 """No header, footer or label is this long."""
 LONG_GAP = 25
 """Words. The short blocks in a gap this long were lost with it, not left out as labels."""
+BESIDE = 6
+"""Characters of space and punctuation between a formula and the words around it."""
+MAX_LABEL = 4
+"""Words of a label in a chart or a drawing."""
 MIN_SYMBOLS = 4
 """A formula with fewer letters and numbers may be a limit or a label that the model wrote elsewhere."""
 MIN_LOST = 0.6
@@ -79,12 +83,15 @@ def _is_content(seen: Comparison, piece: range) -> bool:
 def _matters(seen: Comparison, run: range, piece: range) -> bool:
     block, whole = seen.page.block_at(piece.start)
     keys = seen.page.words.keys
+    if _may_be_in_latex(seen, piece):
+        return False
     if block.kind == "formula":
         return (
             seen.page.is_exact
             and piece == whole
             and len(piece) >= MIN_SYMBOLS
             and not seen.page.may_be_a_label(block)
+            and not _labels_a_figure(seen, whole)
             and _is_lost(seen, list(piece), MIN_LOST_OF_FORMULA)
             and not seen.theirs.facing(run, seen.ours)
         )
@@ -101,6 +108,17 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
     ):
         least = 1
     return len(words) >= least or (least == MIN_WORDS and piece == whole == run and _is_skipped(seen, run))
+
+
+def _may_be_in_latex(seen: Comparison, piece: range) -> bool:
+    """Whether these are only symbols, at a place where the text has a formula."""
+    if (
+        not seen.math
+        or sum(map(is_telling, seen.page.words.keys[piece.start : piece.stop])) >= MIN_WORDS // 2
+    ):
+        return False
+    place = place_of(seen, piece)
+    return overlaps(seen.math, (place - BESIDE, place + BESIDE))
 
 
 def _is_skipped(seen: Comparison, run: range) -> bool:
@@ -142,9 +160,37 @@ def _is_aside(seen: Comparison, piece: range) -> bool:
         or seen.theirs.paired.count(1, whole.start, whole.stop) > len(whole) / 4
     ):
         return False
+    if _labels_a_figure(seen, whole):
+        return True
     if block.kind == "heading":
         return seen.page.is_out_of_line(block.box)
     return seen.page.may_be_furniture(block) or seen.page.may_be_a_label(block)
+
+
+def _labels_a_figure(seen: Comparison, whole: range) -> bool:
+    """Whether only other labels stand between the block and a figure, or the caption below one."""
+    page, block = seen.page, seen.page.block_at(whole.start)[0]
+    is_short = len(whole) <= MAX_LABEL and block.kind in ("paragraph", "heading")
+    if not is_short and block.kind not in ("table", "formula"):
+        return False
+    at = next(number for number, other in enumerate(page.blocks) if other is block)
+    below, above = (
+        next(
+            (
+                other
+                for other in blocks
+                if other.kind in ("figure", "caption") or len(other.text.split()) > MAX_LABEL
+            ),
+            None,
+        )
+        for blocks in (page.blocks[at + 1 :], page.blocks[:at][::-1] if block.kind == "formula" else ())
+    )
+    if below and below.kind == "caption":
+        return not below.text.lstrip("*").casefold().startswith("tab")
+    return any(
+        other and other.kind == "figure"
+        for other in (above, below if is_short and block.kind != "heading" else None)
+    )
 
 
 def _is_lost(seen: Comparison, words: list[int], share: float = MIN_LOST) -> bool:

@@ -142,6 +142,14 @@ DOUBTS = {
         page(FIRST, SECOND, THIRD, images=[(72, 400, 540, 600)]),
         f"{PROSE}\n\n{INVENTED}",
     ),
+    "a chart's label": (
+        page(FIRST, ("heading", "## Blood"), ("caption", "Figure 2: Uptake"), SECOND),
+        f"{FIRST}\n\nFigure 2: Uptake\n\n{SECOND}",
+    ),
+    "symbols beside their LaTeX": (
+        page(FIRST, ("formula", "3(q − 1) + + 1 1"), SECOND),
+        rf"{FIRST} \[\ldots\] {SECOND}",
+    ),
     "a footnote's mark": (page(FIRST.replace("tide", "tide²")), FIRST),
     "a word that moved": (
         page(*BLOCKS),
@@ -162,6 +170,12 @@ def test_a_loop_on_a_row_leaves_no_half_row():
     table = "\n".join(rows)
     looping = "\n".join([*rows[:6], *[rows[5]] * 60])
     assert mended(judged(page(FIRST, ("table", table)), f"{FIRST}\n\n{looping}")) == f"{FIRST}\n\n{table}"
+
+
+def test_no_mend_brings_in_a_glyph_with_no_name():
+    evidence = page(FIRST, SECOND.replace("flood", "\ufffdood"), THIRD, *BLOCKS)
+    text = "\n\n".join([FIRST, THIRD, LETTER])
+    assert "\ufffd" not in mended(judged(evidence, text))
 
 
 WORDS = BODY.split()

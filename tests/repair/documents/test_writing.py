@@ -139,6 +139,21 @@ def test_a_page_that_stays_failed_says_so(before, best, engine, for_training, wr
     )
 
 
+@pytest.mark.parametrize(
+    ("before", "best"),
+    [
+        ("", "R59\n\n11.0K\n\nC38\n\n100PF\n\nAGND\n\nOUT1L\n\nU17"),
+        ("The first page.", "The \ufffdrst page."),
+    ],
+)
+def test_neither_a_drawings_labels_nor_unnamed_glyphs_replace_a_page(before, best):
+    first = Audit("failed", [Finding("omission", "")])
+    assert (
+        text_to_write(2, before, first, Settled(best, Audit("verified"), "", "reader", [], True), False)
+        == before
+    )
+
+
 def test_new_formulas_follow_the_documents_dollar_signs():
     assert prefers_dollars(r"$x$ and $$y$$ and \(z\)", is_quarto=False)
     assert prefers_dollars("No math yet, at $5.", is_quarto=True)
