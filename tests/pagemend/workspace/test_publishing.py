@@ -40,7 +40,7 @@ def test_outputs_stay_inside_and_never_collide(paths):
 @settings(derandomize=True)
 @given(NAMES, st.lists(st.sampled_from(["<!-- page 2 -->", "<!--", "-->", "\n---\n", "x"])).map("".join))
 def test_names_and_text_cannot_pass_for_structure(path, text):
-    row = SimpleNamespace(source="/in", path=path, sha256="0" * 64, pages=2)
+    row = SimpleNamespace(shown_path=f"/in/{path}", sha256="0" * 64, pages=2)
     content = markdown.render(row, pages_of({1: result(text), 2: result("end")}, False))
     assert front_matter(content.decode())["source-pdf"] == f"/in/{path}"
     comments = re.findall(r"<!--.*?-->", content.decode(), re.DOTALL)
