@@ -60,7 +60,8 @@ def summarise(workspace: Workspace) -> Summary:
         pages["pending"] += total if status == "pending" else 0
         partial += with_failures or []
         for row in msgspec.json.decode(tally or "[]"):
-            page_status, engine, was_repaired, count, doubt, is_demoted = [*row, None, False][:6]  # Format 1.
+            row += [None] * (6 - len(row))  # Format 1 has the first four.
+            page_status, engine, was_repaired, count, doubt, is_demoted = row
             pages[page_status] += count * documents
             engines[engine] += count * documents
             doubts[doubt] += count * documents
