@@ -3,23 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
-from statistics import median
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
-from pagereader.boxes import merge_nearby
+from pagereader.boxes import holds_centre
 from pagereader.folding import squeeze
-from pagereader.markdown.extents import Extent
-from pagereader.ocr.legibility import is_read
 from pagereader.ocr.lines import ReadLine
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.doubts import doubts
-from repair.audit.drawn import room_in
 from repair.audit.leftovers import NEAR_MATCH
 from repair.audit.reading import FROM_THE_LAYER, LEGIBLE_SHARE, is_clean
 from repair.audit.scripts import script_of
+from repair.audit.unread import UnreadInk
 
 BY_THEMSELVES = ("marker", "loop", "unbalanced", "refusal", "summary", "leaked_prompt")
 """Faults that a text shows whatever the page says."""
@@ -33,9 +30,12 @@ MOST_LOOKED_AT = 300
 """Letters of the lines around a difference. One that long is no slip of the recogniser's."""
 PASSAGE = 25
 """Letters from which a difference is a passage. Shorter ones need clean print to be judged."""
+SCRAP = 5
+"""Letters, under which a block of its own is a stray mark."""
+PARAGRAPH = 100
+"""Letters. So much legible print is no misreading of a formula or of another script."""
 FEW_WORDS = 12
-MIN_UNREAD = 6
-"""Letters' worth of ink, under which it is dirt or an ornament."""
+"""The most that are looked for one by one elsewhere on the page."""
 OCR_SCRIPTS = ("Latin", "CJK")
 
 
@@ -57,23 +57,18 @@ class Disputes:
     def __init__(self, seen: Comparison) -> None:
         self._seen, self._page, self._reading = seen, seen.page, seen.page.reading
         self._odds, self._is_clean = cache(self._look_again), is_clean(seen.page.lines)
-        layer = seen.page.layer
+        self._ink, layer = UnreadInk(self._reading, seen.theirs), seen.page.layer
         self._has_layer = bool(layer and layer.is_exact and layer.blocks)
 
     def upholds(self, fault: Fault) -> bool:
         """Whether a fault that a check found against the reading is the text's, and not OCR's."""
         if fault.kind in BY_THEMSELVES or (fault.is_gap and not fault.source):
             return True
-        if fault.source and self._is_in_the_layer(fault.source) and fault.kind != "invention":
+        if fault.source and self._page.is_in_the_layer(fault.source) and fault.kind != "invention":
             return True
-        disputes = self._behind(fault)
-        if (
-            fault.source
-            and not self._seen.theirs.paired[fault.source.start]
-            and fault.fix
-            and self._is_misread(fault.span, fault.source)
-        ):
+        if self._would_write_a_misreading(fault):
             return False  # Even amid a passage that is surely missing.
+        disputes = self._behind(fault)
         if fault.is_gap and fault.source:  # What will be put in must itself have been read well.
             return self._is_fit_to_insert(fault.source) and any(map(self._refutes, disputes))
         if not disputes:  # The letters agree. OCR is good at rows and columns, and poor at signs.
@@ -85,7 +80,7 @@ class Disputes:
         seen = self._seen
         if not self._is_clean:
             yield "OCR could not read much of the page, which may be handwritten, worn or in another script"
-        if any(room_in(line.box) >= MIN_UNREAD for line in self._unread):
+        if self._ink.may_be_writing:
             yield "OCR could not read some of the ink, which may be writing or part of a picture"
         if seen.math:
             yield "OCR cannot check a formula"
@@ -95,7 +90,7 @@ class Disputes:
             ):
                 yield self._described(dispute)
         for doubt in doubts(seen):  # Signs, and the words of a text layer, are weighed as on any page.
-            if not (doubt.ours or doubt.theirs) or self._is_in_the_layer(doubt.theirs):
+            if not (doubt.ours or doubt.theirs) or self._page.is_in_the_layer(doubt.theirs):
                 yield doubt.message
 
     def _is_excused(self, dispute: Dispute) -> bool:
@@ -103,7 +98,7 @@ class Disputes:
         seen = self._seen
         ours = [seen.words.keys[word] for word in dispute.ours if not seen.may_be_added(word)]
         theirs = [self._page.words.keys[word] for word in dispute.theirs if not self._may_be_lost(word)]
-        if not (ours or theirs) or self._is_in_the_layer(dispute.theirs):
+        if not (ours or theirs) or self._page.is_in_the_layer(dispute.theirs):
             return True
         words, run = (seen.words, dispute.ours) if ours else (self._page.words, dispute.theirs)
         is_apart = not dispute.is_placed or max(words.pause(run.start), words.pause(run.stop)) >= 2
@@ -173,9 +168,11 @@ class Disputes:
     def _likeness(self, dispute: Dispute) -> float:
         return Indel.normalized_similarity(*self._letters(dispute))
 
-    def _is_misread(self, span: Extent, source: range) -> bool:
-        """Whether the two wordings are alike, and no numbers."""
-        dispute = Dispute(self._seen.words.within(*span), source)
+    def _would_write_a_misreading(self, fault: Fault) -> bool:
+        """Whether its fix swaps words, and no numbers, for ones that are like them."""
+        if not (fault.fix and fault.source) or self._seen.theirs.paired[fault.source.start]:
+            return False
+        dispute = Dispute(self._seen.words.within(*fault.span), fault.source)
         return self._likeness(dispute) >= MISREAD and not "".join(self._letters(dispute)).isdigit()
 
     def _refutes(self, dispute: Dispute) -> bool:
@@ -183,7 +180,9 @@ class Disputes:
         lines = self._lines_at(dispute)
         if not lines and not theirs:  # Amid the text layer, only the drawn lines can excuse it.
             return not self._has_room(dispute, len(ours))
-        if any(map(self._seen.is_reworded, dispute.ours)) or self._is_beyond_ocr(ours, lines):
+        if any(map(self._seen.is_reworded, dispute.ours)) and len(theirs) < len(ours) + PARAGRAPH:
+            return False
+        if self._is_beyond_ocr(ours, lines) and not (self._is_clean and len(theirs) >= PARAGRAPH):
             return False
         if len(ours) > len(theirs) and (
             self._is_elsewhere(dispute) or self._has_room(dispute, len(ours) - len(theirs))
@@ -226,19 +225,21 @@ class Disputes:
     def _lines_at(self, dispute: Dispute) -> list[ReadLine]:
         return [self._reading.lines[number] for number in self._numbers_at(dispute)]
 
-    def _is_in_the_layer(self, words: range) -> bool:
-        owners = self._reading.owners(self._reading.span(words))
-        return self._has_layer and bool(owners) and set(owners) == {FROM_THE_LAYER}
-
     def _legible_share(self, words: range) -> float:
         owners, lines = self._reading.owners(self._reading.span(words)), self._reading.lines
         legible = (self._has_layer if at == FROM_THE_LAYER else lines[at].is_legible for at in owners)
         return sum(legible) / max(1, len(owners))
 
     def _is_fit_to_insert(self, words: range) -> bool:
-        """A paragraph is worth a worn line in it, and a letterhead is not."""
-        is_long = len(self._reading.span(words)) >= 4 * PASSAGE
-        return self._legible_share(words) >= (LEGIBLE_SHARE if is_long else 1)
+        """A paragraph is worth a worn line in it. A logo, a label or a formula is better left out."""
+        letters, (block, whole) = len(self._reading.span(words)), self._page.block_at(words.start)
+        if block.kind == "formula" or (words == whole and letters < SCRAP):
+            return False
+        if self._has_layer and self._page.layer and words == whole:
+            is_required = any(holds_centre(block.box, line) for line in self._page.layer.unread)
+            if letters < PASSAGE or not is_required:
+                return False
+        return self._legible_share(words) >= (LEGIBLE_SHARE if letters >= PARAGRAPH else 1)
 
     def _is_elsewhere(self, dispute: Dispute) -> bool:
         """Whether the reading has our words to spare, as where layout put a column of numbers apart."""
@@ -257,42 +258,15 @@ class Disputes:
         known = {*OCR_SCRIPTS, *(script_of(char) for line in lines if line.language for char in line.text)}
         return any(char.isalpha() and script_of(char) not in known for char in letters)
 
-    @cached_property
-    def _unread(self) -> list[ReadLine]:
-        """Ink that gave no text, or far too little for its length."""
-        return [line for line in self._page.lines if not (line.text and is_read(line.strip, line.text))]
-
-    @cached_property
-    def _unexplained(self) -> list[ReadLine]:
-        """That ink, and the illegible lines that the text reads otherwise."""
-        reading, runs = self._reading, self._seen.theirs.runs()
-        disputed = {at for run in runs for at in reading.owners(reading.span(run))} - {FROM_THE_LAYER}
-        worn = (reading.lines[at] for at in sorted(disputed) if not reading.lines[at].is_legible)
-        return [*self._unread, *(line for line in worn if line not in self._unread)]
-
-    def _room(self, line: ReadLine) -> float:
-        """In letters. A strip that is thicker than the page's lines may be several that ran together."""
-        return room_in(line.box) * max(1, line.strip.thickness / self._usual_thickness) ** 2
-
-    @cached_property
-    def _usual_thickness(self) -> float:
-        return median(line.strip.thickness for line in self._page.lines for _ in line.text or " ")
-
     def _has_room(self, dispute: Dispute, letters: int) -> bool:
-        """Whether ink that OCR could not read may hold that many letters of the text."""
-        words, unread = self._seen.words, self._unexplained
-        is_apart = sum(words.pause(at) >= 2 for at in range(dispute.ours.start, dispute.ours.stop + 1)) > 1
-        if (lines := self._lines_at(dispute)) and dispute.is_placed and not is_apart:
-            unread = [one for one in unread if any(_is_beside(one, line) for line in lines)]
-            if (
-                len(lines) == 1 and not dispute.theirs and lines[0] not in unread
-            ):  # Inside a line, it could only be a word that was written in above.
-                return any(self._room(line) >= letters for line in unread)
-        return 2 * sum(self._room(line) for line in unread) >= letters
-
-
-def _is_beside(one: ReadLine, other: ReadLine) -> bool:
-    return len(merge_nearby([one.box, other.box], 2 * other.strip.thickness)) == 1
+        """Whole lines of the text may come from anywhere on the page, and other words only from nearby."""
+        run, lines = dispute.ours, self._lines_at(dispute)
+        has_lines = sum(self._seen.words.pause(at) >= 2 for at in range(run.start, run.stop + 1)) > 1
+        if has_lines or not dispute.is_placed:
+            return self._ink.may_hold(letters)
+        if len(lines) == 1 and not dispute.theirs:
+            return self._ink.may_add_to(lines[0], letters)
+        return self._ink.may_hold(letters, lines)
 
 
 def _overlap(one: range, other: range) -> bool:

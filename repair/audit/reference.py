@@ -17,7 +17,7 @@ from pagereader.markdown.writing import write_block
 from pagereader.ocr.lines import ReadLine
 from pagereader.ocr.second_look import SecondLook
 from pagereader.ocr.strips import is_long
-from repair.audit.reading import Reading, is_clean
+from repair.audit.reading import FROM_THE_LAYER, Reading, is_clean
 from repair.audit.words import Words
 from repair.records import Answer
 
@@ -94,6 +94,13 @@ class Reference:
     @cached_property
     def reading(self) -> Reading:
         return Reading(self.words, self.lines)
+
+    def is_in_the_layer(self, words: range) -> bool:
+        """Whether these words, of which there are some, are the PDF's own and not OCR's."""
+        if not self.layer:
+            return bool(words)
+        owners = set(self.reading.owners(self.reading.span(words)))
+        return self.layer.is_exact and bool(self.layer.blocks) and owners == {FROM_THE_LAYER}
 
     @cached_property
     def _written(self) -> list[str]:

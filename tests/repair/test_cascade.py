@@ -46,7 +46,7 @@ def test_an_empty_answer_is_retried_only_where_the_layer_falls_short():
 
 
 def test_a_few_drawn_words_are_patched_in_and_the_rest_is_kept():
-    evidence = page(FIRST, SECOND, THIRD, unread=[(72, 400, 200, 412), (72, 420, 200, 432)])
+    evidence = page(FIRST, SECOND, THIRD, unread=[(72, 256, 310, 268)])
     drawn = "Estuary Conservancy, founded near Longstone"
     settled, _ = run_cascade(evidence, f"**{PROSE}**", {"ocr": [f"{PROSE}\n\n{drawn}"]})
     assert (settled.text, settled.audit.findings) == (f"**{PROSE}**\n\n{drawn}", [])

@@ -157,6 +157,7 @@ def test_drawn_lines_on_a_born_digital_page_are_checked(tmp_path):
         (PROSE + f" {REFRAIN}" * 20, "loop"),
         (PROSE + " Volunteers count them from the old bridge every spring.", "duplicate"),
         ("The image shows a page about an estuary.", "summary"),
+        (PROSE.replace(SECOND, "Ил из верхней долины сузил главный канал на много метров. " * 2), "omission"),
         ("", "empty"),
     ],
 )
@@ -192,6 +193,12 @@ def test_a_title_in_large_type_is_no_running_head(tmp_path):
         write(tmp_path / "a.pdf", image(photograph(text([title], 695, size=15), text(LINES, 650))))
     )
     assert title in scanned.settle(TEXT).text
+
+
+def test_a_drawn_logo_beside_a_text_layer_is_not_put_in():
+    evidence = page(FIRST, SECOND, THIRD, unread=[(72, 256, 170, 268)])
+    reading = ocr_answer(evidence, f"{PROSE}\n\nSea to sea co op ltd")
+    assert audit(evidence, Answer(PROSE), VLM, reading).status == "unverified"
 
 
 def test_a_refrain_that_the_scan_has_room_for_is_no_loop():
