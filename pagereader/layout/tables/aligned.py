@@ -70,7 +70,10 @@ def _is_data(row: list[Cell]) -> bool:
     """Years and counts may head columns. Fractions and amounts do not."""
     figures = [cell.text for cell in row[1:] if cell.is_number]
     return (
-        row[0].column == 0 and 2 * len(figures) >= len(row) - 1 > 0 and not all(map(str.isdecimal, figures))
+        not (row[0].column and row[0].is_number)
+        and (row[0].column == 0 or len(figures) > 2)
+        and 2 * len(figures) >= len(row) - 1 > 0
+        and not all(map(str.isdecimal, figures))
     )
 
 

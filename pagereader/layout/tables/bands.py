@@ -10,7 +10,7 @@ from pagereader.layout.parts import TextLine, rows_of
 from pagereader.layout.patterns import CAPTION
 from pagereader.layout.tables.phrases import is_justified, phrases
 
-PADDING = 1.5  # Ems between a rule and the text that it belongs with.
+PADDING, MAX_PADDING = 1.5, 2.4  # Ems between a rule and the text that it belongs with.
 SAME_WIDTH = 5.0  # Points by which the ends of one table's rules differ.
 MIN_WIDTH = 40.0
 LONG_BAND = 12  # Rows of text. Two rules with more between them may be a page's.
@@ -70,9 +70,9 @@ def _rows_of_cells(lines: list[TextLine], box: Box, prose: Container[TextLine]) 
     end = min(lasts, default=right - (right - left) / 4)
     wide = sum(row[-1].right > end for row in flush if row not in cellular)
     if not cellular or (len(cellular) == 1 and len(rows[0]) == 1 and wide):
-        return 0 if len(rows) <= 2 and margin < PADDING and wide < 2 else None
+        return 0 if len(rows) <= (2 if wide else 4) and margin < PADDING and wide < 2 else None
     is_text = wide > max(1, len(cellular) / 2) or (wide and len(flush) > 4 * len(cellular))
-    return None if is_text or margin > 3 * PADDING else len(cellular)
+    return None if is_text or margin > (MAX_PADDING if len(rows) > 2 else 2 * MAX_PADDING) else len(cellular)
 
 
 def _has_cells(row: list[TextLine], prose: Container[TextLine]) -> bool:

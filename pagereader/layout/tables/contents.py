@@ -23,7 +23,8 @@ def contents_entries(lines: list[TextLine]) -> list[Part]:
         return []
     has_leaders = 2 * sum(bool(LEADER.search(text)) for text in texts) > len(entries)
     has_headings = not found[0] and len(rows[0]) > 1 and not texts[0].lower().endswith(("page", "pages"))
-    if not has_leaders and (has_headings or any(len(row) > 3 for row in rows)):
+    is_rising = len(entries) > 2 and 2 * len({entry["page"] for entry in entries}) > len(entries)
+    if not has_leaders and (has_headings or not is_rising or any(len(row) > 3 for row in rows)):
         return []
     groups: list[list[TextLine]] = []
     for at, row in enumerate(rows):

@@ -1,13 +1,15 @@
 """The rows just above and below a table that keep to its columns: headings, totals and wrapped ends."""
 
 from collections.abc import Container
+from itertools import pairwise
+from statistics import median
 from typing import Literal
 
 from pagereader.boxes import enclose
 from pagereader.layout.parts import TextLine, rows_of, usual_size
 from pagereader.layout.patterns import CAPTION
 from pagereader.layout.tables.grid import Grid, Rules
-from pagereader.layout.tables.phrases import is_justified, phrase_rows
+from pagereader.layout.tables.phrases import is_justified, phrase_rows, phrases
 
 Fit = Literal["row", "label", "none"]
 """A `label` belongs to the table only if a row lies beyond it."""
@@ -29,7 +31,20 @@ class Fringe:
             columns[cell.column] = min(start, cell.left), max(end, cell.right)
         self._columns = sorted(columns.values()) or [self._box[::2]]
         left, right = self._box[0] + self._size, self._box[2] - self._size
-        self._rules = [y for start, y, end, _ in rules.floors if start < left and end > right]
+        ruled = [
+            rule
+            for rule in rules.within(self._box, 2 * self._size).floors
+            if rule[0] < left and rule[2] > right
+        ]
+        self._rules = [
+            y
+            for start, y, end, _ in rules.floors
+            if start < right and end > left and 2 * (end - start) > right - left
+        ]
+        self._extent = enclose([self._box, *ruled])[::2] if len(ruled) > 1 else self._box[::2]
+        rows = rows_of(own)
+        spaces = [(lower[0].top - upper[0].bottom) / self._size for upper, lower in pairwise(rows)]
+        self._reach = max(MAX_GAP, median(spaces or [0]) + MAX_GAP / 2)
 
     def among(self, lines: list[TextLine]) -> list[TextLine]:
         left, top, right, bottom = self._box
@@ -49,6 +64,8 @@ class Fringe:
                     found.pop()  # It is the caption's last line.
                 break
             fit = self._fit(row, gap, upward)
+            if fit == "row" and labels and len(row) == 1 and len(phrases(row[0])) == 1:
+                fit = "label"
             if fit == "none" or (fit == "label" and len(labels) > 1):
                 break
             labels.append(row)
@@ -59,9 +76,13 @@ class Fringe:
 
     def _fit(self, row: list[TextLine], gap: tuple[float, float], upward: bool) -> Fit:
         size, space = self._size, (gap[1] - gap[0]) / self._size
-        overhang = max(self._box[0] - row[0].left, row[-1].right - self._box[2]) / size
+        overhang = max(self._extent[0] - row[0].left, row[-1].right - self._extent[1]) / size
         is_alike = row[0].measured or SMALLER * size < usual_size(row) < LARGER * size
-        if space > MAX_GAP or overhang > REACH_ASIDE or not is_alike or is_justified(row):
+        if space > self._reach or overhang > REACH_ASIDE or not is_alike:
+            return "none"
+        rules = [y for y in self._rules if gap[0] - 1 < y < gap[1] + 1]
+        is_other_table = rules and max(rules) - min(rules) > WRAP_GAP * size
+        if is_other_table or (len(row) > 1 and is_justified(row)):
             return "none"
         pieces = [piece for own in phrase_rows(row) for piece in own]
         astride = sum(
@@ -73,7 +94,7 @@ class Fringe:
         if len(pieces) > 1:
             is_row = len(pieces) <= len(self._columns) < 2 * len(pieces) and 3 * astride <= len(pieces)
             return "row" if is_row or (is_heading and len(row) > 1) else "none"
-        is_ruled_off = any(gap[0] - 1 < y < gap[1] + 1 for y in self._rules)
+        is_ruled_off = bool(rules)
         if is_heading and not is_ruled_off and len(row[0].text) <= MAX_HEADING:
             return "row"
         is_wrapped = (

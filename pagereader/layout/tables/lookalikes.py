@@ -1,5 +1,6 @@
 """Tells tables from charts, lists, formulas, code and columns of prose, which line up too."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container
 from itertools import pairwise
@@ -23,6 +24,7 @@ MIN_ALIGNED, WELL_ALIGNED = 0.6, 0.85
 MIN_RECORDS = 3
 LONG_CELL = 24  # Characters. A newspaper's column has more to a line.
 OPERATORS = ("+", "=", "≤", "≥", "≈", "×")
+NOTE_LABEL = re.compile(r"(?i)(?:notes?|sources?|nb):")
 MIN_BARS = 3
 STROKE = 2.5  # Ems. A tick or an icon in a cell is smaller.
 BACKGROUND = 0.7  # Of the page.
@@ -51,7 +53,8 @@ class Candidate:
     def verdict(self, is_ruled: bool) -> Verdict:
         if min(len(self._columns), self._records) < 2 or self._is_running_text():
             return "other"
-        if not self._is_regular and is_drawn_over(self._lines, self._sheet):
+        is_plain = self._is_regular or (self._is_drawn_by_rows() and self._has_wording())
+        if not is_plain and is_drawn_over(self._lines, self._sheet):
             return "other"
         if is_ruled:
             return self._between_rules()
@@ -82,7 +85,9 @@ class Candidate:
         if self._aligned < MIN_ALIGNED or (self._aligned < WELL_ALIGNED and self._grid.filled < 1):
             return "other"
         # Some programs draw a page's columns line by line, but then no cell has two lines.
-        is_wrapped = any(len(cell.lines) > 1 for cell in self._grid.cells) and not self._grid.guessed
+        is_wrapped = any(cell.is_wrapped for cell in self._grid.cells) and (
+            width > 2 or not self._grid.guessed
+        )
         return "likely" if is_wrapped or not all(map(_is_long, self._columns)) else "other"
 
     def _by_places(self) -> Verdict:
@@ -111,8 +116,18 @@ class Candidate:
         returns = sum(next_[1] < last[1] and next_[2] > last[2] for last, next_ in pairwise(pen))
         return 2 * returns >= self._records - 1
 
+    def _has_wording(self) -> bool:
+        """Whether it has sentences in good order, as a slide's table over a backdrop has and no chart."""
+        is_orderly = self._aligned >= WELL_ALIGNED and self._grid.filled > WELL_FILLED
+        return is_orderly and self._records > MIN_RECORDS and any(map(_is_long, self._columns))
+
     def _is_running_text(self) -> bool:
         """Columns of the page, cut into rows, start in the middle of their sentences."""
+        cells = self._grid.cells
+        if 5 * sum(cell.text[-1] in ",;" for cell in cells) > 2 * len(cells):
+            return True
+        if self._grid.guessed and all(cell.text[0].islower() for cell in cells):
+            return True
         return all(
             _is_long(column) and 3 * sum(cell.text[0].islower() for cell in column) > len(column)
             for column in self._columns
@@ -122,7 +137,8 @@ class Candidate:
         """Bullets, labels or the numbers of notes, each before its text."""
         labels = [10 * sum(map(_is_label, column)) > 7 * len(column) for column in self._columns]
         in_columns = labels == [True, False] * (len(labels) // 2) and all(map(_is_long, self._columns[1::2]))
-        return all(labels[:-1]) or in_columns
+        are_notes = len(labels) == 2 and any(NOTE_LABEL.fullmatch(cell.text) for cell in self._columns[0])
+        return all(labels[:-1]) or in_columns or are_notes
 
     def _is_code(self) -> bool:
         is_typed = all(line.fixed_width for line in self._lines)

@@ -13,7 +13,8 @@ from pagereader.layout.tables.phrases import WORD_SPACE, is_justified, phrases
 
 # In ems.
 ROW_REACH = 2.0  # White space between rows; a sub-heading's line fits in it.
-CELL_LEAD = 1.8
+COLUMN_REACH = 3.0  # The same, between cells that stand in line.
+CELL_LEAD = 2.0
 MAX_CELL_HEIGHT = 14
 NEARBY = 24  # Cells, in the order of drawing.
 
@@ -33,17 +34,19 @@ def drawn_across(lines: list[TextLine], size: float) -> list[Box]:
             steps.append((enclose([own.box for own in (lines[at - 1], *cell)]), line, not is_tall))
         if last := _last_cell(line):
             steps.append((line.box, last, False))
-    # The pen also goes up to the page's next column, and a line may have one wide space, but not in line.
-    boxes = [
-        box
-        for at, (box, line, is_sure) in enumerate(steps)
-        if is_sure
-        or any(
-            other is not line and in_line(line.left, line.right, other.left, other.right, line.size)
-            for _, other, _ in steps[max(0, at - NEARBY) : at + NEARBY]
-        )
-    ]
+    boxes = []
+    for at, (box, line, is_sure) in enumerate(steps):
+        near = steps[max(0, at - NEARBY) : at + NEARBY]
+        column = [own for own, other, _ in near if other is not line and _in_line(line, other)]
+        # The pen also goes up to the page's next column, and a line may have one wide space, but not in line.
+        if is_sure or column:
+            above = [own[3] for own in column if 0 < box[1] - own[3] < COLUMN_REACH * line.size]
+            boxes.append((box[0], max(above, default=box[1]), box[2], box[3]))
     return _gathered(boxes, size)
+
+
+def _in_line(line: TextLine, other: TextLine) -> bool:
+    return in_line(line.left, line.right, other.left, other.right, line.size)
 
 
 def _stretched_words(lines: list[TextLine]) -> set[TextLine]:

@@ -101,12 +101,26 @@ def ruled_grid(lines: list[TextLine], frame: Box, rules: Rules) -> Grid | None:
         or 3 * broken > len(filled)
     ):
         return None
+    filled = sorted(
+        (own for cell in filled for own in _by_rows(cell, ys)), key=lambda own: (own.row, own.column)
+    )
     first, last = filled[0], filled[-1]
     if first.columns == width and (CAPTION.match(first.lines[0].text) or TITLE.match(first.text)):
         filled.remove(first)
     if last.columns == width > 1 and NOTE.match(last.text):
         filled.remove(last)
     return Grid(filled, filled[0].row + 1, guessed=bool(astride or broken))
+
+
+def _by_rows(cell: Cell, ys: list[float]) -> list[Cell]:
+    """A column that the rules leave out is one tall box, with a label in each row."""
+    rows = [bisect_right(ys, line.middle, 1, len(ys) - 1) - 1 for line in cell.lines]
+    is_column = len(set(rows)) == len(rows) > max(MAX_WRAPPED - 1, (1 - FEW) * cell.rows)
+    if not is_column or 3 * sum(line.text[0].islower() for line in cell.lines) > len(rows):
+        return [cell]
+    return [
+        Cell(row, cell.column, [line], 1, cell.columns) for row, line in zip(rows, cell.lines, strict=True)
+    ]
 
 
 def _is_whole(cell: Cell, width: int, height: int, walled: Closed, floored: Closed) -> bool:

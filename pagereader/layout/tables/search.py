@@ -27,6 +27,7 @@ MAX_REGIONS = 40
 MIN_LINES = 3
 MAX_LINES = 4_000  # In one table. More are the labels of a map.
 SHORT = 30  # Characters.
+FORM_ROWS = 8
 SPARSE = 0.7  # Of a grid's boxes. A chart's lines or a diagram's close in fewer that hold text.
 ADJOINING = 1.2  # Ems from a frame to rows that it does not close in.
 
@@ -72,7 +73,10 @@ class Search:
         for lattice in found[:MAX_REGIONS]:
             left, _, right, _ = frame = enclose(lattice.floors + lattice.walls)
             inside = self._inside(frame)
-            if len(inside) < MIN_LINES or not (grid := ruled_grid(inside, frame, lattice)):
+            if len(inside) < MIN_LINES:
+                continue
+            if not (grid := ruled_grid(inside, frame, lattice)):
+                self._unclear += inside if self._is_form(inside, lattice) else []
                 continue
             _, top, _, bottom = enclose([line.box for cell in grid.cells for line in cell.lines])
             inside = [line for line in inside if top <= line.middle <= bottom]
@@ -86,11 +90,17 @@ class Search:
             elif max(len(cell.lines) for cell in grid.cells) <= MIN_LINES < grid.height:
                 self._take(inside, [table_of(inside, grid._replace(guessed=True), self._joiner)])
 
+    def _is_form(self, lines: list[TextLine], rules: Rules) -> bool:
+        """Many phrases among many rules, though those make no grid."""
+        count = min(len(rules.floors), sum(len(line.text) >= SHORT for line in lines))
+        return count >= FORM_ROWS and len(rules.walls) > 2 and not is_drawn_over(lines, self._sheet)
+
     def _is_lone_row(self, frame: Box, grid: Grid) -> bool:
         """A table's head at the foot of a page, or its last row overleaf."""
         adjoin = all(last.across.stop == cell.column for last, cell in pairwise(grid.cells))
         is_short = all(len(cell.lines) <= MIN_LINES for cell in grid.cells)
-        if grid.width < 3 or grid.guessed or not (adjoin and is_short):
+        is_apart = len(self._drawn.within(frame, 4 * self._size).floors) <= 3
+        if grid.width < 3 or grid.guessed or not (adjoin and is_short and is_apart):
             return False
         above = [line for line in self._all if line.middle < frame[1]]
         below = [line for line in self._all if line.middle > frame[3]]

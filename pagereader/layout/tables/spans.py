@@ -101,7 +101,10 @@ class ColumnSpans:
 
     def _heads_section(self, cell: Cell) -> bool:
         below = self._rows[cell.row + 1 : cell.row + 2]
-        return self._is_ruled_off(cell) and not (below and below[0][0].column)
+        is_boxed = bool(below) and self._is_ruled_off(below[0][0])
+        peers = [row[0] for row in self._rows[self._head :] if len(row) == 1 and not row[0].column]
+        is_usual = is_boxed or all(map(self._is_ruled_off, peers[:NEAR]))
+        return self._is_ruled_off(cell) and is_usual and not (below and below[0][0].column)
 
     def _is_flush(self, cell: Cell) -> bool:
         """Whether it stands as another cell of its column does."""

@@ -340,3 +340,31 @@ def test_no_word_is_lost_or_doubled_however_the_text_lies(page, seed):
     )
     page.read()
     assert sorted(re.findall(r"\d{3}\.5", " ".join(block.text for block in page.blocks))) == written
+
+
+def test_labels_that_the_rules_leave_out_keep_their_rows(page):
+    rows = [*FIGURES, ["Leith", "3", "2.75"]]
+    page.rows(rows)
+    page.rules(208, 288)
+    page.rules(224, 240, 256, 272, left=195)
+    page.walls(95, 195, 295, 380, top=208, bottom=288)
+    assert page.read()[0][0].rows == rows
+
+
+def test_a_head_over_the_first_rule_and_a_wrapped_end_belong_to_the_table(page):
+    rows = [*FIGURES[:3], ["Cork", "7", "Paid each year\nby all the owners"]]
+    page.lines(["[In crowns]"], 210, 180)
+    page.rows(rows)
+    page.rules(224, 240, 256)
+    assert page.read()[0][0].rows == unwrapped(rows)
+
+
+def test_the_panels_of_a_cover_are_no_table(page):
+    text = textwrap.wrap(paragraphs(2)[0], 40)
+    page.lines(text, 100, 220)
+    page.lines(["Harbour", "Trust"], 305, 220)
+    page.lines(["Annual", "report"], 305, 300)
+    page.rules(208, 360)
+    page.rules(280, left=300)
+    page.walls(95, 300, 380, top=208, bottom=360)
+    assert page.read()[0] == []
