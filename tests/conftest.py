@@ -1,4 +1,6 @@
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +31,11 @@ def sealed_environment(tmp_path_factory):
         }.items():
             patch.setenv(name, str(value))
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_cached_answers(sealed_environment):
+    shutil.rmtree(Path(os.environ["XDG_CACHE_HOME"], "pagemend/answers"), ignore_errors=True)
 
 
 @pytest.fixture
