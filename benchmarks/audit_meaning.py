@@ -8,6 +8,7 @@ import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -21,7 +22,9 @@ from pagereader.markdown.math import find_math
 from pagereader.markdown.parsing import find_images
 from pagereader.running_text import mark_running_text
 from repair.audit.reference import Reference
+from repair.audit.signs import plain_signs
 from repair.audit.verdict import Verdict
+from repair.audit.words import Words
 from repair.documents.excerpt import Excerpt
 from repair.documents.printed import PrintedPage
 from repair.documents.recovery import recover_parts
@@ -58,6 +61,12 @@ class Page(NamedTuple):
     text: str
 
 
+class Plant(NamedTuple):
+    kind: str
+    place: re.Match[str]
+    new: str
+
+
 def read_pages(pdf: Path, truth: Path) -> Iterator[Page]:
     """The pages that have a trusted layer, each with its share of the true text."""
     refs = [PageRef(str(pdf), number + 1) for number in range(len(pypdfium2.PdfDocument(pdf)))]
@@ -70,27 +79,36 @@ def read_pages(pdf: Path, truth: Path) -> Iterator[Page]:
 
 
 def places(page: Page, pattern: str) -> list[re.Match[str]]:
-    text = page.text
+    """In lines that the page prints: the true text has all its footnotes at its end."""
+    text, printed = page.text, " ".join(Reference.of(page.evidence).words.keys)
     unprinted = [find_math(text), find_images(text), [found.span() for found in _UNPRINTED.finditer(text)]]
-    found = re.finditer(pattern, text)
-    return [match for match in found if not any(overlaps(extents, match.span()) for extents in unprinted)]
+
+    def is_printed(match: re.Match[str]) -> bool:
+        line = text[: match.start()].rpartition("\n")[2] + text[match.start() :].partition("\n")[0]
+        keys = Words(line).keys
+        pairs = [f"{one} {other}" in printed for one, other in pairwise(keys)]
+        return 2 * sum(pairs) >= len(pairs) and not any(overlaps(each, match.span()) for each in unprinted)
+
+    return list(filter(is_printed, re.finditer(pattern, text)))
 
 
 def mended(verdict: Verdict) -> str:
     draft, verdict = clean(Draft([(verdict.answer.text, EXTERNAL.name)]), verdict)
-    return "".join(patch(draft, verdict, Donors(verdict.page, [], "reader", False))[0].text.split())
+    text = patch(draft, verdict, Donors(verdict.page, [], "reader", False))[0].text
+    return plain_signs("".join(text.split()))
 
 
-def try_change(page: Page, match: re.Match[str], new: str) -> tuple[bool, bool]:
-    """Whether it gets a finding that the true text does not, and whether both texts then end the same."""
+def try_changes(page: Page, plants: list[Plant]) -> Iterator[tuple[bool, bool]]:
+    """For each, whether it gets a finding that the true text does not, and whether both then end the same."""
     reference = Reference.of(page.evidence, page.ref)
-    changed = page.text[: match.start()] + new + page.text[match.end() :]
-    before, after = (Verdict(reference, Answer(text), EXTERNAL) for text in (page.text, changed))
-    found = Counter(fault.message for fault in after.faults) - Counter(
-        fault.message for fault in before.faults
-    )
-    same = str.maketrans("−–", "--")
-    return bool(found), bool(found) and mended(before).translate(same) == mended(after).translate(same)
+    before = Verdict(reference, Answer(page.text), EXTERNAL)
+    known, ending = Counter(fault.message for fault in before.faults), mended(before)
+    for _, match, new in plants:
+        after = Verdict(
+            reference, Answer(page.text[: match.start()] + new + page.text[match.end() :]), EXTERNAL
+        )
+        is_found = bool(Counter(fault.message for fault in after.faults) - known)
+        yield is_found, is_found and mended(after) == ending
 
 
 def main() -> None:
@@ -103,18 +121,23 @@ def main() -> None:
     pdfs = sorted(pdf for name in arguments.only for pdf in (arguments.folder / "pdfs").glob(name))
     pages = [page for pdf in pdfs for page in read_pages(pdf, arguments.folder / "truth" / f"{pdf.stem}.md")]
     print(f"{len(pages)} pages of {len(pdfs)} documents")
+    plants: list[list[Plant]] = [[] for _ in pages]
     for kind, (pattern, change) in CHANGES.items():
         chance = Random(kind)
-        choices = [(page, match) for page in pages for match in places(page, pattern)]
-        plants, found, right = chance.sample(choices, min(len(choices), arguments.plants)), 0, 0
-        for page, match in plants:
-            is_found, is_mended = try_change(page, match, change(match[0], chance))
-            found, right = found + is_found, right + is_mended
+        choices = [(number, match) for number, page in enumerate(pages) for match in places(page, pattern)]
+        for number, match in chance.sample(choices, min(len(choices), arguments.plants)):
+            plants[number].append(Plant(kind, match, change(match[0], chance)))
+    results: dict[str, list[tuple[bool, bool]]] = {kind: [] for kind in CHANGES}
+    for page, own in ((page, own) for page, own in zip(pages, plants, strict=True) if own):
+        for (kind, match, _), (is_found, is_mended) in zip(own, try_changes(page, own), strict=True):
+            results[kind].append((is_found, is_mended))
             if arguments.missed and not is_mended:
                 around = page.text[max(0, match.start() - 30) : match.end() + 30]
                 place = f"{Path(page.ref.file).name}:{page.ref.number}"
-                print(f"  {'not mended' if is_found else 'not found'} {place} {around!r}")
-        print(f"{kind:14} of {len(plants):3}: found {found:3}, mended {right:3}", flush=True)
+                print(f"{kind}, {'not mended' if is_found else 'not found'}: {place} {around!r}")
+    for kind, tried in results.items():
+        found, right = (sum(each[column] for each in tried) for column in (0, 1))
+        print(f"{kind:14} of {len(tried):3}: found {found:3}, mended {right:3}")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from pagereader.markdown.extents import Extent, enclosing
 from pagereader.markdown.math import find_math
 from pagereader.markdown.parsing import find_images
 from pagereader.markdown.tables import Row, Table, find_tables, flatten
-from repair.audit.alignment import Alignment
-from repair.audit.differences import Difference, find_differences
+from repair.audit.alignment import Alignment, Side
+from repair.audit.differences import MAX_WORDS, Difference, find_differences
 from repair.audit.drawn import Drawn
 from repair.audit.pixels import Shows, shown
 from repair.audit.reference import Reference
@@ -86,11 +86,23 @@ class Comparison:
 
     @cached_property
     def spare(self) -> tuple[Counter[str], Counter[str]]:
-        """The words that the text has more of than the layer, letter for letter, and the reverse."""
-        ours = Counter(self.words.keys[word] for run in self.ours.runs() for word in run)
-        lost = (word for run in self.theirs.runs() for word in run if not self.may_be_lost(word))
-        theirs = Counter(self.page.words.keys[word] for word in lost)
-        return ours - theirs, theirs - ours
+        """The words that the text has more of than the layer, letter for letter, and the reverse.
+
+        A whole passage that one side lacks does not account for a word that the other has to spare.
+        """
+        ours, theirs, our_strays, their_strays = (Counter[str]() for _ in range(4))
+        for side, every, strays in ((self.ours, ours, our_strays), (self.theirs, theirs, their_strays)):
+            for run in side.runs():
+                keys = [
+                    side.words.keys[word] for word in run if side is self.ours or not self.may_be_lost(word)
+                ]
+                every.update(keys)
+                strays.update(keys if len(keys) <= MAX_WORDS or self._is_scrambled(side, run) else ())
+        return ours - their_strays, theirs - our_strays
+
+    def _is_scrambled(self, side: Side, run: range) -> bool:
+        unexplained = self.alignment.added if side is self.ours else self.alignment.lost
+        return 2 * sum(word in unexplained for word in run) < len(run)
 
     def may_be_lost(self, word: int) -> bool:
         """Whether a good conversion may lack this word of the layer."""

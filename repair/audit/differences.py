@@ -42,14 +42,14 @@ def find_differences(alignment: Alignment) -> Iterator[Difference]:
     return _Finder(alignment).differences()
 
 
-def is_break(words: Words, index: int) -> bool:
+def _is_break(words: Words, index: int) -> bool:
     """Whether a line or a cell ends ahead of the word."""
     return index in (0, len(words)) or bool(_BREAK.search(words.before(index)))
 
 
 def units(words: Words, run: range) -> list[range]:
     """The run, split at breaks. Its first part follows the word before, and its last leads to the next."""
-    cuts = [at for at in range(run.start, run.stop + 1) if is_break(words, at)]
+    cuts = [at for at in range(run.start, run.stop + 1) if _is_break(words, at)]
     return [range(*ends) for ends in zip([run.start, *cuts], [*cuts, run.stop], strict=True)]
 
 
@@ -91,11 +91,11 @@ class _Finder:
         mine, printed = ([part for part in parts[1:-1] if part] for parts in (ours, theirs))
         if len(mine) == len(printed) or (len(mine) == 1 and facing.start == 0 and printed):
             for one, other in zip(mine[::-1], printed[::-1], strict=False):
-                if _is_cell(self.text, one) or self._is_same_form(one, other):
+                if is_cell(self.text, one) or self._is_same_form(one, other):
                     yield from self._of_whole_units(one, other)
         elif not facing and facing.start:
             place = (self.layer.ends[facing.start - 1],) * 2
-            for cell in (part for part in mine if _is_cell(self.text, part)):
+            for cell in (part for part in mine if is_cell(self.text, part)):
                 edit = self.text.clinging(cell), ""
                 yield Difference(cell, facing, facing.start - 1, self.text.span(cell), place, edit, False)
 
@@ -224,7 +224,7 @@ class _Finder:
             at, facing = word + step, other + step
             if 0 <= at < len(self.text) and 0 <= facing < len(self.layer) and is_number(self.text.keys[at]):
                 in_cells = all(
-                    _is_cell(words, range(index, index + 1))
+                    is_cell(words, range(index, index + 1))
                     for words, index in ((self.text, at), (self.layer, facing))
                 )
                 bracket = ")" if step else "("
@@ -242,7 +242,7 @@ def _padded(words: Words, index: int) -> str:
     return words.gaps[index] if index else f"\n{words.gaps[0]}"
 
 
-def _is_cell(words: Words, run: range) -> bool:
+def is_cell(words: Words, run: range) -> bool:
     return all(_CELL_EDGE.search(words.before(at)) for at in (run.start, run.stop))
 
 

@@ -31,7 +31,8 @@ def shown(page: Reference, anchor: int, printed: Extent, written: str) -> Shows:
 
     A reading of the line takes a side only if it agrees with that side wherever the two differ.
     """
-    if page.second_look is None or page.lines:  # On a scan, `Disputes` looks again at each fault.
+    # Where OCR wrote the page's words, `Disputes` looks again at each fault.
+    if page.second_look is None or not page.is_in_the_layer(range(anchor, anchor + 1)):
         return "layer"
     block, whole = page.block_at(anchor)
     start, end = page.words.clinging(whole)
@@ -56,7 +57,17 @@ def shown(page: Reference, anchor: int, printed: Extent, written: str) -> Shows:
     reading = _read(page, block.lines[first : last + 1])
     if reading is None:
         return "unclear"
-    layer, text, read = map(_essence, (head + inside + tail, head + _comparable(written) + tail, reading))
+    wordings = [
+        _MERE_PUNCTUATION.sub("", each)
+        for each in (head + inside + tail, head + _comparable(written) + tail, reading)
+    ]
+    if _side(*wordings) == "layer":
+        return "layer"
+    # OCR is no judge of "O" against "0": such a slip neither clears the text nor spoils a reading.
+    return _side(*(each.translate(_LOOK_ALIKES) for each in wordings))
+
+
+def _side(layer: str, text: str, read: str) -> Shows:
     apart = Levenshtein.distance(layer, text)
     lead = Levenshtein.distance(read, text) - Levenshtein.distance(read, layer)
     if not apart or abs(lead) < apart or not read:
@@ -98,8 +109,3 @@ def _with_margins(box: Box) -> Box:
 
 def _comparable(text: str) -> str:
     return "".join(char if char in _KEPT else fold(char) for char in plain_signs(text))
-
-
-def _essence(text: str) -> str:
-    """Without what OCR does not tell apart."""
-    return _MERE_PUNCTUATION.sub("", text).translate(_LOOK_ALIKES)

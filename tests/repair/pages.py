@@ -68,7 +68,7 @@ def page(*blocks, layer="trusted", **fields):
     return Evidence("key", 612, 792, layer, blocks=made, **fields)
 
 
-def scan(text, sampled=True):
+def scan(text):
     return page(layer="absent", unread=[line.box for line in _lines(text, 260)])
 
 

@@ -10,7 +10,7 @@ from pagereader.boxes import enclose
 from pagereader.markdown.extents import enclosing, overlaps
 from repair.audit.checks import omissions
 from repair.audit.comparison import Comparison, Fault, quote_text
-from repair.audit.differences import Difference, is_break
+from repair.audit.differences import Difference, is_cell
 from repair.audit.words import is_number
 from repair.records import Kind
 
@@ -57,26 +57,33 @@ def _is_certain(seen: Comparison, difference: Difference) -> bool:
     if _is_slip_put_right(seen, difference) or _is_hyphenated(seen, difference):
         return False
     if ours and theirs:
-        written, printed = (
-            "".join(text.keys[ours.start : ours.stop]),
-            "".join(layer.keys[theirs.start : theirs.stop]),
-        )
-        if written == printed or (written.startswith(printed) and _is_cut_short(seen, theirs)):
-            return False
-        if _AUTHORS_MARKS.intersection(text.gaps[ours.start]).difference(layer.before(theirs.start)):
-            return False
-        in_table = block.kind == "table" or seen.table_at(ours.start)
-        return (difference.is_enclosed and len(ours) == len(theirs) and not in_table) or (
-            _is_spare(text.keys, ours, seen.spare[0]) and _is_spare(layer.keys, theirs, seen.spare[1])
-        )
+        return _is_replaced(seen, ours, theirs)
     if ours:
         is_new = _is_spare(text.keys, ours, seen.spare[0], 0.6)
         is_new = is_new and (difference.is_enclosed or not seen.alignment.added.isdisjoint(ours))
         return is_new and (difference.is_enclosed or _has_no_room(seen, difference))
     if theirs:
-        return seen.alignment.lost.issuperset(theirs)
-    # Accounts print a currency once for a column, or in a column of its own.
-    return difference.is_enclosed or not _CURRENCY.search(seen.text[slice(*difference.span)])
+        is_spare = difference.is_enclosed and _is_spare(layer.keys, theirs, seen.spare[1], 1)
+        return is_spare or seen.alignment.lost.issuperset(theirs)
+    # Accounts print a currency in a column of its own, which only a table keeps beside its amount.
+    return (
+        difference.is_enclosed
+        or block.kind == "table"
+        or not _CURRENCY.search(seen.text[slice(*difference.span)])
+    )
+
+
+def _is_replaced(seen: Comparison, ours: range, theirs: range) -> bool:
+    text, layer = seen.words, seen.page.words
+    written, printed = (
+        "".join(text.keys[ours.start : ours.stop]),
+        "".join(layer.keys[theirs.start : theirs.stop]),
+    )
+    if written == printed or (written.startswith(printed) and _is_cut_short(seen, theirs)):
+        return False
+    if _AUTHORS_MARKS.intersection(text.gaps[ours.start]).difference(layer.before(theirs.start)):
+        return False
+    return _is_spare(text.keys, ours, seen.spare[0]) and _is_spare(layer.keys, theirs, seen.spare[1])
 
 
 def _is_cut_short(seen: Comparison, words: range) -> bool:
@@ -100,21 +107,22 @@ def _is_in_latex(seen: Comparison, difference: Difference) -> bool:
 
 
 def _has_no_room(seen: Comparison, difference: Difference) -> bool:
-    """Whether words at the end of a line, or in a cell, can be neither drawn there nor a table's heading."""
-    ours = difference.ours
+    """Whether words at a line's end or in a cell can be neither drawn there nor a supplied heading."""
+    ours, block = difference.ours, seen.page.block_at(difference.anchor)[0]
     if seen.drawn.may_hold(ours):
         return False
-    table, row = seen.table_at(ours.start), seen.row_of(ours)
-    if not all(is_break(seen.words, at) for at in (ours.start, ours.stop)):
+    if not is_cell(seen.words, ours):
         return True
-    block = seen.page.block_at(difference.anchor)[0]
-    words = seen.words.within(row.start, row.end) if row else range(0)
+    # A table that goes on from the page before has no header, so its rows are told by their lines.
+    rows = [line for line in seen.words.lines(range(len(seen.words))) if is_cell(seen.words, line)]
+    filled = [
+        one.ours for one in seen.differences if one.ours and not one.theirs and is_cell(seen.words, one.ours)
+    ]
+    longer = [row for row in rows if any(cell.start in row for cell in filled)]
     return (
-        table is not None
-        and row != table.rows[0]
-        and all(map(is_number, seen.words.keys[ours.start : ours.stop]))
-        and any(seen.ours.paired[words.start : words.stop])
-        and (not block.cells or table.width <= len(block.rows[0]))
+        all(map(is_number, seen.words.keys[ours.start : ours.stop]))
+        and any(ours.start in row and any(seen.ours.paired[row.start : row.stop]) for row in longer)
+        and len(longer) <= max(1, len(rows) / 2)  # A whole column more is one that a person worked out.
         and not any(enclose([block.box, image]) == block.box for image in seen.page.images)
     )
 
@@ -198,6 +206,8 @@ def _fault(seen: Comparison, difference: Difference, span: tuple[int, int], fix:
         end = text.ends[ours.stop] if ours.stop < len(text) and span[1] == text.starts[ours.stop] else span[1]
         written, printed = seen.text[start:end], seen.text[start : span[0]] + fix + seen.text[span[1] : end]
     message = f"The text has {quote_text(written)} where the page has {quote_text(printed)}."
+    if not printed.strip():
+        message = f"The text has {quote_text(written)} where the page has nothing."
     if ours and not theirs and text.is_passage(ours):
         kind, message = (
             "invention",

@@ -150,6 +150,13 @@ DOUBTS = {
         page(FIRST, ("formula", "3(q − 1) + + 1 1"), SECOND),
         rf"{FIRST} \[\ldots\] {SECOND}",
     ),
+    "a column that was worked out": (
+        page(FIRST, ("table", TABLE)),
+        f"{FIRST}\n\n"
+        + "\n".join(
+            row + (" --- |" if "---" in row else f" 7{n} |") for n, row in enumerate(TABLE.splitlines())
+        ),
+    ),
     "a footnote's mark": (page(FIRST.replace("tide", "tide²")), FIRST),
     "a word that moved": (
         page(*BLOCKS),
@@ -170,6 +177,17 @@ def test_a_loop_on_a_row_leaves_no_half_row():
     table = "\n".join(rows)
     looping = "\n".join([*rows[:6], *[rows[5]] * 60])
     assert mended(judged(page(FIRST, ("table", table)), f"{FIRST}\n\n{looping}")) == f"{FIRST}\n\n{table}"
+
+
+def test_a_lost_paragraph_does_not_account_for_an_added_word():
+    text = LETTER.replace(f"{BODY}\n\n", "").replace("would cost", "would not cost")
+    assert "changed_word" in {fault.kind for fault in judged(page(*BLOCKS), text).faults}
+
+
+def test_numbers_in_an_empty_row_of_a_table_that_began_on_the_page_before():
+    rows = TABLE.replace("| --- | --- | --- |\n", "")
+    verdict = judged(page(("table", TABLE), FIRST), f"{rows.replace('costs | |', 'costs | 38 |')}\n\n{FIRST}")
+    assert mended(verdict).split() == f"{rows} {FIRST}".split()
 
 
 def test_no_mend_brings_in_a_glyph_with_no_name():

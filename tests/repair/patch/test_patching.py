@@ -114,7 +114,7 @@ def test_a_loop_after_the_whole_page_needs_no_engine():
 
 
 def test_a_scan_cut_off_with_nothing_to_show_it_whole_stays_failed():
-    evidence = scan(PROSE, sampled=False)
+    evidence = scan(PROSE)
     assert settle(evidence, [attempt(evidence, "vlm:test", Answer(PROSE, "length"))]).audit.status == "failed"
 
 
