@@ -11,6 +11,7 @@ from rapidfuzz.distance import Indel
 from pagereader.boxes import holds_centre
 from pagereader.folding import squeeze
 from pagereader.ocr.lines import ReadLine
+from pagereader.ocr.survey import SURE
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.doubts import doubts
 from repair.audit.leftovers import NEAR_MATCH
@@ -239,7 +240,11 @@ class Disputes:
             is_required = any(holds_centre(block.box, line) for line in self._page.layer.unread)
             if letters < PASSAGE or not is_required:
                 return False
-        return self._legible_share(words) >= (LEGIBLE_SHARE if letters >= PARAGRAPH else 1)
+        if letters >= PARAGRAPH:
+            return self._legible_share(words) >= LEGIBLE_SHARE
+        lines = self._lines_at(Dispute(range(0), words))
+        is_sure = words != whole or all(line.language or line.confidence >= SURE for line in lines)
+        return is_sure and self._legible_share(words) == 1
 
     def _is_elsewhere(self, dispute: Dispute) -> bool:
         """Whether the reading has our words to spare, as where layout put a column of numbers apart."""
