@@ -61,7 +61,9 @@ def assemble(lines: Sequence[tuple[Strip, str]], kept: Sheet, rotation: int, pic
     usual = statistics.median([strip.thickness for strip, text in placed for _ in text] or [1.0])
     runs = [replace(run, box=turned(run.box), angle=(run.angle - rotation) % 360) for run in kept.runs]
     runs += [_run(strip, text, usual) for strip, text in placed]
-    rules = [*map(turned, kept.rules)] or _rules(picture, usual, place)
+    rules = [*map(turned, kept.rules)]
+    if kept.images or not rules:  # The PDF does not state those in a picture.
+        rules += _rules(picture, usual, place)
     # A picture that was read is text, and its lines are no labels of a figure.
     centres = [strip.middle for strip, _ in lines]
     images, drawings = (

@@ -39,7 +39,8 @@ def test_a_mixed_page_keeps_its_text_layer_and_gains_the_rest_in_order(tmp_path)
     assert_reads(answer, prose(1, 4) + prose(2, 4) + prose(3, 4))
 
 
-def test_a_ruled_table(tmp_path):
+@pytest.mark.parametrize("drawn", [[], [lambda canvas: canvas.line(72, 740, 540, 740)]])
+def test_a_ruled_table(tmp_path, drawn):
     rows = [
         ("Item", "Count", "Price"),
         ("Kettle", "12", "4.50"),
@@ -52,7 +53,7 @@ def test_a_ruled_table(tmp_path):
         for r in range(4)
     ]
     scan = photograph(*columns, lambda canvas: canvas.grid([72, 172, 272, 372], [616, 592, 568, 544, 520]))
-    assert "| Ladder | 47 | 81.25 |" in recognise(write(tmp_path / "a.pdf", image(scan)))[1].text
+    assert "| Ladder | 47 | 81.25 |" in recognise(write(tmp_path / "a.pdf", image(scan), *drawn))[1].text
 
 
 def test_a_script_that_the_model_lacks_is_not_passed_off_as_converted(tmp_path):
