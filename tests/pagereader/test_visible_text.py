@@ -177,6 +177,19 @@ def test_a_tiled_watermark_is_left_out(tmp_path):
     assert markdown_of(tmp_path, text(prose()), tiles) == " ".join(prose())
 
 
+def test_slanted_heads_that_several_tables_share_are_kept(tmp_path):
+    def heads(canvas):
+        for top in (100, 250, 400):
+            canvas.drawString(100, top - 14, "0.87")
+            canvas.saveState()
+            canvas.translate(100, top)
+            canvas.rotate(45)
+            canvas.drawString(0, 0, "Tonnage")
+            canvas.restoreState()
+
+    assert markdown_of(tmp_path, text(prose()), heads).count("Tonnage") == 3
+
+
 def test_a_cluster_that_states_its_text_is_read_once_and_whole(tmp_path):
     """Chromium draws each glyph of a syllable as an object."""
     at = 72 + width("dues ")

@@ -62,10 +62,19 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
     is_heading = page.is_like_heading(part) and NUMBERED_HEADING.fullmatch(text)
     if PAGE_REFERENCE.search(text) or (OWN_NUMBER.search(text) and not (page.has_number() or is_heading)):
         return HOLDS_NUMBER
+    if _is_footer_row(band) and IMPRINT.search(text):
+        return IS_IMPRINT
     # The first or last of many references has the words of an imprint too.
     is_in_text = page.is_running_type(part) and band.depth > TRIM and band.gap < WIDE_GAP and not band.ruled
     wording = CITATION if page.is_like_heading(part) else IMPRINT
     return IS_IMPRINT if wording.search(text) and not is_in_text else None
+
+
+def _is_footer_row(band: Band) -> bool:
+    """Left, middle and right under clear space, as no heading or reference is set."""
+    is_row = len(band.worded) == 3 and all(len(part.lines) == 1 for part in band.worded)
+    is_level = is_row and max(part.box[1] for part in band.worded) < min(part.box[3] for part in band.worded)
+    return is_level and not band.at_top and band.gap > CLEAR_GAP
 
 
 def _is_datum(number: Part, band: Band, page: Page) -> bool:

@@ -3,11 +3,11 @@
 import re
 
 RIGHTS = re.compile(
-    r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|downloaded (?:from|by)|\b\d{4}-\d{3}[\dX]/\d\d)"
+    r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|download(?:ed from|ed by| date:)|\b\d{4}-\d{3}[\dX]/\d\d)"
 )
 NOTICE = re.compile(
     r"(?i:^\W*(?:©|copyright\b)|(?:©|copyright|\(c\)) ?(?:19|20)\d\d|all rights reserved"
-    r"|downloaded (?:from|by)|\b\d{4}-\d{3}[\dX]/\d\d|restrictions may apply)"
+    r"|download(?:ed from|ed by| date:)|\b\d{4}-\d{3}[\dX]/\d\d|restrictions may apply)"
 )
 PAGE_WORD = r"(?:p[aá]g(?:e|ina|\.)?|p\.|seite|stron?a|sid[ae]|sayfa|halaman|sheet|стр\.?|страница|第)"
 ORNAMENT = r"[^\w$€£¥%=+<>]{0,3}"  # Dashes, brackets and dots, but no sign that makes a number an amount.

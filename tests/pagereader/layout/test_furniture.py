@@ -22,6 +22,8 @@ def furniture(runs, **graphics):
         [run("44", 60, 80), run("THE HARBOUR BOARD", 250, 80)],
         [run("Coastal Studies 12 (2019) 33-48", 60, 45, 8)],
         [run("2 Annual Report", 60, 755, 8)],
+        [run("Download date: 3 May 2020", 60, 765, 8)],
+        [run("Revision: 2.4", 60, 706, 12), run("Form 119-A", 270, 706, 12), run("June 2019", 490, 706, 12)],
         [run("Coast. Stud. (1981). 4, 117", 60, 66, 9)],
         [run("© 2020 The Harbour Board. All rights reserved.", 60, 700, 7)],
         [Run("Downloaded on 3 May", (10, 300, 18, 380), 8, "Serif", angle=90)],
