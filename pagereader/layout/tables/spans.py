@@ -2,6 +2,7 @@
 
 from statistics import median
 
+from pagereader.boxes import enclose
 from pagereader.layout.rules import JOIN
 from pagereader.layout.tables.columns import in_line
 from pagereader.layout.tables.grid import Cell, Rules
@@ -68,8 +69,13 @@ class ColumnSpans:
         """The columns over a short rule that lies under this heading and no other."""
         if cell.row >= self._head - 1 and (len(row) > 1 or not cell.column):
             return None
-        for left, y, right, _ in self._rules.floors:
-            if 0 < y - cell.middle < UNDERLINE_REACH * cell.size and left < cell.centre < right:
+        floors = [
+            rule for rule in self._rules.floors if 0 < rule[1] - cell.middle < UNDERLINE_REACH * cell.size
+        ]
+        if floors and len(row) == 1:  # Its rule may be drawn column by column.
+            floors = [enclose([rule for rule in floors if rule[1] == floors[0][1]])]
+        for left, _, right, _ in floors:
+            if left < cell.centre < right:
                 under = [
                     at for at, (start, end) in enumerate(self._extents) if left < (start + end) / 2 < right
                 ]

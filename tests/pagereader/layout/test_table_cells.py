@@ -368,3 +368,11 @@ def test_the_panels_of_a_cover_are_no_table(page):
     page.rules(280, left=300)
     page.walls(95, 300, 380, top=208, bottom=360)
     assert page.read()[0] == []
+
+
+def test_a_rule_drawn_column_by_column_is_one_rule_under_a_lone_heading(page):
+    page.lines(["Year ended"], 280, 204, centred=True)
+    page.rows([["", "2019", "2020", "2021"], *[["Dues", "1.5", "2.5", "3.5"]] * 3], [100, 210, 270, 330])
+    for left in (195, 255, 315):
+        page.rules(208, 224, left=left, right=left + 50)
+    assert spans(page.read()[0][0]) == {"Year ended": (1, 3)}
