@@ -8,7 +8,7 @@ from typing import Literal
 
 from pagereader.blocks import Box
 from pagereader.boxes import area, enclose, holds_centre
-from pagereader.layout.formulas import EQUATION_NUMBER, is_formula
+from pagereader.layout.formulas import EQUATION_NUMBER, WORD, is_formula
 from pagereader.layout.listings import as_listing
 from pagereader.layout.parts import TextLine, part_of
 from pagereader.layout.patterns import MARKER
@@ -25,6 +25,7 @@ MIN_RECORDS = 3
 LONG_CELL = 24  # Characters. A newspaper's column has more to a line.
 OPERATORS = ("+", "=", "≤", "≥", "≈", "×")
 NOTE_LABEL = re.compile(r"(?i)(?:notes?|sources?|nb):")
+BRACKET_PIECE = re.compile("[⎛-⎭\uf8e6-\uf8fe]")
 MIN_BARS = 3
 STROKE = 2.5  # Ems. A tick or an icon in a cell is smaller.
 BACKGROUND = 0.7  # Of the page.
@@ -126,6 +127,10 @@ class Candidate:
         cells = self._grid.cells
         if 5 * sum(cell.text[-1] in ",;" for cell in cells) > 2 * len(cells):
             return True
+        starts = [cell.text for cell in self._columns[0]]
+        mid_sentence = 2 * sum(text[0].islower() and " " in text for text in starts) >= len(starts)
+        if self._grid.guessed and not self._numeric and mid_sentence and self._records <= MIN_RECORDS + 1:
+            return True
         if self._grid.guessed and all(cell.text[0].islower() for cell in cells):
             return True
         return all(
@@ -156,6 +161,15 @@ class Candidate:
             return True
         in_math_fonts = 5 * sum(line.math for line in lines) > sum(len(line.text) for line in lines)
         return self._numeric + has_words < 2 and (in_math_fonts or is_formula(part_of(lines)))
+
+
+def is_displayed_formula(lines: list[TextLine]) -> bool:
+    """A matrix or a system of equations has tall brackets, or an equals sign at the end of a piece."""
+    if sum(bool(WORD.search(line.text)) for line in lines) > len(lines) / 3:
+        return False
+    brackets = sum(bool(BRACKET_PIECE.search(line.text)) for line in lines)
+    related = any("=" in (line.text[0], line.text[-1]) for line in lines)
+    return brackets > 1 or (related and any(line.math for line in lines))
 
 
 def _is_label(cell: Cell) -> bool:

@@ -16,7 +16,7 @@ from pagereader.layout.tables.bands import between_rules
 from pagereader.layout.tables.contents import contents_entries
 from pagereader.layout.tables.fringe import Fringe
 from pagereader.layout.tables.grid import Grid, Rules, table_of
-from pagereader.layout.tables.lookalikes import Candidate, is_drawn_over
+from pagereader.layout.tables.lookalikes import Candidate, is_displayed_formula, is_drawn_over
 from pagereader.layout.tables.regions import drawn_across, side_by_side
 from pagereader.layout.tables.ruled import as_stated, lattices, ruled_grid
 from pagereader.layout.tables.shading import with_shading
@@ -56,6 +56,7 @@ class Search:
         self._size, self._prose = usual_size(lines), Prose(lines)
         self._frames: list[Box] = []
         """Of rules that close in more than one cell to a box, or only part of a table."""
+        self._tried: set[tuple[object, ...]] = set()
         self._unclear: list[TextLine] = []
         self.parts: list[Part] = []
 
@@ -171,6 +172,9 @@ class Search:
             or not MIN_LINES <= len(inside := self._inside(box)) <= MAX_LINES
         ):
             return
+        if (is_ruled, *inside) in self._tried or (not is_ruled and is_displayed_formula(inside)):
+            return
+        self._tried.add((is_ruled, *inside))
         if entries := contents_entries(inside):
             self._take(inside, entries)
         elif grid := aligned_grid(inside, self._rules):

@@ -77,3 +77,8 @@ def test_columns_of_names_and_a_frame_around_text_are_no_tables():
     assert "table" not in dict(roles(names))
     framed = [run("Notice", 105, 200), *column(paragraphs(5)[0], 105, 220, 55)]
     assert "table" not in dict(roles(framed, rules=level(197, 213, 300) + upright(100, 400, bottom=300)))
+
+
+def test_a_matrix_is_no_table():
+    rows = [["⎡", "1", "0", "2", "⎤"], ["⎢", "0", "1", "5", "⎥"], ["⎣", "3", "0", "1", "⎦"]]
+    assert "table" not in dict(roles(cells(rows, range(100, 300, 40), 200)))
