@@ -8,6 +8,7 @@ import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from copy import copy
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -104,6 +105,7 @@ def try_changes(page: Page, plants: list[Plant]) -> Iterator[tuple[bool, bool]]:
     before = Verdict(reference, Answer(page.text), EXTERNAL)
     known, ending = Counter(fault.message for fault in before.faults), mended(before)
     for _, match, new in plants:
+        reference.second_look = copy(reference.second_look)  # Each text may have as many lines read.
         after = Verdict(
             reference, Answer(page.text[: match.start()] + new + page.text[match.end() :]), EXTERNAL
         )
