@@ -34,14 +34,16 @@ _MARKUP = re.compile(
     r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre|details|summary|small|del|ins|mark)"
     r"(?:\s[^<>]{0,400})?/?>"
     r"|\]\((?:data:[^)]*|<[^<>\n]{0,2000}>|[^()\s]{0,2000}[./#:_][^()\s]{1,2000}|image\w*)\)"
-    r"|&#?\w{2,8};"
+    r"|&#?\w{2,8};|<(?:[a-z]{2,8}://|mailto:|[\w.+-]{1,64}@)[^<>\s]{1,2000}>"
     r"|\\(?:begin\{(?:array|tabular)\}\{[^{}]*\}|(?:begin|end|[hv]space|label)\*?\{[^{}]*\}|[A-Za-z]+)"
 )
 _UNPRINTED = re.compile(
     r"^[ \t]*+(?:```|~~~)[^\n`]*+$|\[\^[\w-]{1,20}\]|\{[#.][\w =.#\"-]{1,80}\}"
+    r"|</?[a-z][\w-]{0,30}(?: [^<>\n]{0,200})?/?>(?<!<del>)"
     r"|~~[^~\n]{1,2000}~~|<del>[^\n]{0,2000}?</del>",
     re.MULTILINE,
 )
+_AUTOLINK = re.compile(r"<[\w.+-]+[:@]")
 _SENTENCE_END = re.compile(r"[.!?:;؟।]\S{0,8}\s|[。！？]")
 _CLINGING = re.compile(r"(?:</su[bp]>|[^\s|<>])*")
 _OPENS_REMARK = re.compile(r"(?:[(\[{*_`~=>@]|(?:—|--|\s[-–]) ?)\Z")
@@ -57,7 +59,9 @@ MIN_PASSAGE = 3
 def _stand_in(markup: str) -> str:
     """What a piece of markup draws, padded to the same length so that offsets hold."""
     drawn = ""
-    if markup[0] == "&":
+    if markup[0] == "<" and _AUTOLINK.match(markup):
+        drawn = f"{markup[1:-1]} "
+    elif markup[0] == "&":
         drawn = html.unescape(markup) if html.unescape(markup) != markup else ""
     elif markup[1:] in _OPERATORS:
         drawn = markup[1:]

@@ -63,6 +63,10 @@ def _is_certain(seen: Comparison, difference: Difference) -> bool:
         is_new = is_new and (difference.is_enclosed or not seen.alignment.added.isdisjoint(ours))
         return is_new and (difference.is_enclosed or _has_no_room(seen, difference))
     if theirs:
+        # Layout may have run a formula's number, which is a line of its own, into the paragraph beside it.
+        alone = f"({layer.written(theirs.start)})"
+        if len(theirs) == 1 and difference.is_enclosed and any(line.text == alone for line in block.lines):
+            return False
         is_spare = difference.is_enclosed and _is_spare(layer.keys, theirs, seen.spare[1], 1)
         return is_spare or seen.alignment.lost.issuperset(theirs)
     # Accounts print a currency in a column of its own, which only a table keeps beside its amount.

@@ -190,6 +190,12 @@ def test_numbers_in_an_empty_row_of_a_table_that_began_on_the_page_before():
     assert mended(verdict).split() == f"{rows} {FIRST}".split()
 
 
+def test_the_brackets_of_links_and_tags_are_no_signs():
+    evidence = page(f"{FIRST} Press Enter at https://example.org/tides or ask ann@example.org today.")
+    text = f"{FIRST} Press <kbd>Enter</kbd> at <https://example.org/tides> or ask <ann@example.org> today."
+    assert judged(evidence, text).status == "verified"
+
+
 def test_no_mend_brings_in_a_glyph_with_no_name():
     evidence = page(FIRST, SECOND.replace("flood", "\ufffdood"), THIRD, *BLOCKS)
     text = "\n\n".join([FIRST, THIRD, LETTER])
