@@ -22,7 +22,7 @@ LAYER_DOUBTS: dict[Layer, str] = {
 HAZARD_DOUBTS: dict[Hazard, str] = {
     "display_math": "the page has displayed formulas",
     "inline_math": "the text has formulas in it",
-    "hard_table": "a table has spanning or unclear cells",
+    "hard_table": "the cells of a table are unclear",
     "doubtful_order": "the reading order is in doubt",
 }
 

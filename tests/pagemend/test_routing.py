@@ -33,4 +33,4 @@ def test_routes(mode, has_vlm, has_mineru_models, targets):
 def test_the_reason_names_every_doubt():
     page = Evidence("key", 600, 800, "trusted", hazards=["hard_table"], unread=[(0, 0, 90, 10)])
     reason = choose_route(page, "auto", True, False).reason
-    assert reason == "some drawn text is missing from the text layer; a table has spanning or unclear cells"
+    assert reason == "some drawn text is missing from the text layer; the cells of a table are unclear"
