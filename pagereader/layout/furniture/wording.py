@@ -3,7 +3,8 @@
 import re
 
 RIGHTS = re.compile(
-    r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|download(?:ed from|ed by| date:)|\b\d{4}-\d{3}[\dX]/\d\d)"
+    r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b"
+    r"|download(?:ed from|ed by| date:)|\b\d{4}-\d{3}[\dX]/\d\d)"
 )
 NOTICE = re.compile(
     r"(?i:^\W*(?:©|copyright\b)|(?:©|copyright|\(c\)) ?(?:19|20)\d\d|all rights reserved"
