@@ -31,7 +31,7 @@ _ASCII_WORD = re.compile(r"([A-Za-z]+|[0-9]+(?:[.,][0-9]+)*)")
 _MARKUP = re.compile(
     r"<!--[^<>]*-->|<summary>[^<>]{0,80}</summary>"
     r"|</?(?:t[dhr]|table|thead|tbody|tfoot|caption|col|colgroup|br|hr|su[bp]|[abipus]|em|strong|span|div"
-    r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre|details|summary|small|del|ins|mark)"
+    r"|img|[uo]l|li|h[1-6]|center|figure|figcaption|html|body|code|pre|details|summary|small|del|ins|mark|kbd|font)"
     r"(?:\s[^<>]{0,400})?/?>"
     r"|\]\((?:data:[^)]*|<[^<>\n]{0,2000}>|[^()\s]{0,2000}[./#:_][^()\s]{1,2000}|image\w*)\)"
     r"|&#?\w{2,8};|<(?:[a-z]{2,8}://|mailto:|[\w.+-]{1,64}@)[^<>\s]{1,2000}>"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from pagereader.markdown.extents import Edit
 from repair.audit.comparison import Comparison, Fault
+from repair.audit.differences import MAX_WORDS
 from repair.audit.verdict import Verdict
 from repair.audit.words import unnamed_glyphs
 from repair.patch import tables
@@ -75,5 +76,16 @@ def fillings(seen: Comparison, donors: Donors, faults: Iterable[Fault]) -> list[
 def _fill(seen: Comparison, gap: range, donors: Donors, is_small: bool) -> Edit | None:
     if edit := tables.fill_from_lines(seen, gap, donors.author):
         return edit
+    whole = seen.page.block_at(gap.start)[1]
+    beside = (word for word in (gap.start - 1, gap.stop) if word in whole and seen.theirs.paired[word])
+    is_cell_sized = len(gap) <= MAX_WORDS and seen.page.block_at(gap.start)[0].kind != "table"
+    if is_cell_sized and any(_is_amid_a_table(seen, seen.theirs.partner[word]) for word in beside):
+        return None  # The text has this block in cells, and nothing says which one lacks the words.
     gift = donors.passage(gap, is_small)
     return gift and insert(seen, gap, gift)
+
+
+def _is_amid_a_table(seen: Comparison, word: int) -> bool:
+    """Prose may have run into a table's last row."""
+    table = seen.table_at(word)
+    return table is not None and seen.words.starts[word] < table.rows[-1].start
