@@ -14,7 +14,7 @@ from pagemend.evaluation.bench import Result, pdfs_of, run_set
 from pagemend.routing import Route, choose_route
 from pagereader.evidence import PageRef
 from pagereader.gather import gather
-from pagereader.layout import lay_out
+from pagereader.layout.sheet import lay_out
 from pagereader.pdf import open_page
 from pagereader.text_layer import read_sheet
 

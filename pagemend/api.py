@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import importlib
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -86,6 +87,7 @@ def _opened(
         elif not path.is_file():
             raise UsageError(f"{path} is not a file")
         engines.pool.warm(1)
+        importlib.import_module("pagereader.document")  # On the other core, meanwhile.
         engines.try_servers()
         yield engines, engines.runner.run(PdfFile.open(path, engines.runner, Path(scratch)))
 

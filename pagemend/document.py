@@ -8,7 +8,6 @@ from functools import cached_property
 from pagemend.chunking import MAX_CHARACTERS, Chunk, chunks_of
 from pagemend.results import PageResult
 from pagereader.blocks import Block
-from pagereader.document import assemble, title_of
 from pagereader.markdown.writing import write_markdown
 from repair.markers import failure_marker
 from repair.records import Finding, Status
@@ -58,6 +57,8 @@ class Document:
 
     @property
     def title(self) -> str | None:
+        from pagereader.document import title_of
+
         return title_of(self.blocks)
 
     def chunks(self, max_characters: int = MAX_CHARACTERS) -> list[Chunk]:
@@ -66,6 +67,8 @@ class Document:
 
 
 def pages_of(results: Mapping[int, PageResult], keep_furniture: bool) -> list[Page]:
+    from pagereader.document import assemble  # `read` loads it while its worker starts.
+
     blocks = {number: result.settled.blocks if result.settled else [] for number, result in results.items()}
     return [Page(number, own, results[number]) for number, own in assemble(blocks, keep_furniture).items()]
 

@@ -12,7 +12,7 @@ from pagereader.accounting import miscounts, tally_glyphs, tally_runs
 from pagereader.errors import UnreadableError
 from pagereader.evidence import Evidence, PageRef
 from pagereader.key import page_key
-from pagereader.layout import lay_out
+from pagereader.layout.sheet import lay_out
 from pagereader.ocr.strips import box_of
 from pagereader.ocr.survey import samples
 from pagereader.pdf import open_annotated

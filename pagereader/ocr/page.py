@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pagereader.blocks import Block
 from pagereader.boxes import turn
 from pagereader.evidence import Evidence, PageRef, Strip
-from pagereader.layout import lay_out
+from pagereader.layout.sheet import lay_out
 from pagereader.ocr import legibility, tesseract
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.legibility import is_read

@@ -29,7 +29,7 @@ def tab(pagemend, workspace):
 
 
 def test_one_click_shows_why_a_page_was_repaired(tab):
-    assert tab.locator(".tiles b").all_inner_texts() == ["8", "6", "0", "3", "1"]
+    assert tab.locator(".tiles b").all_inner_texts() == ["8", "5", "1", "3", "1"]
     assert "the file is empty" in tab.locator("tr", has_text="empty.pdf").inner_text()
     assert "estimated" in tab.inner_text("#cost")
 

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from pagereader.layout import lay_out
+from pagereader.layout.sheet import lay_out
 from pagereader.markdown.writing import write_block
 from pagereader.runs import Run, Sheet
 

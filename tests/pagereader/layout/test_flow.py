@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagereader.boxes import turn
-from pagereader.layout import lay_out
+from pagereader.layout.sheet import lay_out
 from pagereader.markdown.writing import write_block
 from pagereader.runs import Run, Sheet
 from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, roles, run
