@@ -34,6 +34,7 @@ def serve(connection: Connection) -> None:
     logging.root.addHandler(warnings := _Warnings())
     logging.captureWarnings(True)
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It remarks on flaws that pdfium reads past.
+    logging.getLogger("pypdfium2._helpers.bitmap").setLevel(logging.ERROR)  # On how MinerU closes them.
     while True:
         function, arguments = connection.recv()
         said = warnings.said = []
