@@ -143,12 +143,22 @@ class _Finder:
                 yield Difference(one, other, anchor, text.span(one), layer.span(other), edit, is_enclosed)
         elif facing:
             edit = self._insertion(run.start, facing, anchor, is_enclosed)
+            edit = self._with_case(edit, run.stop, facing.stop)
             place = text.gap(run.start)[anchor >= facing.start]
             yield Difference(run, facing, anchor, (place, place), layer.span(facing), edit, is_enclosed)
         else:
             place = layer.gap(facing.start)[anchor >= facing.start]
-            edit = self._deletion(run, facing.start)
+            edit = self._with_case(self._deletion(run, facing.start), run.stop, facing.stop)
             yield Difference(run, facing, anchor, text.span(run), (place, place), edit, is_enclosed)
+
+    def _with_case(self, edit: tuple[Extent, str] | None, word: int, other: int) -> tuple[Extent, str] | None:
+        """The word after an edit may have become the first of its sentence, or have ceased to be."""
+        if edit and word < len(self.text) and other < len(self.layer):
+            (start, end), fix = edit
+            written, printed = self.text.written(word), self.layer.written(other)
+            if end == self.text.starts[word] and written != printed == written[0].swapcase() + written[1:]:
+                return (start, end + 1), fix + printed[0]
+        return edit
 
     def _replacement(self, run: range, facing: range) -> tuple[Extent, str] | None:
         text, layer = self.text, self.layer

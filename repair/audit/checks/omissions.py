@@ -1,9 +1,9 @@
 """Blocks, titles and sentences of the text layer that the text lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pagereader.blocks import Block
-from pagereader.boxes import merge_nearby
+from pagereader.boxes import holds_centre, merge_nearby
 from pagereader.markdown.extents import enclosing, overlaps
 from repair.audit.checks.tables import matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
@@ -178,8 +178,19 @@ def _is_aside(seen: Comparison, piece: range) -> bool:
     if _labels_a_figure(seen, whole):
         return True
     if block.kind == "heading":
-        return seen.page.is_out_of_line(block.box)
+        return seen.page.is_out_of_line(block.box) or _is_among_labels(seen.page.blocks, block)
     return seen.page.may_be_furniture(block) or seen.page.may_be_a_label(block)
+
+
+def _is_among_labels(blocks: Sequence[Block], heading: Block) -> bool:
+    """Whether it stands in a picture whose other words are labels."""
+    figures = [block for block in blocks if block.kind == "figure"]
+    return any(
+        holds_centre(picture.box, heading.box) and holds_centre(picture.box, labels.box)
+        for picture in figures
+        for labels in figures
+        if labels.left_out and not picture.text
+    )
 
 
 def _labels_a_figure(seen: Comparison, whole: range) -> bool:
