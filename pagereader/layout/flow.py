@@ -10,6 +10,7 @@ from pagereader.layout.patterns import CAPTION, SECTION, SENTENCE_END
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
+GUTTER = 4  # Ems between two columns, at most.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
@@ -108,9 +109,7 @@ def join_broken(parts: list[Part]) -> list[Part]:
         if part.role == "paragraph" and (
             first_half := _caption_label(part, joined) or _first_half(part, joined)
         ):
-            first_half.lines += part.lines
-            first_half.text = f"{first_half.text} {part.text}"
-            first_half.box = enclose([first_half.box, part.box])
+            _extend(first_half, part)
         else:
             joined.append(part)
     return joined
@@ -123,6 +122,33 @@ def _caption_label(part: Part, earlier: list[Part]) -> Part | None:
     label = earlier[-1]
     is_near = -2 * part.size < part.box[1] - label.box[3] < part.size
     return label if is_near and len(part.lines) <= SLIGHT_LINES and part.size < 1.1 * label.size else None
+
+
+def _extend(part: Part, rest: Part) -> None:
+    part.lines += rest.lines
+    part.text = f"{part.text} {rest.text}"
+    part.box = enclose([part.box, rest.box])
+
+
+def join_caption_columns(parts: list[Part], body_size: float) -> list[Part]:
+    """A wide figure's caption may be set in columns. Gives the parts that captions took in."""
+    taken: list[Part] = []
+    for caption in parts:
+        if caption.role != "caption" or len(caption.lines) < 2 or caption.size > 0.95 * body_size:
+            continue
+        for part in parts:
+            if (
+                part.role == "paragraph"
+                and abs(part.box[1] - caption.box[1]) < part.size / 2
+                and 0 < part.box[0] - caption.box[2] < GUTTER * part.size
+                and part.box[3] < caption.box[3] + part.size / 2
+                and same_size(part.lines[0], caption.lines[-1])
+                and not SENTENCE_END.search(caption.text)
+                and part not in taken
+            ):
+                _extend(caption, part)
+                taken.append(part)
+    return taken
 
 
 def _first_half(part: Part, earlier: list[Part]) -> Part | None:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
 from pagereader.layout.figures import gather_labels, mark_labels
-from pagereader.layout.flow import are_interleaved, in_order, join_broken
+from pagereader.layout.flow import are_interleaved, in_order, join_broken, join_caption_columns
 from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
 from pagereader.layout.furniture import Page, mark_furniture
 from pagereader.layout.headings import cut_off_headings, mark_stated_headings, tidy_headings
@@ -54,8 +54,9 @@ def arrange(
 
     furniture = sorted((part for part in parts if part.role == "furniture"), key=lambda part: part.box[1])
     headers = [part for part in furniture if part.box[1] < sheet.height / 2]
-    figures = gather_labels(parts, sheet, body_size)
-    taken = {*furniture, *(label for labels, _ in figures for label in labels)}
+    continued = join_caption_columns(parts, body_size)
+    figures = gather_labels([part for part in parts if part not in continued], sheet, body_size)
+    taken = {*furniture, *continued, *(label for labels, _ in figures for label in labels)}
     groups = [kept for group in groups if (kept := [part for part in group if part not in taken])]
     groups += [[whole] for _, whole in figures]
     ordered, doubtful = in_order(groups, body_size)

@@ -75,6 +75,18 @@ def test_a_paragraph_goes_on_past_a_footnote_and_a_caption():
     ]
 
 
+def test_a_caption_that_is_set_in_two_columns_is_one_block():
+    caption = "Figure 2. " + A.lower().replace(".", "")
+    wrapped = textwrap.wrap(caption, 55)
+    half = (len(wrapped) + 1) // 2
+    runs = [*lines(wrapped[:half], 60, 300, 8), *lines(wrapped[half:], 300, 300, 8)]
+    assert roles([*runs, *column(A, 60, 400), *column(A, 300, 400)]) == [
+        ("caption", caption),
+        ("paragraph", A),
+        ("paragraph", A),
+    ]
+
+
 def test_the_order_of_drawing_wins_where_it_reads_better():
     runs = []
     for number, (left, top) in enumerate([(60, 150), (320, 150), (60, 350), (320, 350)], 1):
