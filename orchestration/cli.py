@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import sys
@@ -65,6 +66,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A cron job's locale may be ASCII.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     notices = logging.getLogger("pagemend")
     notices.setLevel(logging.INFO)
     notices.handlers = [logging.StreamHandler()]

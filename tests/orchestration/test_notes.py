@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -9,6 +11,7 @@ import pagemend as api
 from pagemend import machine
 from pagemend.converted import corpus, files
 from tests.orchestration.test_other_converters import QUICK, A, B, C, body, dolma, read, write
+from tests.support.command import EXECUTABLE
 from tests.support.pdfs import paragraphs, write_pdf
 from tests.support.server import ScriptedServer
 
@@ -99,3 +102,12 @@ def test_a_huge_document_is_refused_and_passed_on_whole(pagemend, tmp_path, monk
     written = read(tmp_path / "out")
     first, second = gzip.decompress(written["x.jsonl.gz"]).decode().splitlines(keepends=True)
     assert (written["x.md"].decode(), first, json.loads(second)["text"]) == (huge, records[0], A)
+
+
+def test_the_diff_is_utf8_in_any_locale(tmp_path):
+    write_pdf(tmp_path / "x.pdf", [1])
+    first, _, *rest = paragraphs(1)
+    (tmp_path / "x.md").write_text("\n\n".join([first, "> Zoë’s note.", *rest]), "utf-8")
+    command = [EXECUTABLE, "repair", tmp_path / "x.md", "--dry-run", "--mineru-tier=off"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "Zoë’s note" in done.stdout.decode()
