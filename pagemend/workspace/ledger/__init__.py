@@ -22,7 +22,7 @@ from pagereader.errors import PagemendError
 
 Stored = TypeVar("Stored", bound=Row)
 
-READ_TRIES = 5  # A read starts over when compaction takes a file from under it.
+READ_TRIES = 100  # A read starts over when compaction takes a file from under it.
 DOWNLOAD_THREADS = 8
 FETCH_ROWS = 2048
 MESSAGE_HEAD = 120  # DuckDB names a damaged file this early, and may quote the query's files further on.
