@@ -59,10 +59,9 @@ def test_blank_and_identical_pages_are_not_sent(pagemend):
     with ScriptedServer() as server:
         pagemend.convert("--server", server.url, "--route", "vlm")
     assert len(server.requests) == 2
-    assert pagemend.rows("SELECT path, page FROM pages WHERE reused ORDER BY 1") == [
-        ("one.pdf", 3),
-        ("two.pdf", 2),
-    ]
+    reused = set(pagemend.rows("SELECT path, page FROM pages WHERE reused"))
+    # Whichever of the three is ready first pays.
+    assert len(reused) == 2 and reused < {("one.pdf", 1), ("one.pdf", 3), ("two.pdf", 2)}
 
 
 def test_bad_files_are_quarantined_with_a_reason_and_the_rest_go_on(pagemend, monkeypatch):
