@@ -19,6 +19,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     forgotten: tuple[str, ...] = ()
     route: Literal["auto", "vlm", "mineru", "reader"] = "auto"
     keep_furniture: bool = False
+    figures: bool = False
 
     servers: tuple[str, ...] = ()
     model: str | None = None
@@ -57,8 +58,10 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
         """A hash of the settings that can change what is published."""
         vlm = (self.model, self.profile) if self.has_vlm else None
         filters = msgspec.structs.astuple(self.filters)
-        described = msgspec.json.encode([self.route, vlm, self.keep_furniture, self.mineru_tier, filters])
-        return hashlib.sha256(described).hexdigest()[:12]
+        described: list[object] = [self.route, vlm, self.keep_furniture, self.mineru_tier, filters]
+        if self.figures:  # Only then, so that the digests in a format 1 ledger stand.
+            described.append("figures")
+        return hashlib.sha256(msgspec.json.encode(described)).hexdigest()[:12]
 
 
 def passwords() -> list[str]:
