@@ -2,39 +2,23 @@
 
 from typing import NamedTuple
 
-from pagemend.engines.vlm.profiles import BUILT_IN, PLAIN
+from pagemend.wording import counted
 from pagemend.workspace.corpus import Corpus
 
 PAPER_DOLLARS_PER_MILLION = 176
 """The olmOCR paper's figure: an L40S at $0.79 an hour, with 12% retries."""
-
-# Calls overlap on a GPU, so its time is the sum of their shares, and not of their latencies.
-_CALLS = """
-    SELECT count(*) AS calls, count(DISTINCT hash(key, model, settings)) AS asked,
-           sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
-           coalesce(sum((call ->> 'server_seconds')::DOUBLE), 0) AS gpu_seconds
-    FROM attempts WHERE engine LIKE 'vlm:%'
-"""
-_PAGES = """
-    SELECT count(*) AS pages, count(*) FILTER (route <> 'vlm') AS routed,
-           count(*) FILTER (route = 'vlm' AND reused) AS reused,
-           count(*) FILTER (
-               route = 'vlm' AND NOT (reused OR repaired OR status = 'failed')
-               AND file_id IN (SELECT file_id FROM pages WHERE repaired)
-           ) AS spared
-    FROM pages WHERE status <> 'pending'
-"""
-_SUPERSEDED = "SELECT count(DISTINCT key) AS pages FROM attempts ANTI JOIN pages USING (key)"
-_LOOPS = """
-    SELECT engine, output_tokens, count(*) AS calls FROM attempts
-    WHERE engine LIKE 'vlm:%' AND outcome = 'loop' GROUP BY ALL
-"""
+_SAVINGS = (
+    ("Routing", "routed", "page", "that needed no VLM"),
+    ("Early stops", "unwritten_tokens", "token", "of loops never written"),
+    ("Reuse", "reused", "page", "already paid for"),
+    ("Page-level repair", "spared", "page", "of repaired documents not redone"),
+)
 
 
 class Saving(NamedTuple):
     name: str
     amount: int
-    unit: str
+    description: str
     dollars: float
 
 
@@ -53,38 +37,23 @@ class Cost(NamedTuple):
 
 def estimate_cost(corpus: Corpus, dollars_per_hour: float) -> Cost | None:
     """None if no VLM was ever called."""
-    (calls,) = corpus.query(_CALLS)
-    if not calls["calls"]:
+    (spent,) = corpus.query("SELECT * FROM spending")
+    if not spent["calls"]:
         return None
-    (pages,), (superseded,) = corpus.query(_PAGES), corpus.query(_SUPERSEDED)
-    dollars = calls["gpu_seconds"] / 3600 * dollars_per_hour
-    per_page, per_token = dollars / calls["asked"], dollars / max(1, calls["output_tokens"])
-    unwritten = sum(
-        row["calls"] * max(0, _output_limit(row["engine"]) - row["output_tokens"])
-        for row in corpus.query(_LOOPS)
-    )
-    savings = [
-        Saving("Routing", pages["routed"], "pages that needed no VLM", pages["routed"] * per_page),
-        Saving("Early stops", unwritten, "tokens of loops never written", unwritten * per_token),
-        Saving("Reuse", pages["reused"], "pages already paid for", pages["reused"] * per_page),
-        Saving(
-            "Page-level repair",
-            pages["spared"],
-            "sound pages of repaired documents not redone",
-            pages["spared"] * per_page,
-        ),
-    ]
+    dollars = spent["server_seconds"] / 3600 * dollars_per_hour
+    prices = {"page": dollars / spent["pages_sent"], "token": dollars / max(1, spent["output_tokens"])}
     return Cost(
-        calls["calls"],
-        calls["calls"] / calls["asked"] - 1,
-        calls["input_tokens"],
-        calls["output_tokens"],
-        calls["gpu_seconds"],
+        spent["calls"],
+        spent["calls"] / spent["pages_sent"] - 1,
+        spent["input_tokens"],
+        spent["output_tokens"],
+        spent["server_seconds"],
         dollars,
-        1e6 * dollars / (pages["pages"] + superseded["pages"]),
-        savings,
+        1e6 * dollars / max(1, spent["pages"]),
+        [
+            Saving(
+                name, spent[column], f"{counted(spent[column], unit)} {what}", spent[column] * prices[unit]
+            )
+            for name, column, unit, what in _SAVINGS
+        ],
     )
-
-
-def _output_limit(engine: str) -> int:
-    return BUILT_IN.get(engine.removeprefix("vlm:"), PLAIN).output_tokens
