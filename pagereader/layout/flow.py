@@ -106,9 +106,8 @@ def _faults(groups: list[list[Part]]) -> int:
 def join_broken(parts: list[Part]) -> list[Part]:
     joined: list[Part] = []
     for part in parts:
-        if part.role == "paragraph" and (
-            first_half := _caption_label(part, joined) or _first_half(part, joined)
-        ):
+        may_go_on = part.role == "paragraph" and not part.lines[0].is_labelled
+        if may_go_on and (first_half := _caption_label(part, joined) or _first_half(part, joined)):
             _extend(first_half, part)
         else:
             joined.append(part)

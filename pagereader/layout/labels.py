@@ -1,33 +1,71 @@
-"""Numbers that hang to the left of a heading or a footnote, too far off to have been read as one line."""
+"""Labels that hang to the left of their text, too far off to have been read as one line with it."""
 
+import re
+from itertools import pairwise
+
+from pagereader.boxes import enclose
 from pagereader.layout.lines import merge_runs
+from pagereader.layout.paragraphs import is_in_column, is_wrapped, stack_lines
 from pagereader.layout.parts import TextLine, rows_of
+from pagereader.layout.patterns import ITEM
+from pagereader.layout.tables.phrases import is_justified
 
-REACH = 3.5  # Ems: a tab stop.
+REACH, TERM_REACH = 3.5, 16  # Ems: a tab stop, and a few.
 MAX_DIGITS = 3
+TERM_LETTERS = 36
+WORDS = re.compile(r"[^\W\d]{2}\S* \S*[^\W\d]")
+MARGIN = 0.1  # Of the page's height. A header's parts stand side by side too.
 
 
-def attach_labels(lines: list[TextLine], mirrored: bool) -> list[TextLine]:
-    """Tables have taken their cells by now, so a number this close before some words is their label."""
-    if not any(map(_is_label, lines)):
-        return lines
+def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[TextLine]:
+    """Tables have taken their cells by now, so a number or a term before some words is their label."""
+    rows = rows_of(lines)
+    terms = _terms([row for row in rows if MARGIN < row[0].middle / height < 1 - MARGIN], lines)
     attached: list[TextLine] = []
-    for row in rows_of(lines):
+    for row in rows:
         attached.append(row[0])
         for line in row[1:]:
             label = attached[-1]
-            if (
-                _is_label(label)
-                and 0 < line.left - label.right < REACH * line.size
-                and label.size < 1.1 * line.size
-                and any(map(str.isalpha, line.text[:3]))
+            if label in terms or (
+                _is_number_of(label, line)
                 and (label is row[0] or label.left - attached[-2].right > line.left - label.right)
             ):
                 attached[-1] = merge_runs([label, line], mirrored)
+                attached[-1].is_labelled = label in terms and not is_justified([label, line])
             else:
                 attached.append(line)
     return attached
 
 
-def _is_label(line: TextLine) -> bool:
-    return len(line.text) <= MAX_DIGITS and line.text.isdecimal()
+def _is_number_of(label: TextLine, line: TextLine) -> bool:
+    """As a heading or a footnote has one."""
+    return (
+        len(label.text) <= MAX_DIGITS
+        and label.text.isdecimal()
+        and 0 < line.left - label.right < REACH * line.size
+        and label.size < 1.1 * line.size
+        and any(map(str.isalpha, line.text[:3]))
+    )
+
+
+def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
+    """An option, a speaker or a field's name, from which the pen goes straight on to what is said of it."""
+    pairs = [
+        (label, line)
+        for row in rows
+        for label, line in pairwise(row[:2])
+        if len(label.text) <= min(TERM_LETTERS, len(line.text))
+        and WORDS.search(line.text)
+        and not (line.measured or label.math or (ITEM.match(label.text) and ITEM.match(line.text)))
+        and min(_turns(line)) == max(_turns(label)) + 1
+        and 0 < line.left - label.right < TERM_REACH * line.size
+        and label.size < 1.25 * line.size < 1.6 * label.size
+    ]
+    if not pairs:
+        return set()
+    prose = [enclose([line.box for line in stack]) for stack in stack_lines(lines) if is_wrapped(stack)]
+    return {label for label, line in pairs if not is_in_column(label, line, prose)}
+
+
+def _turns(line: TextLine) -> list[int]:
+    return [run.drawn for run in line.runs or [line]]

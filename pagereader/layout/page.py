@@ -20,6 +20,7 @@ from pagereader.layout.parts import Part, TextLine, part_of, usual_size, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
 from pagereader.layout.tables import find_tables
+from pagereader.layout.tables.missed import has_missed_table
 from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 
@@ -39,7 +40,7 @@ def arrange(
     joiner = Joiner(line.text for line in lines)
 
     tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
-    lines = attach_labels(without(_lines_in(tables), lines), mirrored)
+    lines = attach_labels(without(_lines_in(tables), lines), sheet.height, mirrored)
     stacks = stack_lines(lines, [listing.box for listing in listings])
     groups = [cut_off_headings(cut_paragraphs(stack), sheet.bookmarks) for stack in stacks]
     groups += [[whole] for whole in tables + listings]
@@ -63,7 +64,7 @@ def arrange(
     found: dict[Hazard, bool] = {
         "display_math": any(part.role == "formula" for part in parts),
         "inline_math": has_inline_math(parts),
-        "hard_table": doubtful_cells,
+        "hard_table": doubtful_cells or has_missed_table(ordered, level),
         "doubtful_order": doubtful or are_interleaved(runs),
     }
     ordered = tidy_headings(ordered, sheet.height, body_size)

@@ -95,6 +95,16 @@ def is_prose(lines: list[TextLine]) -> bool:
     return full >= max(2, 0.5 * len(lines))
 
 
+def is_wrapped(lines: list[TextLine]) -> bool:
+    """Prose, and no list of long entries."""
+    return is_prose(lines) and not all(line.text[0].isupper() for line in lines[1:])
+
+
+def is_in_column(line: TextLine, beside: TextLine, prose: Sequence[Box]) -> bool:
+    """Whether the line lies in a column of the page's text, and the one beside it in the next."""
+    return any(left < line.right and line.left < right < beside.left for left, _, right, _ in prose)
+
+
 def cut_paragraphs(stack: list[TextLine]) -> list[Part]:
     if len(stack) == 1:
         return [part_of(stack)]
@@ -113,7 +123,9 @@ def cut_paragraphs(stack: list[TextLine]) -> list[Part]:
 def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     """Whether the line is marked as the next item of a list, of a table of contents or of the notes."""
     text, first, last = line.text, earlier[0].text, earlier[-1].text
-    if len(earlier) == 1 and DASHED_NUMBER.fullmatch(first):
+    if line.is_labelled or (len(earlier) == 1 and DASHED_NUMBER.fullmatch(first)):
+        return True
+    if line.bold and earlier[-1].bold and section_depth(text) > 1:
         return True
     if BULLET.match(text):
         return text[0] not in "-–*" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")

@@ -37,6 +37,8 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
     tag: str = ""
     """What the PDF itself calls it."""
     spaces: tuple[float, ...] = ()
+    is_labelled: bool = False
+    """It begins with a label that hangs to its left, and so begins an entry."""
 
     @property
     def box(self) -> Box:

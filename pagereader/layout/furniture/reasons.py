@@ -41,7 +41,10 @@ CERTAIN = (TAGGED, IS_NOTICE)
 
 LATER_PAGE = re.compile(r"(?!\D*0*1(?!\d)).*")
 NUMBERED_HEADING = re.compile(r"\d [^|•·]+|\w+(?: \w+)? \d+")  # "3 Methods" or "Appendix 2".
+SEPARATED_NUMBER = re.compile(r"^\d+ ?[|•·]|[|•·] ?\d+$")
+DIVISION = re.compile(r"(?i:chapter|part|section|appendix) \w{1,4}\b")
 SENTENCE_WORDS = 5
+MINOR_WORD = 3  # Letters. A title leaves "of" and "and" in lower case.
 HEADLINE = 1.35  # Ems.
 LOWER_WORD = re.compile(r"(?<!\S)[^\W\d_A-Z][^\W\d_]*[,;:.!?]?(?!\S)")
 
@@ -60,21 +63,24 @@ def own_reason(part: Part, band: Band, page: Page) -> str | None:
     if page.is_body_type(part) and is_prose(text):
         return None
     is_heading = page.is_like_heading(part) and NUMBERED_HEADING.fullmatch(text)
-    if PAGE_REFERENCE.search(text) or (OWN_NUMBER.search(text) and not (page.has_number() or is_heading)):
+    is_note = _may_be_note(part, band) and not SEPARATED_NUMBER.search(text)
+    if PAGE_REFERENCE.search(text) or (
+        OWN_NUMBER.search(text) and not (page.has_number() or is_heading or is_note)
+    ):
         return HOLDS_NUMBER
-    if _is_footer_row(band) and IMPRINT.search(text):
-        return IS_IMPRINT
     # The first or last of many references has the words of an imprint too.
     is_in_text = page.is_running_type(part) and band.depth > TRIM and band.gap < WIDE_GAP and not band.ruled
-    wording = CITATION if page.is_like_heading(part) else IMPRINT
+    wording = CITATION if page.is_like_heading(part) and len(band.worded) == 1 else IMPRINT
     return IS_IMPRINT if wording.search(text) and not is_in_text else None
 
 
-def _is_footer_row(band: Band) -> bool:
-    """Left, middle and right under clear space, as no heading or reference is set."""
-    is_row = len(band.worded) == 3 and all(len(part.lines) == 1 for part in band.worded)
-    is_level = is_row and max(part.box[1] for part in band.worded) < min(part.box[3] for part in band.worded)
-    return is_level and not band.at_top and band.gap > CLEAR_GAP
+def _may_be_note(part: Part, band: Band) -> bool:
+    """A footer names something, in capitals. Any other phrase stays until other pages repeat it."""
+    text = part.text
+    is_phrase = any(len(word) > MINOR_WORD and word.islower() for word in LOWER_WORD.findall(text))
+    return not (band.at_top or DIVISION.match(text)) and (
+        is_phrase or "=" in text or (text.upper() == text.lower() and not text.isdecimal())
+    )
 
 
 def _is_datum(number: Part, band: Band, page: Page) -> bool:
@@ -100,6 +106,8 @@ def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) ->
     """What follows from the furniture that is `proven`, and from the text."""
     if is_message(part) or any(number not in proven for number in band.numbers):
         return None
+    if _may_be_note(part, band):
+        return DRAWN_FIRST if _is_of_template(part, band, page) and not is_prose(part.text) else None
     if band.at_top and part.size > HEADLINE * page.em and page.is_flush(part) and not band.runs_on:
         return None  # A slide's title may well have the number beside it.
     _, top, _, bottom = part.box
@@ -133,13 +141,17 @@ def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> s
     numbers = (PAGE_NUMBER.fullmatch(other.text) or OWN_NUMBER.search(other.text) for other in proven)
     is_later_page = any(LATER_PAGE.fullmatch(number[0]) for number in numbers if number)
     is_cut_off = band.depth < TRIM and (band.gap > WIDE_GAP or band.ruled)
-    if not band.at_top and band.depth < MARGIN and band.gap > CLEAR_GAP and page.is_drawn_first(part):
+    if _is_of_template(part, band, page):
         return DRAWN_FIRST
     if page.is_like_heading(part) and band.gap < WIDE_GAP and page.is_flush(part) and len(band.worded) == 1:
         return None
     if is_later_page and is_cut_off and (band.at_top or not page.is_like_heading(part)):
         return ON_LATER_PAGE
     return None
+
+
+def _is_of_template(part: Part, band: Band, page: Page) -> bool:
+    return not band.at_top and band.depth < MARGIN and band.gap > CLEAR_GAP and page.is_drawn_first(part)
 
 
 def is_tagged(part: Part, page: Page) -> bool:

@@ -21,7 +21,7 @@ def between_rules(lines: list[TextLine], floors: list[Box], prose: Container[Tex
     lines = sorted(lines, key=lambda line: line.middle)
     middles = [line.middle for line in lines]
     regions = []
-    for family in _families(floors):
+    for family in families_of(floors):
         stretches: list[list[tuple[Box, int]]] = [[]]
         for upper, lower in pairwise(family):
             left, top, right, bottom = box = upper[0] - SAME_WIDTH, upper[1], upper[2] + SAME_WIDTH, lower[1]
@@ -41,7 +41,8 @@ def between_rules(lines: list[TextLine], floors: list[Box], prose: Container[Tex
     return regions
 
 
-def _families(floors: list[Box]) -> list[list[Box]]:
+def families_of(floors: list[Box]) -> list[list[Box]]:
+    """Rules of one width, one under another."""
     families: list[list[Box]] = []
     for rule in sorted((rule for rule in floors if rule[2] - rule[0] > MIN_WIDTH), key=lambda rule: rule[1]):
         for family in families:

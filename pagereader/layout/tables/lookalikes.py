@@ -80,7 +80,9 @@ class Candidate:
         if self._records < MIN_RECORDS:
             figures = sum(cell.is_number for cell in self._grid.cells)
             is_headed = self._grid.height == 2 and self._is_regular and not self._columns[0][0].is_number
-            return "likely" if figures + 1 >= width > 2 and is_headed else "other"
+            if is_headed and (figures + 1 >= width > 2 or self._has_bold_head()):
+                return "likely"
+            return "unclear" if is_headed and self._columns[0][0].text[-1] != ":" else "other"
         if self._numeric:
             return "table" if width > 2 and self._aligned >= MIN_ALIGNED else "likely"
         if self._aligned < MIN_ALIGNED or (self._aligned < WELL_ALIGNED and self._grid.filled < 1):
@@ -89,15 +91,15 @@ class Candidate:
         is_wrapped = any(cell.is_wrapped for cell in self._grid.cells) and (
             width > 2 or not self._grid.guessed
         )
-        return "likely" if is_wrapped or not all(map(_is_long, self._columns)) else "other"
+        is_fresh = not any(cell.text[0].islower() for cell in self._grid.cells)
+        return "likely" if is_wrapped or is_fresh or not all(map(_is_long, self._columns)) else "unclear"
 
     def _by_places(self) -> Verdict:
         """With no rules or order of drawing, only figures or a bold head tell a table from an index."""
         if self._records < MIN_RECORDS or self._aligned < MIN_ALIGNED:
             return "other"
         if not self._numeric:
-            is_bold = all(column[0].lines[0].bold > column[-1].lines[0].bold for column in self._columns)
-            return "unclear" if is_bold and self._is_regular and len(self._columns) > 2 else "other"
+            return "unclear" if self._has_bold_head() and self._is_regular else "other"
         is_headed = self._grid.filled > WELL_FILLED and not any(
             column[0].is_number or column[0].row for column in self._columns[1:]
         )
@@ -106,6 +108,9 @@ class Candidate:
         if self._numeric > 1:
             return "table" if self._is_regular else "likely"
         return "likely" if is_headed else "unclear" if self._is_regular else "other"
+
+    def _has_bold_head(self) -> bool:
+        return all(column[0].lines[0].bold > column[-1].lines[0].bold for column in self._columns)
 
     def _is_drawn_by_rows(self) -> bool:
         pen = sorted(

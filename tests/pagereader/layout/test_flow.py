@@ -211,3 +211,12 @@ def test_no_letter_is_lost_or_doubled(runs, rules):
     expected = letters(run.text for run in runs)
     assert letters(line.text for block in blocks for line in block.lines) == expected
     assert not expected - letters(write_block(block) for block in blocks)
+
+
+def test_a_hanging_label_stays_with_its_text():
+    entries = [("Q:", paragraphs(1)[0]), ("A:", paragraphs(2)[0])]
+    runs, top = [], 200
+    for label, text in entries:
+        wrapped = column(text, 120, top, 80)
+        runs, top = [*runs, run(label, 60, top), *wrapped], top + 12 * len(wrapped)
+    assert markdown(runs) == [f"{label} {text}" for label, text in entries]

@@ -77,6 +77,9 @@ FULL_PAGE = lines([line.text for line in BODY * 3][:50], 60, 110)
         [("Heron", 60, 10, False), ("12", 200, 10, False), ("450", 300, 10, False)],
         [("To find the copyright notices, search all the files for them.", 60, 8, False)],
         [("Warning: deep water", 60, 8, False)],
+        [("Prices exclude VAT", 60, 8, False)],
+        [("n = 42", 60, 8, False)],
+        [("Each value is the mean of 12", 60, 8, False)],
         [("Do not moor at the fuel berth", 60, 8, False)],
         [("18", 60, 8, False), ("See the minutes of the board for that year.", 85, 8, False)],
         [("15", 60, 8, False), ("https://example.org/dues", 85, 8, False)],
@@ -93,6 +96,12 @@ def test_the_last_line_of_a_full_page_is_kept(last, top, number):
 def test_a_heading_at_the_top_of_a_numbered_page_is_kept(title):
     runs = [run(title, 60, 30, 12, bold=True), *column(page_text(2), 60, 50, 90), run("7", 295, 765)]
     assert furniture(runs, rules=[(60, 45, 520, 45)]) == ["7"]
+
+
+def test_a_note_beside_the_page_number_is_kept_and_a_name_is_not():
+    number = run("7", 520, 760)
+    assert furniture([*BODY, run("Prices exclude VAT", 60, 761, 8), number]) == ["7"]
+    assert sorted(furniture([*BODY, run("Port of Hull", 60, 761, 8), number])) == ["7", "Port of Hull"]
 
 
 def test_a_title_beside_the_page_number_is_kept():

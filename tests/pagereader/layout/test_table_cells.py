@@ -284,14 +284,44 @@ def test_a_bar_chart_is_no_table(page):
 )
 def test_other_text_in_columns_is_no_table(page, rows, lefts, font):
     page.rows(rows, lefts, font=font)
-    assert page.read() == ([], False)
+    assert page.read() == ([], "=" in rows[0])  # Signs this far apart are read down their columns.
 
 
-def test_a_grid_of_words_under_a_bold_head_is_doubted_if_it_is_not_made_a_table(page):
-    for left, head in zip(LEFTS, ("Port", "Keeper", "Season"), strict=True):
-        page.lines([head], left, 220, "Helvetica-Bold")
-        page.lines(["Hull", "Cork", "Leith"], left, 234)
+@pytest.mark.parametrize("head", ["Helvetica", "Helvetica-Bold"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [["Port", "Hull", "Cork", "Leith"], ["Keeper", "Ada", "Bo", "Cy"], ["Season", "May", "June", "May"]],
+        [
+            ["Option", "all", "quiet"],
+            ["Meaning", "print each file as it is read", "print nothing but errors"],
+        ],
+    ],
+    ids=len,
+)
+def test_words_in_rows_that_are_read_down_their_columns_are_doubted(page, columns, head):
+    for left, (first, *rest) in zip(LEFTS, columns, strict=False):
+        page.lines([first], left, 220, head)
+        page.lines(rest, left, 234)
     assert page.read() == ([], True)
+
+
+def test_a_table_of_long_phrases_with_no_rules_is_a_table(page):
+    rows = [
+        ["Risk to the northern quay wall", "What the board will do about it"],
+        ["Silt builds up beside the ferry berth", "Dredge the basin every second winter"],
+        ["The old crane may fail in a storm", "Replace the crane before next season"],
+    ]
+    page.rows(rows, [100, 300])
+    [table], is_doubted = page.read()
+    assert (table.rows, is_doubted) == (rows, True)
+
+
+@pytest.mark.parametrize("heights", [(208, 224, 240, 256), (208, 224, 256)], ids=len)
+def test_a_ruled_table_of_one_column_is_doubted(page, heights):
+    page.rows([["Ports"], ["Bergen"], ["Hull"]], [100])
+    page.rules(*heights, right=200)
+    assert page.read()[1]
 
 
 @pytest.mark.parametrize("seed", range(25))
