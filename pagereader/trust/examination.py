@@ -25,6 +25,7 @@ from pagereader.trust.wording import count_letters, is_beyond_ocr, lacks_letters
 STRAY_SHARE = 0.2  # Less unseen text than this, beside the drawn text, is a figure's and no page's OCR.
 HIDDEN_TOLERANCE = 0.012  # An earlier OCR that errs more often is worse than ours.
 SPARSE = 400  # Characters. A scan's stamps and captions have fewer, and so has a slide.
+LOGO_SHARE = 0.25  # Of the layer's letters. More in its pictures are a cover's or a poster's own words.
 PHRASE = 8  # A strip this many times longer than thick is more than a label.
 COVERED = 0.6  # Of a line's length.
 RECOVERED = 0.9  # Of the length of all lines.
@@ -148,10 +149,14 @@ class Examination:
         rest = self._close_up.without(run.box for run in drawn)
         if is_sparse_scan:
             strips = survey(rest).strips
-            only_stamps = all(
-                run.tilted or run.angle or ink.in_margin(run.box, sheet.height) for run in drawn
+            unstamped = count_letters(
+                [
+                    run
+                    for run in drawn
+                    if not (run.tilted or run.angle or ink.in_margin(run.box, sheet.height))
+                ]
             )
-            if only_stamps or _is_prose(strips):
+            if _room_for_letters(strips) >= LOGO_SHARE * unstamped or _is_prose(strips):
                 return strips
         groups = (_lines_in(rest, region) for region in merge_nearby(regions, 2 * ink.REACH))
         return [strip for group in groups if any(map(_is_phrase, group)) for strip in group]
@@ -161,6 +166,10 @@ def _lines_in(picture: Picture, region: Box) -> list[Strip]:
     left, top = (max(0.0, side - ink.REACH) for side in region[:2])
     found = survey(Picture(picture.window(region, ink.REACH), picture.scale)).strips
     return [geometry.move(strip, lambda x, y: (x + left, y + top)) for strip in found]
+
+
+def _room_for_letters(strips: Sequence[Strip]) -> float:
+    return sum(2 * geometry.length(strip) / strip.thickness for strip in strips)
 
 
 def _is_phrase(strip: Strip) -> bool:

@@ -31,3 +31,10 @@ def test_a_photo_a_logo_and_a_chart_are_no_doubt(tmp_path):
     ):
         (folder := tmp_path / str(number)).mkdir()
         assert not page_with(folder, picture, size).all_doubts
+
+
+def test_the_words_in_a_covers_picture_are_unread_and_a_slides_logo_is_not(tmp_path):
+    backdrop = image(photograph(text(["TIDES"], 700, 200, "Helvetica-Bold", 26)))
+    cover = evidence_of(write(tmp_path / "cover.pdf", backdrop, text(["Annual report"], 300, size=30)))
+    slide = evidence_of(write(tmp_path / "slide.pdf", backdrop, text(prose(count=5), 500)))
+    assert ([line.text for line in cover.samples], slide.unread) == (["TIDES"], [])
