@@ -1,6 +1,5 @@
 """`read`, `audit` and `repair` on one document, with no workspace."""
 
-import atexit
 import functools
 import importlib
 import os
@@ -10,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pagemend.document import Document, pages_of
-from pagemend.engines.roster import Engines, page_pool
+from pagemend.engines.roster import Engines
 from pagemend.flow import Flow
+from pagemend.page_pool import shared_pool
 from pagemend.pdf_file import PdfFile
 from pagemend.settings import Settings
-from pagemend.workers import WorkerPool
 from pagereader.errors import UsageError
 
 Pdf = str | os.PathLike[str] | bytes
@@ -79,22 +78,13 @@ def _opened(
     settings = Settings(servers=(server,) if server else (), model=model, keep_furniture=keep_furniture)
     with (
         tempfile.TemporaryDirectory(prefix="pagemend-") as scratch,
-        Engines(settings, _pool(os.getpid())) as engines,
+        Engines(settings, shared_pool()) as engines,
     ):
         path = Path(scratch, "document.pdf") if isinstance(pdf, bytes) else Path(pdf).expanduser()
         if isinstance(pdf, bytes):
             path.write_bytes(pdf)
         elif not path.is_file():
             raise UsageError(f"{path} is not a file")
-        engines.pool.warm(1)
         importlib.import_module("pagereader.document")  # On the other core, meanwhile.
         engines.try_servers()
         yield engines, engines.runner.run(PdfFile.open(path, engines.runner, Path(scratch)))
-
-
-@functools.cache
-def _pool(process: int) -> WorkerPool:
-    """The workers outlive a call, so that only the first pays for their start. A fork needs its own."""
-    pool = page_pool(Settings())
-    atexit.register(lambda: pool.close() if os.getpid() == process else None)
-    return pool

@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from pagemend import machine
     from pagemend.engines.mineru import plan_mineru
-    from pagemend.engines.roster import page_pool
     from pagemend.engines.vlm import DEFAULT_MODEL, can_serve
+    from pagemend.page_pool import page_pool
     from pagemend.settings import Settings
     from pagereader import ocr
     from pagereader.ocr.packs import HOW_TO_INSTALL, usable_packs
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         "GPUs": "; ".join(cards) or "none",
         "vlm": vlm,
         "mineru": f"{version('mineru')}, {mineru.workers} workers. {mineru.reason}",
-        "reader": f"pypdfium2 {version('pypdfium2')}, {page_pool(settings).size} workers",
+        "reader": f"pypdfium2 {version('pypdfium2')}, {page_pool(settings.workers).size} workers",
         "ocr": f"{ocr.MODEL}, in the same workers. It reads Latin, Chinese and Japanese script.",
         "tesseract": f"packs for other scripts: {packs}. For more, {HOW_TO_INSTALL}.",
         "extras": ", ".join(

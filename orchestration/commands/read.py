@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from pagemend.page_pool import shared_pool
+
 _RANGE = re.compile(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?")
 
 
@@ -34,6 +36,7 @@ def _pages(text: str) -> Iterator[int]:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    shared_pool()  # Its worker loads on another core, while the rest is imported here.
     import msgspec
 
     import pagemend

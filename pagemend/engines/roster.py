@@ -10,20 +10,14 @@ from typing import Self
 
 from pagemend import engines
 from pagemend.engines.base import Engine
-from pagemend.machine import worker_count
+from pagemend.page_pool import page_pool
 from pagemend.results import Content
 from pagemend.runner import TASKS_FOR_A_WORKER, Runner
 from pagemend.settings import Settings
 from pagemend.workers import WorkerPool
 from repair.records import EXTERNAL, Traits
 
-PAGE_WORKER_BYTES = 1 << 30  # With the OCR models loaded and a large scan in hand.
 RECENT_PAGES = 16_384  # Four batches: those in work cannot yet find one another's calls in the ledger.
-
-
-def page_pool(settings: Settings) -> WorkerPool:
-    """Workers for all that touches a PDF."""
-    return WorkerPool(settings.workers or worker_count(PAGE_WORKER_BYTES), preload=["pagereader.gather"])
 
 
 @functools.cache
@@ -49,7 +43,7 @@ class Engines:
 
     def __init__(self, settings: Settings, pool: WorkerPool | None = None) -> None:
         self.settings = settings
-        self.pool, self._owns_pool = pool or page_pool(settings), pool is None
+        self.pool, self._owns_pool = pool or page_pool(settings.workers), pool is None
         self._stack = AsyncExitStack()
         self._started: set[str] = set()
         self._starting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
