@@ -159,11 +159,12 @@ class Flow:
                 for call in page.calls
             ]
             settled = min(alone.values(), key=lambda each: len(each.audit.findings))
-            if last == "audit" or (len(attempts) == 1 and not settled.audit.findings):
+            if last == "audit":
                 break
-            with contextlib.suppress(TaskError):
+            if len(attempts) > 1 or settled.audit.findings:
                 keep, reading = self.engines.settings.keep_furniture, page.reading and page.reading.answer
-                settled = await self.runner.work(_settle, page.packed, attempts, keep, page.ref, reading)
+                with contextlib.suppress(TaskError):
+                    settled = await self.runner.work(_settle, page.packed, attempts, keep, page.ref, reading)
             spent = [attempt for attempt in attempts if attempt.id not in page.forgiven]
             wanted = await self._next_engine(page, remembered, settled, spent)
             fell_short = settled.audit.status == "failed" or traits_of(settled.engine).deterministic

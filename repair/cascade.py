@@ -24,10 +24,11 @@ def next_engine(
     earlier runs that may come out differently now: VLM answers and crashes.
     """
     if settled.audit.status != "failed":
-        # A flat engine keeps a table's words but seldom its cells, which the audit cannot always tell.
-        is_flat = any(one.id == settled.attempt_id and one.engine.rank == Rank.FLAT for one in spent)
-        has_table = any(block.kind == "table" for block in evidence.blocks)
-        available = [READER] if is_flat and has_table and READER in available else []
+        # The reader costs nothing, and a model's text that is in doubt may be the worse one.
+        is_rival = (
+            settled.audit.status == "unverified" and evidence.layer == "trusted" and not evidence.unread
+        )
+        available = [READER] if is_rival and READER in available else []
     return next((engine for engine in available if _is_worth_calling(engine, evidence, spent)), None)
 
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from pagereader.evidence import Evidence, PageRef
+from pagereader.evidence import Evidence, Hazard, PageRef
+from repair.audit.checks.omissions import is_aside
+from repair.audit.doubts import doubts
 from repair.audit.reading import is_clean
 from repair.audit.reference import Reference
 from repair.audit.standing import PARTLY_OWN_WITNESS
+from repair.audit.structure import words_in_other_cells, words_out_of_order
 from repair.audit.verdict import Verdict
 from repair.cascade import OCR
 from repair.patch import clean, patch
@@ -52,6 +56,28 @@ class Candidate:
         seen, faults = self.verdict.seen, self.verdict.faults
         extents = {*seen.math, *((table.start, table.end) for table in seen.tables)}
         return sum(len(seen.words.within(*extent)) for extent in extents - {fault.span for fault in faults})
+
+    @cached_property
+    def disagreements(self) -> dict[Hazard, int]:
+        """The words that an engine arranges otherwise than layout, by the doubt that layout may have."""
+        seen = self.verdict.seen
+        if self.rank == Rank.BUILT_IN or seen.page.lines or not seen.page.is_exact:
+            return {}
+        return {"doubtful_order": words_out_of_order(seen), "hard_table": words_in_other_cells(seen)}
+
+    @property
+    def doubted(self) -> int:
+        """The words in which an engine departs from a layer and a layout that are in no doubt there."""
+        seen, page = self.verdict.seen, self.verdict.page
+        if not self.disagreements or self.attempt.engine == EXTERNAL:
+            return 0
+        arranged = sum(words for hazard, words in self.disagreements.items() if hazard not in page.hazards)
+        if page.doubts or self.verdict.faults:
+            return arranged
+        lacking = (piece for doubt in doubts(seen) for piece in page.pieces(doubt.theirs))
+        # A model rightly leaves out furniture that layout kept, and reads words in pictures.
+        added = 0 if page.images else sum(len(doubt.ours) for doubt in doubts(seen) if not doubt.theirs)
+        return arranged + added + sum(len(piece) for piece in lacking if not is_aside(seen, piece))
 
     @property
     def is_frayed(self) -> bool:
@@ -108,9 +134,8 @@ def settle(
     mended = [
         _mended(candidate, [other for other in cleaned if other is not candidate]) for candidate in cleaned
     ]
-    richest = max((candidate.structure for candidate in mended if candidate.rank < Rank.BUILT_IN), default=0)
-    has_own_text = any(one.attempt.engine == EXTERNAL and one.has_only_slips for one in mended)
-    best = min(reversed(mended), key=lambda candidate: _cost(candidate, richest, has_own_text))
+    models = [candidate for candidate in mended if candidate.rank < Rank.BUILT_IN]
+    best = min(reversed(mended), key=lambda candidate: _cost(candidate, models))
     text, attempt, spans = best.draft.text, best.attempt, best.draft.spans
     first = next((one for one in attempts if one.answer.outcome not in SETUP_OUTCOMES), None)
     is_better = first is not None and (not best.verdict.faults or text != first.answer.text)
@@ -127,18 +152,24 @@ def settle(
     return settled
 
 
-def _cost(candidate: Candidate, richest: int, has_own_text: bool) -> tuple[int, ...]:
-    """Each word of a table or formula that a replacement would flatten counts as a wrong word."""
+def _cost(candidate: Candidate, models: list[Candidate]) -> tuple[int, ...]:
     text, verdict = candidate.draft.text, candidate.verdict
     # No audit finds OCR's own slips, so they are estimated: a wrong letter spoils its word.
     slips = sum(len(line.text) * (1 - line.confidence) for line in candidate.attempt.answer.lines)
-    wrong = verdict.damage + slips + text.count("\ufffd")
+    wrong = verdict.damage + candidate.doubted + slips + text.count("\ufffd")
     if candidate.rank >= Rank.BUILT_IN:
-        wrong += max(0, richest - candidate.structure) + has_own_text * WORTH_OF_FORM * len(
-            verdict.seen.words
-        )
+        wrong += max((_lost_in_place_of(model, candidate) for model in models), default=0)
     was_faulty = bool(candidate.attempt.audit.findings)
     return not text and bool(verdict.faults), int(wrong), candidate.is_scrap, candidate.rank, was_faulty
+
+
+def _lost_in_place_of(model: Candidate, plain: Candidate) -> float:
+    """In words: the tables and formulas that `plain` flattens, and what the model settles for layout."""
+    hazards = plain.verdict.page.hazards
+    settled = sum(words for hazard, words in model.disagreements.items() if hazard in hazards)
+    is_own_text = model.attempt.engine == EXTERNAL and model.has_only_slips
+    form = WORTH_OF_FORM * len(plain.verdict.seen.words) if is_own_text else 0
+    return max(0, model.structure - plain.structure, settled) + form
 
 
 def _cleaned(page: Reference, attempt: Attempt) -> Candidate:

@@ -170,8 +170,8 @@ class Reference:
         return box[3] < MARGIN * self.height or box[1] > (1 - MARGIN) * self.height
 
     def may_be_furniture(self, block: Block) -> bool:
-        """A line or two in the margin, unless layout found the real furniture further out."""
-        if len(block.lines) > 2 or not self.in_margin(block.box):
+        """Text in the margin, unless layout found the real furniture further out."""
+        if block.kind == "footnote" or not self.in_margin(block.box):
             return False
         outer = (other.box for other in self.blocks if other.kind == "furniture")
         if block.box[1] < self.height / 2:

@@ -72,7 +72,7 @@ class Donors:
             partners = [word for word in seen.theirs.partner[piece.start : piece.stop] if word >= 0]
             if is_formula and not partners:
                 words = seen.theirs.facing(piece, seen.ours)
-            elif partners and (is_formula or len(partners) >= MIN_PAIRED * len(piece)):
+            elif partners and (is_formula or _is_faithful(partners, piece, answer)):
                 words = range(min(partners), max(partners) + 1)
             else:
                 continue
@@ -85,6 +85,12 @@ class Donors:
             end = max(end, (enclosing(seen.math, seen.words.starts[words[-1]]) or (end,))[-1])
             if _is_sound(answer, start, end) and not any(map(seen.table_at, (words.start, words[-1]))):
                 yield Gift(seen.text[start:end], answer.engine.name)
+
+
+def _is_faithful(partners: list[int], piece: range, answer: Verdict) -> bool:
+    """An engine that only copies the layer has no reason to differ from it."""
+    share = 1 if answer.engine.copies_layer and answer.page.is_in_the_layer(piece) else MIN_PAIRED
+    return len(partners) >= share * len(piece) and partners == sorted(partners)
 
 
 def _is_sound(answer: Verdict, start: int, end: int) -> bool:

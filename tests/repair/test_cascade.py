@@ -103,3 +103,18 @@ def test_a_line_that_ocr_drops_as_furniture_is_no_fault():
     footer = "Printed for the Harbour Board by its own press"
     evidence = scan(f"{PROSE}\n{footer}")
     assert run_cascade(evidence, PROSE, engine="ocr")[0].audit.status == "unverified"
+
+
+SWAPPED = "\n\n".join([SECOND, FIRST, THIRD])
+
+
+def test_a_model_in_doubt_gives_way_to_a_reader_that_is_in_none():
+    for text in (SWAPPED, PROSE.replace("measured", "measurd").replace("only three", "three only")):
+        settled, called = run_cascade(PROSE_PAGE, text, {"vlm:test": []})
+        assert (called, settled.text, settled.audit.status) == (["reader"], PROSE, "verified")
+
+
+def test_a_model_settles_what_layout_doubts():
+    evidence = page(FIRST, SECOND, THIRD, hazards=["doubtful_order"])
+    text = SWAPPED.replace("only three", "three only")
+    assert run_cascade(evidence, text)[0].text == text

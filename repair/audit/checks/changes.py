@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from rapidfuzz.distance import OSA
 
 from pagereader.boxes import enclose
+from pagereader.lexicon import is_word
 from pagereader.markdown.extents import enclosing, overlaps
 from repair.audit.checks import omissions
 from repair.audit.comparison import Comparison, Fault, quote_text
@@ -19,6 +20,8 @@ MAX_ASKED = 120
 """Differences of one page that are put to the pixels."""
 MIN_LETTERS = 5
 """A shorter word is one slip away from too many others."""
+LONG_WORD = 10
+"""Letters from which two slips still leave only one word that was meant."""
 EDGE = 10
 """Points."""
 NEAR = 40
@@ -140,22 +143,16 @@ def _is_slip_put_right(seen: Comparison, difference: Difference) -> bool:
     if not ours:  # A word typed twice.
         return printed in seen.words.keys[max(0, ours.start - 1) : ours.start + 1]
     key = seen.words.keys[ours.start]
-    if len(key) < MIN_LETTERS or not key.isalpha() or OSA.distance(key, printed) > 1 or key[0] != printed[0]:
+    slips = 1 if len(key) < LONG_WORD else 2
+    if len(key) < MIN_LETTERS or key[0] != printed[0] or OSA.distance(key, printed) > slips:
         return False
-    rest = f" {' '.join(other for other in keys if other != printed)} "
-    if f" {key} " in rest:
-        return key[-1] == printed[-1] and keys.count(key) >= keys.count(printed)
+    # What the page spells the same way twice is a term or a name.
+    if not printed.isalpha() or keys.count(printed) > max(1, keys.count(key)) or is_word(printed):
+        return False
+    # A rare name is one letter away from a common one, but seldom has its letters in another order.
     is_name = seen.words.written(ours.start)[0].isupper() and not seen.words.pause(ours.start)
-    if is_name or keys.count(printed) > 1:
-        return False
-    # Typists drop letters, while models hardly ever add one to a common word.
-    return (len(key) > len(printed) and key[-1] == printed[-1]) or _oddity(key, rest) < _oddity(printed, rest)
-
-
-def _oddity(key: str, others: str) -> int:
-    """How many of the word's strings of letters no other word has."""
-    strings = (f" {key} "[at : at + length] for length in (2, 3, 4) for at in range(len(key) + 3 - length))
-    return sum(string not in others for string in strings)
+    is_a_slip = not is_name or len(key) >= LONG_WORD or sorted(key) == sorted(printed)
+    return key in keys or (is_word(key) and is_a_slip)
 
 
 def _is_hyphenated(seen: Comparison, difference: Difference) -> bool:

@@ -65,7 +65,7 @@ def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
         and piece not in missing
         and piece == seen.page.block_at(piece.start)[1]
         and _is_lost(seen, list(piece))
-        and not _is_aside(seen, piece)
+        and not is_aside(seen, piece)
         and not _is_a_key(seen, seen.page.block_at(piece.start)[0])
     ]
     # Short blocks add up, as the entries of an index do, unless they may be scattered around a figure.
@@ -153,7 +153,7 @@ def _is_skipped(seen: Comparison, run: range) -> bool:
 
 
 def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -> int:
-    if _is_aside(seen, piece):
+    if is_aside(seen, piece):
         return MIN_WORDS_ASIDE
     if not seen.page.is_exact:
         return MIN_WORDS_ON_SCANS
@@ -164,7 +164,7 @@ def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -
     return MIN_WORDS // 2 if is_end or (is_line and block.kind == "list_item") else MIN_WORDS
 
 
-def _is_aside(seen: Comparison, piece: range) -> bool:
+def is_aside(seen: Comparison, piece: range) -> bool:
     """Whether the block may be furniture or a figure's label, whatever its kind says."""
     block, whole = seen.page.block_at(piece.start)
     if block.kind == "figure" or block.is_edge:

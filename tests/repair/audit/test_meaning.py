@@ -57,6 +57,8 @@ CHANGES = [
     ("fee and", "fee or"),
     ("is -4", "is 4"),
     ("hold 50", "hold -50"),
+    ("balance", "balances"),
+    ("additive", "addictive"),
     ("12%", "12"),
     ("12%", "12 percent"),
     ("50 mg", "50 g"),
@@ -85,6 +87,11 @@ def test_a_change_of_meaning_is_found_and_mended(old, new):
     verdict = judged(page(*BLOCKS), LETTER.replace(old, new, 1))
     assert verdict.status == "failed"
     assert mended(verdict).split() == LETTER.split()
+
+
+def test_a_rare_name_that_became_a_common_one_is_put_back():
+    printed = FIRST.replace("a keeper", "Joan Millar")
+    assert mended(judged(page(printed), printed.replace("Millar", "Miller"))) == printed
 
 
 @pytest.mark.parametrize(
@@ -137,6 +144,8 @@ def test_a_word_that_the_pixels_do_not_settle_stays_and_is_a_doubt():
 
 DOUBTS = {
     "a slip put right": (page(FIRST.replace("measured", "maesured"), SECOND), f"{FIRST} {SECOND}"),
+    "a slip in a name": (page(FIRST.replace("harbour", "Toyko")), FIRST.replace("harbour", "Tokyo")),
+    "two slips in a long word": (page(FIRST.replace("interrupted", "interuptet")), FIRST),
     "a doubled word put right": (page(FIRST.replace("the tide", "the the tide")), FIRST),
     "a glyph with no name": (page(FIRST.replace("tide", "t\ufffdde")), FIRST.replace("tide", "sea")),
     "words in a picture": (page(FIRST, images=[(72, 300, 540, 600)]), f"{FIRST}\n\nNorth Pier\nLow Water"),

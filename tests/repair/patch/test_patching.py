@@ -165,3 +165,15 @@ def test_a_formula_written_twice_is_cut_unless_the_page_has_it_twice():
     once = page(FIRST, printed, THIRD, hazards=["display_math"])
     assert run_cascade(once, twice)[0].text == "\n\n".join([FIRST, formula, THIRD])
     assert run_cascade(page(FIRST, printed, printed, THIRD, hazards=["display_math"]), twice)[0].text == twice
+
+
+def test_a_donor_that_has_the_words_in_another_order_gives_way_to_the_layer():
+    shuffled = PROSE.replace("Pilots now bring heavy ships", "now bring heavy ships Pilots")
+    settled, _ = run_cascade(PROSE_PAGE, f"{FIRST}\n\n{THIRD}", {"mineru:flash": [shuffled]})
+    assert settled.text == PROSE
+
+
+def test_a_footer_of_three_lines_is_not_put_in():
+    evidence = page(FIRST, SECOND, "731\nProceedings of the Harbour Society, pages 731 to 740\nMay 1988")
+    evidence.blocks[-1].box = (72, 735, 540, 775)
+    assert run_cascade(evidence, f"{FIRST}\n\n{SECOND}")[0].text == f"{FIRST}\n\n{SECOND}"
