@@ -17,9 +17,9 @@ IGNORED = -100
 MOST_TOO_LONG_IN_A_ROW = 50
 
 
-def question(prompt: str) -> dict[str, Any]:
-    """The anchored profile puts the prompt before the image."""
-    return {"role": "user", "content": [{"type": "text", "text": prompt}, {"type": "image"}]}
+def question(prompt: str, image_first: bool = True) -> dict[str, Any]:
+    parts = [{"type": "image"}, {"type": "text", "text": prompt}]
+    return {"role": "user", "content": parts if image_first else parts[::-1]}
 
 
 def picture(example: Example, longest_side: int) -> Image.Image:
@@ -28,9 +28,9 @@ def picture(example: Example, longest_side: int) -> Image.Image:
     return image
 
 
-def encode(processor: Any, example: Example, longest_side: int) -> dict[str, Any]:
+def encode(processor: Any, example: Example, longest_side: int, image_first: bool = True) -> dict[str, Any]:
     """A batch of one, which needs no padding."""
-    asking = question(example.prompt)
+    asking = question(example.prompt, image_first)
     answering = {"role": "assistant", "content": [{"type": "text", "text": example.answer}]}
     asked = processor.apply_chat_template([asking], add_generation_prompt=True)
     whole = processor.apply_chat_template([asking, answering])
@@ -46,8 +46,11 @@ def encode(processor: Any, example: Example, longest_side: int) -> dict[str, Any
 class Encoded:
     """A cut answer would teach the model to stop early, so the next example stands in for a long one."""
 
-    def __init__(self, split: Split, indices: Sequence[int], processor: Any, recipe: Recipe) -> None:
+    def __init__(
+        self, split: Split, indices: Sequence[int], processor: Any, recipe: Recipe, image_first: bool
+    ) -> None:
         self._split, self._indices, self._processor, self._recipe = split, indices, processor, recipe
+        self._image_first = image_first
 
     def __len__(self) -> int:
         return len(self._indices)
@@ -55,7 +58,7 @@ class Encoded:
     def __getitem__(self, index: int) -> dict[str, torch.Tensor]:
         for step in range(min(len(self), MOST_TOO_LONG_IN_A_ROW)):
             example = self._split[self._indices[(index + step) % len(self)]]
-            inputs = encode(self._processor, example, self._recipe.image_size)
+            inputs = encode(self._processor, example, self._recipe.image_size, self._image_first)
             if (tokens := inputs["input_ids"].shape[1]) <= self._recipe.max_tokens:
                 return inputs
             logging.getLogger("pagemend").warning(

@@ -36,6 +36,9 @@ def finetune(dataset: Path, out: Path, recipe: Recipe) -> dict[int, float]:
     _check_folder(out, record)
     arguments = _arguments(out, recipe, evaluate=len(validation) > 0)
     checkpoint = _last_checkpoint(out)
+    # A run that release 0.1.0 began goes on with the prompt first.
+    image_first = not checkpoint or json.loads((out / RECORD).read_bytes()).get("image_first", False)
+    record["image_first"] = image_first
     processor, model = _load(checkpoint or recipe.model, recipe.image_size)
     processes = PartialState()
     processes.wait_for_everyone()
@@ -48,8 +51,8 @@ def finetune(dataset: Path, out: Path, recipe: Recipe) -> dict[int, float]:
         model=model,
         args=arguments,
         data_collator=operator.itemgetter(0),
-        train_dataset=Encoded(train, range(len(train)), processor, recipe),
-        eval_dataset=Encoded(validation, held_out, processor, recipe),
+        train_dataset=Encoded(train, range(len(train)), processor, recipe, image_first),
+        eval_dataset=Encoded(validation, held_out, processor, recipe, image_first),
         processing_class=processor,
     )
     # The trainer's own loader skips weights that are saved under older names, as all of Qwen2-VL's are.
@@ -65,7 +68,7 @@ def finetune(dataset: Path, out: Path, recipe: Recipe) -> dict[int, float]:
     trainer.save_model(str(out))
     if processes.is_main_process:
         (out / RECORD).write_text(json.dumps(record | {"held_out_loss": _losses(trainer)}, indent=2))
-        (out / FOLDER_PROFILE).write_text(_profile(recipe))
+        (out / FOLDER_PROFILE).write_text(_profile(recipe, image_first))
         shutil.rmtree(out / CHECKPOINTS)
     return _losses(trainer)
 
@@ -145,11 +148,12 @@ def _losses(trainer: Any) -> dict[int, float]:
     return {entry["step"]: entry["eval_loss"] for entry in trainer.state.log_history if "eval_loss" in entry}
 
 
-def _profile(recipe: Recipe) -> str:
+def _profile(recipe: Recipe, image_first: bool) -> str:
     """The revision keeps a workspace from reusing the answers of an earlier model in the same folder."""
     fields = {
         "base": OLMOCR.name,
         "name": OLMOCR.name,
+        "image_first": image_first,
         "longest_side": recipe.image_size,
         "context_tokens": max(recipe.max_tokens, OLMOCR.context_tokens),
         "revision": uuid.uuid4().hex,

@@ -89,6 +89,7 @@ def test_the_loss_falls_on_the_answer_alone(base):
     processor = AutoProcessor.from_pretrained(base)
     inputs = encode(processor, example(1), 1024)
     assert (inputs["input_ids"] == processor.image_token_id).sum() == 28 * 37
+    assert "<|vision_end|>Read this page." in processor.decode(inputs["input_ids"][0])
     assert (
         processor.decode(inputs["labels"][inputs["labels"] != IGNORED]) == example(1).answer + "<|im_end|>\n"
     )
@@ -119,6 +120,7 @@ def test_a_stopped_run_goes_on_and_its_model_gets_the_anchored_profile(base, dat
     assert losses == pytest.approx(unbroken, rel=0.01)
     profile = choose_profile(None, str(out))
     assert (profile.prompt, profile.answer, profile.longest_side) == (OLMOCR.prompt, "json", 224)
+    assert profile.image_first
     assert transformers.AutoModelForImageTextToText.from_pretrained(out).config.text_config.use_cache
     with pytest.raises(UsageError, match="already holds"):
         module.finetune(dataset, out, recipe)
