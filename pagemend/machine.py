@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+GIB = 1 << 30
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
 USABLE_SHARE = 0.8
@@ -77,6 +78,17 @@ def gpus() -> list[Gpu]:
             break  # CUDA ignores an invalid entry and all that follow it.
         chosen += matches
     return chosen
+
+
+def driver_cuda() -> int | None:
+    """The newest major version of CUDA that the NVIDIA driver runs."""
+    import pynvml
+
+    with contextlib.suppress(pynvml.NVMLError), contextlib.ExitStack() as stack:
+        pynvml.nvmlInit()
+        stack.callback(pynvml.nvmlShutdown)
+        return int(pynvml.nvmlSystemGetCudaDriverVersion_v2()) // 1000
+    return None
 
 
 def _devices(partitions: bool) -> list[Gpu]:

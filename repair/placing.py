@@ -1,12 +1,12 @@
 """A settled text as blocks, each with its box on the page and the engine that wrote it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import msgspec
 
 from pagereader.blocks import Block, Box, without_lines
-from pagereader.boxes import enclose
+from pagereader.boxes import area, enclose, holds_centre
 from pagereader.evidence import Evidence
 from pagereader.markdown.parsing import parse_markdown
 from pagereader.markdown.writing import write_markdown
@@ -21,9 +21,13 @@ _ROLES = {"figure": "a figure's label"}
 
 
 def placed_blocks(
-    evidence: Evidence, settled: Settled, laid_out: Sequence[Block], keep_furniture: bool
+    evidence: Evidence,
+    settled: Settled,
+    laid_out: Sequence[Block],
+    keep_furniture: bool,
+    regions: Sequence[Block] = (),
 ) -> list[Block]:
-    """`laid_out` are the blocks with boxes: the text layer's, or those of OCR's reading."""
+    """`laid_out` are the text layer's blocks, or those of OCR's reading. `regions` are the model's own."""
     printed = without_lines(laid_out, keep_furniture)
     if write_markdown(printed) == settled.text:
         return [msgspec.structs.replace(block, engine=settled.engine) for block in printed]
@@ -39,6 +43,7 @@ def placed_blocks(
         partners = [alignment.ours.partner[word] for word in words.within(start, end)]
         boxes.append(_adopt_source(block, page, sorted(word for word in partners if word >= 0)))
         blocks.append(block)
+    _adopt_regions(blocks, boxes, regions)
     _fill_boxes(blocks, boxes, evidence)
     unwritten = [
         msgspec.structs.replace(
@@ -52,7 +57,31 @@ def placed_blocks(
         if (block.kind in ("furniture", "figure") or block.left_out or block.is_edge)
         and not any(alignment.theirs.paired[own.start : own.stop])
     ]
+    known = [block.box for block in blocks + unwritten]
+    unwritten += [  # Furniture that the model alone saw, such as handwriting.
+        msgspec.structs.replace(region, engine=settled.engine)
+        for region in regions
+        if region.left_out
+        and not keep_furniture
+        and area(region.box)
+        and not any(holds_centre(region.box, box) or holds_centre(box, region.box) for box in known)
+    ]
     return blocks + unwritten
+
+
+def _adopt_regions(blocks: Sequence[Block], boxes: list[Box | None], regions: Sequence[Block]) -> None:
+    """A block that repair left as the model wrote it has the model's own kind and box."""
+    by_text = defaultdict(list)
+    for region in regions:
+        by_text[region.text].append(region)
+    for number, block in enumerate(blocks):
+        if alike := by_text.get(block.text):
+            region = min(alike, key=lambda each: bool(each.left_out))  # A title may be its running head too.
+            alike.remove(region)
+            if block.kind == "paragraph" and region.kind in (*TOLD_BY_PLACE, "list_item"):
+                block.kind = region.kind
+            if area(region.box):
+                boxes[number] = region.box
 
 
 def _adopt_source(block: Block, page: Reference, partners: list[int]) -> Box | None:

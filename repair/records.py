@@ -99,7 +99,9 @@ class Answer(msgspec.Struct, omit_defaults=True):
     call: dict[str, float] = {}
     """Settings of this call alone, such as `temperature`, `rotation` and `anchor_budget`."""
     blocks: list[Block] = []
-    """The blocks behind `text`, from an engine that finds their boxes itself."""
+    """The blocks behind `text`, from OCR."""
+    regions: list[Block] = []
+    """The same from a model that gives boxes, with the furniture that it left out. No audit trusts them."""
     lines: list[ReadLine] = []
     """From OCR: every line that it saw, with its confidence. The audit checks other texts against them."""
     input_tokens: int = 0

@@ -6,41 +6,51 @@ import textwrap
 from importlib.metadata import version
 from importlib.util import find_spec
 
-GIB = 1 << 30
+from pagemend.machine import GIB, Gpu
+from pagereader.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     pass
 
 
+def _own_vlm(gpus: list[Gpu]) -> tuple[bool, str]:
+    from pagemend.engines.vlm import DEFAULT_MODEL, has_vllm
+    from pagemend.engines.vlm.fitness import find_vllm, serving_gpus
+
+    if not gpus:
+        return False, "none, since there is no NVIDIA GPU."
+    if not has_vllm():
+        return False, "none. Install the extra: pip install '.[gpu]' in the project's folder."
+    try:
+        vllm, names = find_vllm(), ", ".join(gpu.name for gpu in serving_gpus(DEFAULT_MODEL, gpus))
+    except UsageError as obstacle:
+        return False, f"none: {str(obstacle).rstrip('.')}."
+    return True, f"vLLM {vllm.version or f'in {vllm.python}'} will serve {DEFAULT_MODEL} on {names}."
+
+
 def run(arguments: argparse.Namespace) -> int:
     from pagemend import machine
     from pagemend.engines.mineru import plan_mineru
-    from pagemend.engines.vlm import DEFAULT_MODEL, can_serve
     from pagemend.page_pool import page_pool
     from pagemend.settings import Settings
     from pagereader import ocr
     from pagereader.ocr.packs import HOW_TO_INSTALL, usable_packs
 
-    settings = Settings(serve=can_serve())
-    gpus, mineru = machine.gpus(), plan_mineru(settings)
+    gpus = machine.gpus()
+    serves, vlm = _own_vlm(gpus)
+    settings = Settings(serve=serves)
+    mineru = plan_mineru(settings)
     cards = [
         f"{gpu.name} ({gpu.free_bytes / GIB:.0f} of {gpu.total_bytes / GIB:.0f} GB free)" for gpu in gpus
     ]
-    attach = "attach to a running server with --server URL"
-    if settings.serve:
-        vlm = f"vLLM {version('vllm')} will serve {DEFAULT_MODEL}, one server a GPU. Or {attach}."
-    elif gpus:
-        vlm = f"none. Install the extra (pip install '.[gpu]' in the project's folder), or {attach}."
-    else:
-        vlm = f"none, since there is no NVIDIA GPU. To use one elsewhere, {attach}."
     packs = ", ".join(usable_packs()) or "none"
     extras = {"bench": "playwright", "train": "accelerate", "cluster": "dagster_celery"}
     lines = {
         "pagemend": f"{version('pagemend')} on Python {platform.python_version()}",
         "machine": f"{machine.cores()} cores, {machine.available_memory() / GIB:.1f} GB of memory available",
         "GPUs": "; ".join(cards) or "none",
-        "vlm": vlm,
+        "vlm": f"{vlm} To use a running server, give --server URL.",
         "mineru": f"{version('mineru')}, {mineru.workers} workers. {mineru.reason}",
         "reader": f"pypdfium2 {version('pypdfium2')}, {page_pool(settings.workers).size} workers",
         "ocr": f"{ocr.MODEL}, in the same workers. It reads Latin, Chinese and Japanese script.",

@@ -7,12 +7,12 @@ import msgspec
 
 from pagemend import machine
 from pagemend.engines.mineru.weights import Weights
+from pagemend.machine import GIB
 from pagemend.settings import Settings
 from pagereader.errors import UsageError
 
 Tier = Literal["flash", "basic", "standard"]
 
-GIB = 1 << 30
 WORKER_BYTES: dict[Tier, int] = {"standard": 8 * GIB, "basic": 6 * GIB, "flash": GIB // 2}
 """Heaviest first. The model tiers' are cautious guesses, which the peak observed replaces."""
 WORKER_VRAM: dict[Tier, int] = {"standard": 16 * GIB, "basic": 4 * GIB}

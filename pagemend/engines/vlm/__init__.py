@@ -4,6 +4,7 @@ import functools
 import hashlib
 import importlib.util
 import json
+import logging
 import os
 from contextlib import AbstractContextManager, AsyncExitStack, nullcontext
 
@@ -11,7 +12,8 @@ import msgspec
 
 from pagemend.engines.base import Engine, Identity, Job
 from pagemend.engines.vlm.endpoint import Endpoint
-from pagemend.engines.vlm.own_servers import PYTHON_VARIABLE, hold, use_own_servers
+from pagemend.engines.vlm.fitness import PYTHON_VARIABLE, serving_gpus
+from pagemend.engines.vlm.own_servers import hold, use_own_servers
 from pagemend.engines.vlm.profiles import BUILT_IN, choose_profile, own_fields
 from pagemend.machine import gpus
 from pagemend.runner import Runner, in_thread
@@ -22,18 +24,22 @@ from repair.records import Answer, Traits
 DEFAULT_MODEL = "allenai/olmOCR-7B-0225-preview"
 
 
-def _has_vllm() -> bool:
+def has_vllm() -> bool:
     return bool(os.environ.get(PYTHON_VARIABLE) or importlib.util.find_spec("vllm"))
 
 
-def can_serve() -> bool:
-    """Whether this machine has vLLM and an NVIDIA GPU."""
-    return _has_vllm() and bool(gpus())
+def can_serve(model: str | None = None) -> bool:
+    """Whether this machine has vLLM, and an NVIDIA GPU that is fit for the model."""
+    try:
+        return has_vllm() and bool(serving_gpus(model or DEFAULT_MODEL, gpus()))
+    except UsageError as obstacle:
+        logging.getLogger("pagemend").warning("The GPU is not used: %s", obstacle)
+        return False
 
 
 def hold_servers(settings: Settings) -> AbstractContextManager[None]:
     """Starts nothing, but keeps our own servers alive from one batch to the next."""
-    return hold() if not settings.servers and _has_vllm() else nullcontext()
+    return hold() if not settings.servers and has_vllm() else nullcontext()
 
 
 def vlm_fingerprint(model: str, settings: Settings) -> str:
@@ -43,10 +49,7 @@ def vlm_fingerprint(model: str, settings: Settings) -> str:
         settings.profile not in BUILT_IN or profile != choose_profile(None, model)
     )
     chosen = [profile.name if is_other else None, own_fields(settings.profile, model)]
-    keep = (
-        settings.keep_furniture and profile.answer == "doctags"
-    )  # No other format tells furniture from text.
-    return Identity("vlm", model, "", json.dumps([chosen, keep], sort_keys=True, default=str)).fingerprint
+    return Identity("vlm", model, "", json.dumps(chosen, sort_keys=True, default=str)).fingerprint
 
 
 class Vlm(Engine):
@@ -72,7 +75,7 @@ class Vlm(Engine):
         settings = self.settings
         if settings.servers:
             endpoints = [Endpoint.from_url(url) for url in settings.servers]
-        elif _has_vllm():
+        elif has_vllm():
             endpoints = await in_thread(
                 stack.enter_context, use_own_servers(settings.model or DEFAULT_MODEL, settings)
             )

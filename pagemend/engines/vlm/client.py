@@ -17,7 +17,7 @@ from pagemend.engines.vlm.repetition import LoopWatch
 from pagemend.engines.vlm.request import Request, Served, build_request, estimate_tokens
 from pagemend.runner import Runner
 from pagemend.settings import Settings
-from pagemend.workers import TaskError
+from pagemend.workers import TaskError, warn_once
 from pagereader.errors import UnreadableError
 from repair.records import Answer, Outcome
 
@@ -25,11 +25,11 @@ CONNECT_SECONDS = 10
 IDLE_CONNECTION_SECONDS = 2  # vLLM drops an idle connection after five, and a request could cross that.
 MOST_CHARACTERS_PER_TOKEN = 16  # Stops a server that ignores the token limit.
 OTHER_OPEN_FILES = 1024
+CUT_SLACK = 2  # Tokens by which a cut prompt may differ from the limit.
 
-_FAULTY_ENDINGS: dict[str | None, tuple[Outcome, str]] = {
+_FAULTY_ENDINGS: dict[str, tuple[Outcome, str]] = {
     "repetition": ("loop", "it repeats more than the page holds"),
     "length": ("length", "the answer reached the token limit"),
-    "content_filter": ("error", "the server's content filter stopped the answer"),
 }
 
 
@@ -48,7 +48,9 @@ class Client:
         except (TaskError, UnreadableError) as error:
             return Answer(outcome="error", detail=f"the page could not be prepared for the model: {error}")
         answer = await self._ask(job, request)
-        answer.call |= {"temperature": approach.temperature, "rotation": approach.rotation}
+        answer.call |= {"rotation": approach.rotation, "output_limit": request.output_limit}
+        if "temperature" not in self._fleet.refused:
+            answer.call["temperature"] = approach.temperature
         if profile.anchored:
             answer.call["anchor_budget"] = request.anchor_budget
         if answer.fields and asks_new_rotation(profile, job, approach, answer.fields):
@@ -64,7 +66,7 @@ class Client:
         except ServerError as error:
             answer = Answer(outcome="error", detail=f"the server fails on this page alone ({error})")
         else:
-            answer = self._read(job, replies[-1])
+            answer = self._read(job, request, replies[-1])
         answer.seconds = sum(reply.seconds for reply in replies)
         answer.call["server_seconds"] = round(sum(reply.server_seconds for reply in replies), 4)
         for reply in replies:  # Tries that were cut off were paid for too.
@@ -75,19 +77,34 @@ class Client:
                     answer.call["tokens_estimated"] = 1
         return answer
 
-    def _read(self, job: Job, reply: Reply) -> Answer:
-        answer = parse_answer(
-            reply.text, self.served.profile.answer, self._settings.keep_furniture, job.printed
-        )
-        finish = reply.finish
+    def _read(self, job: Job, request: Request, reply: Reply) -> Answer:
+        profile, keep = self.served.profile, self._settings.keep_furniture
+        answer = parse_answer(reply.text, profile.answer, keep, job.printed, request.frame)
+        finish = (reply.finish or "").lower()
         if finish == "length":  # Unless it was streamed, nobody has watched it.
             finish = self._new_watch(job)(reply.text) or finish
-        if finish in _FAULTY_ENDINGS:
+        if finish.startswith("content_filter"):  # Gemini adds which.
+            answer.outcome, answer.detail = "error", "the server's content filter stopped the answer"
+        elif self._was_cut(request, reply.input_tokens):
+            warn_once(
+                "The server cuts long prompts. Give it more context (in Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )
+            answer.outcome = "overflow" if profile.anchored else "error"  # Only an anchor can shrink.
+            answer.detail = f"the server cut the prompt to {reply.input_tokens} tokens"
+        elif finish in _FAULTY_ENDINGS:
             answer.outcome, answer.detail = _FAULTY_ENDINGS[finish]
         return answer
 
+    def _was_cut(self, request: Request, counted: int | None) -> bool:
+        """Ollama cuts a prompt to its context, or half of it, in silence. That is mostly a power of two."""
+        if not counted:
+            return False
+        is_a_limit = any(abs(counted - 2**power) <= CUT_SLACK for power in range(10, 17))
+        is_short = counted < request.estimated_tokens - CUT_SLACK
+        return counted < request.fewest_tokens or (is_a_limit and is_short and not self.served.is_vllm)
+
     def _new_watch(self, job: Job) -> Watch:
-        loops = LoopWatch(job.evidence, in_json=self.served.profile.answer == "json")
+        loops = LoopWatch(job.evidence, in_json=self.served.profile.answer.endswith("json"))
         room = self.served.context_tokens * MOST_CHARACTERS_PER_TOKEN
 
         def watch(text: str) -> str | None:

@@ -74,9 +74,11 @@ async def _ask(
 
 def _pick(endpoint: Endpoint, cards: Sequence[Card], model: str | None) -> Card:
     if model:
-        fitting = [card for card in cards if card.id == model] or [
-            card for card in cards if card.root == model
-        ]
+        fitting = (
+            [card for card in cards if card.id == model]
+            or [card for card in cards if card.root == model]
+            or [card for card in cards if _bare(card.id) == _bare(model)]
+        )
     else:  # One model may go by several names.
         fitting = list(cards) if len({card.root or card.id for card in cards}) == 1 else []
     if fitting:
@@ -84,6 +86,11 @@ def _pick(endpoint: Endpoint, cards: Sequence[Card], model: str | None) -> Card:
     names = ", ".join(card.id for card in cards[:MODELS_NAMED]) + (", ..." if cards[MODELS_NAMED:] else "")
     trouble = f"does not serve {model}" if model else "needs --model"
     raise UsageError(f"{endpoint.url} {trouble}. It serves: {names or 'nothing'}")
+
+
+def _bare(model: str) -> str:
+    """Without what Gemini and Ollama add to a name in their listings."""
+    return model.removeprefix("models/").removesuffix(":latest")
 
 
 def _served(cards: Sequence[Card], settings: Settings) -> Served:

@@ -1,7 +1,9 @@
-"""DocTags, the markup of IBM's Docling models, as Markdown. Output may stop anywhere."""
+"""DocTags, the markup of IBM's Docling models, as regions. Output may stop anywhere."""
 
 import re
+from collections.abc import Iterator
 
+from pagemend.engines.vlm.regions import Region
 from pagereader.blocks import Cell
 from pagereader.markdown.escaping import escape
 from pagereader.markdown.tables import write_table
@@ -12,41 +14,47 @@ _ELEMENTS = (
     r"|checkbox_(?:un)?selected|key_value_region|form|inline|doctag"
 )
 _ELEMENT = re.compile(rf"<(/?)({_ELEMENTS})>")
-_NOISE = re.compile(r"<(?:loc_\d+|page_break|end_of_utterance|\|end_of_text\||/?(?:key|value|link)_\d+)>")
+_NOISE = re.compile(r"<(?:page_break|end_of_utterance|\|end_of_text\||/?(?:key|value|link)_\d+)>")
+_LOCATION = re.compile(r"<loc_(\d+)>")
 _CELL = re.compile(r"<(fcel|ecel|ched|rhed|srow|lcel|ucel|xcel)>")
 _LANGUAGE = re.compile(r"<_([^<>]+)_>")
+# Raised and lowered letters in running text are written as a formula of their own, set off by a space.
+_SCRIPT = re.compile(r" ?\$([_^])\{([^{}$\\<>]+)\}\$")
+_SPACED_DIGITS = re.compile(r"(?<=\d) (?=\d|\. \d)|(?<=\d \.) (?=\d)")
 _NUMBERED = re.compile(r"\d+[.)]\s")
 _LISTS = ("ordered_list", "unordered_list")
 
 
-def doctags_to_markdown(raw: str, keep_furniture: bool = False) -> str:
+def doctags_regions(raw: str) -> Iterator[Region]:
     parts = _ELEMENT.split(_NOISE.sub("", raw))
-    dropped = {"picture", "chart"} | (set() if keep_furniture else {"page_header", "page_footer"})
-    written = [parts[0].strip()]
+    yield Region("text", "", _LOCATION.sub("", parts[0]))
     lists: list[int | None] = []  # For each open list, its last number if it is numbered.
-    in_list = False
-    for closes, name, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+    for closes, name, located in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         if name in _LISTS:
             lists = lists[:-1] if closes else [*lists, 0 if name == "ordered_list" else None]
-            in_list = in_list and bool(lists)
-        if not body.strip() or (name in dropped and not closes):
+        corners, body = _LOCATION.findall(located)[:4], _LOCATION.sub("", located).strip()
+        if not body:
             continue
-        if name == "list_item" and not closes:
-            written.append(("\n" if in_list else "\n\n") + _list_item(body.strip(), lists))
-            in_list = True
+        if name == "formula":
+            body = _SPACED_DIGITS.sub("", body)  # Each token of LaTeX comes apart, so 12 is `1 2`.
+        elif name != "code":
+            body = _SCRIPT.sub(_as_tag, body)
+        if closes:
+            yield Region("text", corners, body)
+        elif name == "list_item":
+            yield Region(name, corners, _list_item(body, lists), max(0, len(lists) - 1))
         else:
-            written.append("\n\n" + (body.strip() if closes else _block(name, body.strip())))
-            in_list = False
-    return "".join(written).strip()
+            yield Region(name, corners, _block(name, body))
+
+
+def _as_tag(script: re.Match[str]) -> str:
+    name = "sup" if script[1] == "^" else "sub"
+    return f"<{name}>{script[2].strip()}</{name}>"
 
 
 def _block(name: str, body: str) -> str:
-    if name == "title":
-        return f"# {body}"
     if name.startswith("section_header"):
         return f"{'#' * min(6, int(name[-1]) + 1)} {body}"
-    if name == "formula":
-        return rf"\[ {body} \]"
     if name == "code":
         language = _LANGUAGE.match(body)
         label = language[1].lower().replace("unknown", "") if language else ""
@@ -61,7 +69,7 @@ def _list_item(body: str, lists: list[int | None]) -> str:
     if lists and (last := lists[-1]) is not None:
         lists[-1] = last + 1
         marker = f"{last + 1}. "
-    return "    " * (len(lists) - 1) + ("" if _NUMBERED.match(body) else marker) + body
+    return ("" if _NUMBERED.match(body) else marker) + body
 
 
 def _table(otsl: str) -> str:

@@ -1,6 +1,7 @@
 """Where a server is, and how to be let in."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -32,6 +33,8 @@ class Endpoint:
     key: str = field(default="", repr=False)
     capacity: int = 256
     """Requests in flight that fill it: as many as vLLM batches by default on most GPUs."""
+    restart: Callable[[], None] = field(default=lambda: None, repr=False)
+    """Has a server of ours killed and started again."""
 
     @classmethod
     def from_url(cls, url: str) -> Self:

@@ -26,10 +26,14 @@ Watch = Callable[[str], str | None]
 class ServerError(Exception):
     """A request got no answer. `status` is None where the server gave none."""
 
-    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, status: int | None = None, retry_after: float | None = None, param: object = None
+    ) -> None:
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
+        self.param = param
+        """The request's field that the server blames."""
 
     @property
     def is_busy(self) -> bool:
@@ -182,17 +186,19 @@ async def _refusal(endpoint: Endpoint, response: aiohttp.ClientResponse) -> Exce
     except msgspec.DecodeError:
         error = text
     refusal = _error(endpoint, error, response.status, _seconds(response.headers.get("Retry-After", "")))
-    if response.status in (401, 403):
+    # To a page, 403 may be moderation's answer. The probe tells: a bad key fails that too.
+    if response.status == 401 or (response.status == 403 and response.method == "GET"):
         remedy = f"refused the key in {KEY_VARIABLE}" if endpoint.key else f"needs a key: set {KEY_VARIABLE}"
         return UsageError(f"{endpoint.url} {remedy} ({refusal})")
     return refusal
 
 
 def _error(endpoint: Endpoint, error: object, status: int | None, retry_after: float | None) -> ServerError:
-    said = error.get("message", error) if isinstance(error, dict) else error
+    fields = error if isinstance(error, dict) else {}
+    said = fields.get("message", error)
     message = _quote(endpoint, f"HTTP {status}: {said}" if status else str(said))
     too_long = status in (None, 400, 413, 422) and _TOO_LONG.search(str(error))
-    return (TooLongError if too_long else ServerError)(message, status, retry_after)
+    return (TooLongError if too_long else ServerError)(message, status, retry_after, fields.get("param"))
 
 
 def _quote(endpoint: Endpoint, text: str) -> str:

@@ -10,6 +10,7 @@ import aiohttp
 
 from pagemend.engines.vlm.endpoint import Endpoint
 from pagemend.engines.vlm.exchange import Reply, ServerError, TooLongError, UnreachableError, Watch
+from pagemend.engines.vlm.refused_fields import RefusedFields
 from pagemend.engines.vlm.request import Served, build_probe
 from pagemend.engines.vlm.server import Server, StallError, backoff
 from pagemend.settings import Settings
@@ -43,8 +44,9 @@ class Fleet:
         """The last request that got a whole answer."""
         capacities = [settings.concurrency or endpoint.capacity for endpoint in endpoints]
         self.capacity = sum(capacities)
+        self.refused = RefusedFields(served.profile.omit)
         self._servers = [
-            Server(session, endpoint, capacity, settings.page_seconds, self._changed)
+            Server(session, endpoint, capacity, settings.page_seconds, self._changed, self.refused)
             for endpoint, capacity in zip(endpoints, capacities, strict=True)
         ]
 
@@ -80,6 +82,8 @@ class Fleet:
         if error.is_busy:
             server.slow_down(error)
             return 0
+        if error.status == 403:  # Moderation may refuse any number of pages in a row.
+            return 2 * STRIKES * await server.is_healthy(self._empty_page, self._probe_seconds)
         self._failing.add(hash(body))
         probe = self._answered if self._answered and len(self._failing) >= MANY_PAGES else self._empty_page
         if not await server.is_healthy(probe, self._probe_seconds):

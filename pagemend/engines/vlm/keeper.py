@@ -7,6 +7,7 @@ Leases are file locks, which the kernel gives back however their holder ends. In
     used        locked, shared, by all who send them pages. Only then is a dead server started again.
     keeper      locked by the keeper for as long as it lives.
     N.log       server N's output. It becomes N.ended when that server dies.
+    N.hung      left by a user who finds server N silent. It is killed, as if it had died.
 """
 
 import contextlib
@@ -61,6 +62,8 @@ def is_locked(file: Path) -> bool:
 class _Server:
     def __init__(self, folder: Path, plan: Plan, number: int) -> None:
         self.log = folder / f"{number}.log"
+        self.hung = self.log.with_suffix(".hung")
+        self.hung.unlink(missing_ok=True)
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
                 [*plan.command, "--port", str(plan.ports[number])],
@@ -70,6 +73,10 @@ class _Server:
                 process_group=0,
             )
         self._guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=self.process.pid)
+
+    @property
+    def is_lost(self) -> bool:
+        return self.process.poll() is not None or self.hung.exists()
 
     def kill(self) -> None:
         """Takes vLLM's engine processes along, which would else keep the GPU's memory."""
@@ -88,7 +95,7 @@ def main() -> None:
         for number in range(len(plan.ports)):
             if number not in servers and time.monotonic() >= restart_at and is_locked(folder / "used"):
                 servers[number] = _Server(folder, plan, number)
-            elif number in servers and servers[number].process.poll() is not None:
+            elif number in servers and servers[number].is_lost:
                 dead = servers.pop(number)
                 dead.kill()
                 dead.log.replace(dead.log.with_suffix(".ended"))

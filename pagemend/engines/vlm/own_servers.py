@@ -6,7 +6,6 @@ import hashlib
 import logging
 import os
 import secrets
-import shutil
 import socket
 import subprocess
 import sys
@@ -19,13 +18,14 @@ import msgspec
 import platformdirs
 
 from pagemend.engines.vlm.endpoint import LOOPBACK, Endpoint
+from pagemend.engines.vlm.fitness import find_vllm, serving_gpus
 from pagemend.engines.vlm.keeper import Plan, is_locked, locked, read_plan
 from pagemend.engines.vlm.profiles import choose_profile
+from pagemend.engines.vlm.prompts import DOTS_IMAGE
 from pagemend.machine import Gpu, gpus
 from pagemend.settings import Settings
 from pagereader.errors import PagemendError, UsageError
 
-PYTHON_VARIABLE = "PAGEMEND_VLLM_PYTHON"
 LINGER_VARIABLE = "PAGEMEND_VLLM_LINGER"
 
 START_SECONDS = 3600  # The first start downloads some 16 GB.
@@ -36,8 +36,6 @@ CPU_SEQUENCES = 4
 CPU_ARGUMENTS = ["--dtype", "float32", "--max-num-seqs", str(CPU_SEQUENCES), "--enforce-eager"]
 # A gigabyte of cache, and patience: on a busy machine one step can outlast vLLM's own limit of 300 s.
 CPU_ENVIRONMENT = {"VLLM_CPU_KVCACHE_SPACE": "1", "VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS": "1800"}
-# The answer mostly copies the anchor, so the tokens after a match in the prompt are a good guess.
-SPECULATION = '{"method":"ngram","num_speculative_tokens":5,"prompt_lookup_min":2,"prompt_lookup_max":4}'
 SERVER_ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
@@ -57,7 +55,7 @@ def use_own_servers(model: str, settings: Settings) -> Iterator[list[Endpoint]]:
     """Starts the servers unless they run already, and waits until they are healthy."""
     devices = gpus()
     folder = _folder(devices)
-    wanted = _plan(model, settings, devices)
+    wanted = _plan(model, settings, serving_gpus(model, devices, settings.vllm_args))
     with _lease(folder / "held"), contextlib.ExitStack() as stack:
         with locked(folder / "start", fcntl.LOCK_EX):
             plan = _agree_on_plan(folder, wanted)
@@ -67,7 +65,10 @@ def use_own_servers(model: str, settings: Settings) -> Iterator[list[Endpoint]]:
         stack.enter_context(_keeper_kept_alive(folder))
         _wait_for_health(folder, plan, model)
         capacity = Endpoint.capacity if devices else 2 * CPU_SEQUENCES
-        yield [Endpoint(f"http://{LOOPBACK}:{port}/v1", plan.key, capacity) for port in plan.ports]
+        yield [
+            Endpoint(f"http://{LOOPBACK}:{port}/v1", plan.key, capacity, (folder / f"{number}.hung").touch)
+            for number, port in enumerate(plan.ports)
+        ]
 
 
 @contextlib.contextmanager
@@ -87,16 +88,15 @@ def _folder(devices: Sequence[Gpu]) -> Path:
 
 
 def _plan(model: str, settings: Settings, devices: Sequence[Gpu]) -> Plan:
-    python = shutil.which(os.environ.get(PYTHON_VARIABLE) or sys.executable)
-    if not python:
-        raise UsageError(f"{PYTHON_VARIABLE} does not name a Python interpreter")
+    profile = choose_profile(settings.profile, model)
     command = [
-        *(python, "-m", "vllm.entrypoints.launchers.api_server.entry", f"--model={model}"),
-        *("--max-model-len", str(choose_profile(settings.profile, model).context_tokens)),
+        *find_vllm().command(model),
+        *("--max-model-len", str(profile.context_tokens)),
         *("--limit-mm-per-prompt", '{"image":1,"video":0}'),  # Else memory is set aside for video.
         "--disable-uvicorn-access-log",
         *([] if devices else CPU_ARGUMENTS),
-        *(["--speculative-config", SPECULATION] if settings.speculate else []),
+        # Else vLLM would add a second place for the image.
+        *(["--chat-template-content-format", "string"] if DOTS_IMAGE in profile.prompt else []),
         *settings.vllm_args,
         *("--host", LOOPBACK),
     ]

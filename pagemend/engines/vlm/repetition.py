@@ -18,6 +18,7 @@ LETTERS_PER_SQUARE = 3
 MARKS_IN_A_ROW = 300
 MARKS_IN_A_GRID = 4 * MARKS_IN_A_ROW
 CHARACTERS_BETWEEN_LOOKS = 128
+LONGEST_OPENING = 80  # So much is held back, that none is split.
 
 _UNIT = re.compile(
     r"(</tr>|<nl>|\| ?\n|\\\\)"  # The end of a row.
@@ -25,6 +26,11 @@ _UNIT = re.compile(
     r"|([A-Za-z\u00c0-\u1fff\uac00-\ud7af]{1,24}|[^\W\d_])"
     r"|(\d{1,9})"
     r"|(\S)\5{0,7}|\s{4,8}|\n"  # Signs and blank space, about a token of them.
+)
+# What layout models write before every region. It counts as the end of a row, and not as words that repeat.
+_REGION_OPENING = re.compile(
+    r'"bbox":\s*\[[\d\s,.]*\]|"category":\s*"[\w-]*"|"text":'
+    r"|<(?:div|[ou]l) [^<>]*>|!\[[\w+-]*\]\([\d, ]*\)"
 )
 _JSON_ESCAPE = re.compile(r'\\(?:u([0-9a-fA-F]{4})|([\\nt"]))')
 _OPEN_ESCAPE = re.compile(r"\\(u\w{0,3})?$")
@@ -54,12 +60,14 @@ class LoopWatch:
     def feed(self, text: str) -> bool:
         """Takes the next part of the model's output, and says whether it is in a loop."""
         self._pending += text
-        if len(self._pending) < CHARACTERS_BETWEEN_LOOKS:
+        if len(self._pending) < CHARACTERS_BETWEEN_LOOKS + LONGEST_OPENING:
             return False
-        whole = max(self._pending.rfind(" "), self._pending.rfind(">")) + 1
-        if len(self._pending) - whole >= CHARACTERS_BETWEEN_LOOKS:
-            escape = _OPEN_ESCAPE.search(self._pending, len(self._pending) - len(r"\u000"))
-            whole = escape.start() if escape else len(self._pending)
+        self._pending = _REGION_OPENING.sub("<nl>", self._pending)
+        ready = self._pending[:-LONGEST_OPENING]
+        whole = max(ready.rfind(" "), ready.rfind(">")) + 1
+        if len(ready) - whole >= CHARACTERS_BETWEEN_LOOKS:
+            escape = _OPEN_ESCAPE.search(ready, len(ready) - len(r"\u000"))
+            whole = escape.start() if escape else len(ready)
         text, self._pending = self._pending[:whole], self._pending[whole:]
         if self._in_json:
             text = _JSON_ESCAPE.sub(_unescape, text)

@@ -9,18 +9,25 @@ import msgspec
 
 from pagemend.engines.vlm.approach import Approach
 from pagemend.engines.vlm.profiles import ANCHOR_SLOT, Profile
+from pagemend.engines.vlm.regions import Frame
 from pagereader.evidence import Evidence, PageRef
 
 if TYPE_CHECKING:
     from PIL import Image
 
 JPEG_QUALITY = 92
-PIXELS_PER_TOKEN = 28 * 28  # Qwen2-VL's; others are within a factor of two.
+PATCH = (
+    28  # The side of a token's pixels in Qwen2-VL and dots.ocr. Others are within a factor of two in area.
+)
+PIXELS_PER_TOKEN = PATCH * PATCH
+SMALLEST_SIDE = 1024  # Some scans state a page the size of a stamp.
 CHARACTERS_PER_TOKEN = 4
 TOKENS_PER_EVENT = 8  # Fewer stream events spare both sides' CPU, and a loop is still seen in time.
 SMALLEST_SHRUNK_ANCHOR = 1000
 
 _ONE_TOKEN_EACH = re.compile(r"[0-9\[\]\u0800-\uffff]")
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 
 _PAGE_PROPERTIES = {
     # The model commits to the language and the rotation before it writes the text.
@@ -55,6 +62,10 @@ class Request(NamedTuple):
     anchor_budget: int
     estimated_tokens: int
     """The size of the prompt, for when the server does not say."""
+    fewest_tokens: int
+    """What no tokenizer could bring the prompt below."""
+    output_limit: int
+    frame: Frame
 
 
 def estimate_tokens(text: str) -> int:
@@ -66,7 +77,10 @@ def page_image(profile: Profile, page: PageRef, rotation: int) -> "Image.Image":
     from pagereader.pdf import open_page, render
 
     with open_page(page) as opened:
-        return render(opened, profile.longest_side, rotation)
+        at_dpi = max(SMALLEST_SIDE, round(max(opened.get_size()) * profile.dpi / 72))
+        return render(
+            opened, min(profile.longest_side, at_dpi) if profile.dpi else profile.longest_side, rotation
+        )
 
 
 def page_prompt(
@@ -94,11 +108,15 @@ def build_request(served: Served, page: PageRef, evidence: Evidence, approach: A
     room = served.context_tokens - image_tokens - answer_tokens
     prompt, budget = page_prompt(profile, page, evidence, approach.anchor_budget, room)
     limit = profile.output_tokens * (2 if approach.wants_room or answer_tokens > profile.output_tokens else 1)
+    tokens = image_tokens + estimate_tokens(prompt)
     # With no limit, the server grants what the prompt leaves. Some refuse a limit that might not fit.
-    body = _body(
-        served, prompt, image, approach.temperature, limit if 2 * limit <= served.context_tokens else None
-    )
-    return Request(body, budget, image_tokens + estimate_tokens(prompt))
+    fits = limit + min(limit, 2 * tokens) <= served.context_tokens
+    body = _body(served, prompt, image, approach.temperature, limit if fits else None)
+    fewest = min(len(_WORD.findall(prompt)), len(prompt) // CHARACTERS_PER_TOKEN)
+    # A model that counts in pixels counts those of the image once the server has rounded it to patches.
+    width, height = (profile.box_scale or max(1, round(side / PATCH)) * PATCH for side in image.size)
+    frame = Frame((width, height), (evidence.width, evidence.height), approach.rotation)
+    return Request(body, budget, tokens, fewest, max(0, min(limit, served.context_tokens - tokens)), frame)
 
 
 def build_probe(served: Served) -> bytes:

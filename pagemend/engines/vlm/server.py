@@ -9,6 +9,7 @@ import aiohttp
 
 from pagemend.engines.vlm.endpoint import Endpoint
 from pagemend.engines.vlm.exchange import Reply, ServerError, Watch, complete
+from pagemend.engines.vlm.refused_fields import RefusedFields
 from pagereader.errors import UsageError
 
 FIRST_PAUSE_SECONDS = 0.2
@@ -37,6 +38,7 @@ class Server:
         capacity: int,
         silence_seconds: float,
         changed: asyncio.Event,
+        refused: RefusedFields,
     ) -> None:
         self.endpoint = endpoint
         self.in_flight = 0
@@ -46,6 +48,7 @@ class Server:
         self._capacity = capacity
         self._silence_seconds = silence_seconds
         self._changed = changed
+        self._refused = refused
         self._window = float(capacity)
         self._most_in_flight = 0
         self._share_clock = self._counted_at = time.monotonic()
@@ -98,6 +101,7 @@ class Server:
         return await asyncio.shield(self._probe)
 
     async def _check(self, probe: bytes, seconds: float) -> bool:
+        asked = time.monotonic()
         error = await self._try(probe, seconds)
         if error is None:
             return True
@@ -108,6 +112,10 @@ class Server:
         else:
             notices.info("%s is down (%s). Its pages wait.", self.endpoint.url, error)
             self._note_trouble(error)
+            if isinstance(error, StallError) and all(
+                reply.heard <= asked for reply, _ in self._calls if reply.parts
+            ):
+                self.endpoint.restart()
             self._narrow()  # A page that brings the server down is soon alone with it, and found out.
             self._recovery = asyncio.create_task(self._recover(probe, seconds))
         return False
@@ -156,12 +164,21 @@ class Server:
         try:
             async with asyncio.timeout(None) as timeout:
                 self._calls.append((reply, timeout))
-                await complete(self._session, self.endpoint, body, reply, watch)
+                await self._complete(body, reply, watch)
         except TimeoutError:
             if reply.finish is None:
                 raise StallError(f"it was silent for {self._silence_seconds:g} s") from None
         finally:
             self._calls[self._calls.index((reply, timeout))] = (reply, None)
+
+    async def _complete(self, body: bytes, reply: Reply, watch: Watch) -> None:
+        while True:
+            sent = self._refused.remove(body)
+            try:
+                return await complete(self._session, self.endpoint, sent, reply, watch)
+            except ServerError as error:
+                if not self._refused.learn(sent, error):
+                    raise
 
     async def _watch_for_stalls(self) -> None:
         """A server takes requests in turn, so one is only waiting while any sent before it makes progress."""

@@ -29,7 +29,7 @@ def test_a_page_comes_back_with_its_fields_and_cost(attach, jobs, options):
     assert 0 < answer.call["server_seconds"] <= answer.seconds + 0.001
     assert (engine.identity.name, engine.identity.model) == ("vlm:olmocr", server.models[0])
     assert max(request.image.size) == 1024
-    assert [part["type"] for part in request.body["messages"][0]["content"]] == ["text", "image_url"]
+    assert [part["type"] for part in request.body["messages"][0]["content"]] == ["image_url", "text"]
 
 
 @pytest.mark.parametrize("reports_usage", [True, False])
@@ -53,7 +53,7 @@ def test_a_loop_is_hung_up_on_and_still_counted(attach, jobs, unit, reports_usag
 def test_a_loop_is_named_when_the_server_does_not_stream(attach, jobs):
     engine, _ = attach(lambda _: Loop(), streams=False)
     answer = ask(engine, jobs[0])
-    assert (answer.outcome, answer.output_tokens) == ("loop", 3000)
+    assert (answer.outcome, answer.output_tokens) == ("loop", 4500)
 
 
 def test_a_bad_answer_is_retried_warmer(attach, jobs):
@@ -80,7 +80,7 @@ def test_a_cut_answer_keeps_its_text_and_gets_more_room(attach, jobs):
     first = ask(engine, jobs[0])
     assert (first.outcome, first.text) == ("length", "The start of")
     ask(engine, jobs[0], first)
-    assert [request.body.get("max_tokens") for request in server.requests] == [3000, None]
+    assert [request.body.get("max_tokens") for request in server.requests] == [4500, None]
 
 
 @pytest.mark.parametrize(("model", "turned"), [("olmOCR-7B-0225-preview", 90), (OLMOCR_2, 270)])

@@ -61,8 +61,9 @@ def starts(tmp_path, monkeypatch, pytestconfig):
 
 def test_each_gpu_gets_a_private_server(starts, pool, jobs, monkeypatch):
     cards = [Gpu(index, f"GPU-{index}", "H100", 80 << 30, 80 << 30) for index in range(2)]
+    cards.insert(0, Gpu(2, "GPU-2", "T400", 4 << 30, 3 << 30))  # It is there for the screen.
     monkeypatch.setattr("pagemend.engines.vlm.own_servers.gpus", lambda: cards)
-    settings = Settings(serve=True, speculate=True, vllm_args=("--host", "example.invalid"))
+    settings = Settings(serve=True, vllm_args=("--speculative-config", "{}", "--host", "example.invalid"))
     with open_vlm(settings, pool) as engine:
         assert engine.submit(jobs[0]).result(60).text == page_text(0)
         assert engine.capacity == 512
@@ -111,6 +112,15 @@ def test_a_death_is_followed_by_a_restart(starts, pool, jobs, victim):
         wait_until(lambda: all(map(is_gone, first["pids"])))
         assert engine.submit(jobs[1]).result(60).text == page_text(1)
         assert len(starts()) == 2
+
+
+def test_a_server_that_hangs_is_replaced(starts, pool, jobs):
+    with open_vlm(Settings(serve=True), pool) as engine:
+        assert engine.submit(jobs[0]).result(60).text == page_text(0)
+        with open_vlm(Settings(serve=True, page_seconds=2), pool) as impatient:
+            os.kill(starts()[0]["pids"][0], signal.SIGSTOP)
+            assert impatient.submit(jobs[1]).result(100).text == page_text(1)
+        assert all(map(is_gone, starts()[0]["pids"]))
 
 
 def test_processes_share_a_server_and_a_killed_one_leaves_nothing(starts, pool):

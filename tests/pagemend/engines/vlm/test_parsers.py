@@ -1,15 +1,28 @@
 import json
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagemend.engines.vlm.parsers import parse_answer
+from pagemend.engines.vlm.profiles import AnswerFormat
+from pagemend.engines.vlm.regions import Frame
 from repair.records import PageFields
 
 HEAD = '{"primary_language":"de","is_rotation_valid":true,"is_table":true,"natural_text":'
 FRONT = "---\nprimary_language: no\nis_rotation_valid: False\nrotation_correction: 270\nis_table: False\n---"
-FORMATS = ["json", "front_matter", "doctags", "markdown"]
+FORMATS = get_args(AnswerFormat)
+LAYOUT = [
+    '[{"bbox": [1, 2',
+    '], "text": "',
+    "![text+](1,2,3,4)",
+    '<div data-label="Text">',
+    "<math>",
+    "<ol>",
+    "<li>",
+    "<table>",
+]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +95,20 @@ def test_doctags_become_markdown():
     assert parse_answer(DOCTAGS, "doctags", keep_furniture=True).text.startswith("Annals\n\n## Tides")
 
 
+def test_doctags_keep_their_places_and_their_nesting():
+    raw = "<unordered_list><list_item><loc_50><loc_100><loc_250><loc_125>· High</list_item>"
+    raw += "<unordered_list><list_item>Spring</list_item></unordered_list></unordered_list>"
+    answer = parse_answer(raw, "doctags", frame=Frame((500, 500), (600, 800)))
+    assert (answer.text, answer.regions[0].box) == ("- High\n    - Spring", (60, 160, 300, 200))
+
+
+def test_doctags_numbers_and_raised_letters_are_put_together():
+    raw = "<text>Take t $^{2}$ and CO$_{2}$.</text><formula>1 2 t ^ { 2 } - 0 . 7 5</formula>"
+    assert parse_answer(raw, "doctags").text == (
+        "Take t<sup>2</sup> and CO<sub>2</sub>.\n\n\\[ 12 t ^ { 2 } - 0.75 \\]"
+    )
+
+
 def test_otsl_cells_span():
     raw = "<otsl><fcel>a<lcel><fcel>b&c<nl><ucel><xcel><fcel>d<nl><fcel>e<fcel>f<ucel><nl></otsl>"
     assert parse_answer(raw, "doctags").text.replace("\n", "") == (
@@ -92,7 +119,10 @@ def test_otsl_cells_span():
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(
-    st.lists(st.sampled_from([HEAD, FRONT, *DOCTAGS.replace("<", "\0<").split("\0")]) | st.text(max_size=8))
+    st.lists(
+        st.sampled_from([HEAD, FRONT, *LAYOUT, *DOCTAGS.replace("<", "\0<").split("\0")])
+        | st.text(max_size=8)
+    )
 )
 def test_any_output_parses_to_text_that_can_be_stored(pieces):
     for answer_format in FORMATS:

@@ -9,6 +9,12 @@ from pagereader.errors import UsageError
     [
         ("allenai/olmOCR-7B-0225-preview", "olmocr"),
         ("allenai/olmOCR-2-7B-1025-FP8", "olmocr-2"),
+        ("allenai/olmOCR-7B-0725-FP8", "olmocr-0725"),
+        ("allenai/olmOCR-7B-0825", "olmocr-0825"),
+        ("lightonai/LightOnOCR-3-0.8B", "lightonocr-3"),
+        ("lightonai/LightOnOCR-3-1B", "lightonocr-3-1b"),
+        ("/weights/DotsMOCR", "dots-ocr"),
+        ("infly/Infinity-Parser-7B", "generic"),
         ("olmocr", "olmocr-2"),
         ("/models/granite-docling-258M", "granite-docling"),
         ("lightonai/LightOnOCR-1B-1025", "plain"),
@@ -30,6 +36,23 @@ def test_a_choice_beats_the_folder_which_beats_the_name(tmp_path):
     tuned = choose_profile(None, str(folder))
     assert (tuned.prompt, tuned.longest_side) == (OLMOCR.prompt, 512)
     assert choose_profile("plain", str(folder)).name == "plain"
+
+
+def test_olmocr_releases_differ_in_prompt_and_order():
+    first, second = (choose_profile(None, f"olmOCR-7B-{release}") for release in ("0725", "0825"))
+    assert first.prompt == second.prompt
+    assert "tables to markdown.\nReturn your output" in first.prompt
+    assert (OLMOCR.image_first, first.image_first, second.image_first) == (True, True, False)
+
+
+def test_a_model_that_the_first_release_tuned_keeps_the_prompt_first(tmp_path):
+    written = (
+        'base = "olmocr"\nname = "olmocr"\nlongest_side = 1024\ncontext_tokens = 8192\nrevision = "0a1b"\n'
+    )
+    (tmp_path / FOLDER_PROFILE).write_text(written)
+    assert not choose_profile(None, str(tmp_path)).image_first
+    (tmp_path / FOLDER_PROFILE).write_text(written + "image_first = true")
+    assert choose_profile(None, str(tmp_path)).image_first
 
 
 def test_a_users_profile_is_named_for_its_file(tmp_path):

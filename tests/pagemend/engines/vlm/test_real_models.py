@@ -1,5 +1,6 @@
 """Real vLLM on the CPU, started by our own resource and driven through the command: `make test-vlm`."""
 
+import json
 import re
 import signal
 import threading
@@ -9,15 +10,16 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Table
 
-from pagemend.engines.vlm.own_servers import PYTHON_VARIABLE
+from pagemend.engines.vlm.fitness import PYTHON_VARIABLE
 from tests.support.command import wait_until
 from tests.support.pdfs import page_text, write_pdf
 
 pytestmark = pytest.mark.vlm
 
 # These pages have large print, so 5 tiles do in place of 17. The time limits allow for a busy machine.
-FEWER_TILES = 'vllm_args=--mm-processor-kwargs={"size":{"longest_edge":1024}}'
-SETTINGS = [FEWER_TILES, "page_seconds=1800", "outage_seconds=1800"]
+FEWER_TILES = '--mm-processor-kwargs={"size":{"longest_edge":1024}}'
+SPECULATION = '{"method":"ngram","num_speculative_tokens":5,"prompt_lookup_min":2,"prompt_lookup_max":4}'
+SETTINGS = [f"vllm_args={FEWER_TILES}", "page_seconds=1800", "outage_seconds=1800"]
 SERVE = ["--route", "vlm", "--serve", *(f"--set={setting}" for setting in SETTINGS)]
 HARVEST = [
     ["Orchard", "Trees", "Baskets", "Price"],
@@ -124,7 +126,8 @@ def test_granite_docling_reads_a_table_and_a_formula_though_its_server_is_killed
 def test_smolvlms_real_faults_are_caught_and_repaired(pagemend, capsys):
     write_pdf(pagemend.source / "prose.pdf", [1])
     write_table(pagemend.source / "table.pdf")
-    pagemend.convert(*SERVE, "--model", "HuggingFaceTB/SmolVLM-256M-Instruct", "--set", "speculate=true")
+    arguments = json.dumps([FEWER_TILES, f"--speculative-config={SPECULATION}"])
+    pagemend.convert(*SERVE, "--model", "HuggingFaceTB/SmolVLM-256M-Instruct", f"--set=vllm_args={arguments}")
     with capsys.disabled():
         print(show(pagemend))
     assert pagemend.value("select count(*) from findings where engine = 'vlm:generic'")
