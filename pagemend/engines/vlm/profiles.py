@@ -126,22 +126,20 @@ GENERIC = Profile(
     constrained=True,
 )
 
-BY_NAME = {
-    r"olmocr.*0225": OLMOCR,
-    r"olmocr.*0725": OLMOCR_0725,
-    r"olmocr.*0825": OLMOCR_0825,
-    r"olmocr": OLMOCR_2,
-    r"infinity.?parser.?2": INFINITY_PARSER_2,
-    r"lightonocr.?3.1b": LIGHTONOCR_3_1B,
-    r"lightonocr.?3": LIGHTONOCR_3,
-    r"lightonocr": PLAIN,
-    r"chandra": CHANDRA,
-    r"dots.?m?ocr": DOTS,
-    r"(granite|smol).?docling": GRANITE_DOCLING,
-    r"": GENERIC,
-}
-"""A model gets the first whose pattern is in its name."""
-BUILT_IN = {profile.name: profile for profile in BY_NAME.values()}
+NAME_PATTERNS = (
+    (r"olmocr.*0225", OLMOCR),
+    (r"olmocr.*0725", OLMOCR_0725),
+    (r"olmocr.*0825", OLMOCR_0825),
+    (r"olmocr", OLMOCR_2),
+    (r"infinity.?parser.?2", INFINITY_PARSER_2),
+    (r"lightonocr.?3.1b", LIGHTONOCR_3_1B),
+    (r"lightonocr.?3", LIGHTONOCR_3),
+    (r"lightonocr", PLAIN),
+    (r"chandra", CHANDRA),
+    (r"dots.?m?ocr", DOTS),
+    (r"(granite|smol).?docling", GRANITE_DOCLING),
+)
+BUILT_IN = {profile.name: profile for _, profile in NAME_PATTERNS} | {GENERIC.name: GENERIC}
 
 
 def choose_profile(chosen: str | None, *model_names: str) -> Profile:
@@ -151,7 +149,7 @@ def choose_profile(chosen: str | None, *model_names: str) -> Profile:
     if chosen:
         return BUILT_IN[chosen]
     names = " ".join(map(short_name, model_names))
-    return next(profile for pattern, profile in BY_NAME.items() if re.search(pattern, names))
+    return next((profile for pattern, profile in NAME_PATTERNS if re.search(pattern, names)), GENERIC)
 
 
 def short_name(model: str) -> str:
