@@ -12,6 +12,7 @@ from typing import Literal
 
 from pagemend.engines.base import Identity, Job
 from pagemend.engines.roster import Engines, kind_of, traits_of
+from pagemend.engines.vlm.regions import text_of
 from pagemend.results import Call, PageResult, PageWork
 from pagemend.routing import Route, choose_route
 from pagemend.workers import TaskError
@@ -86,6 +87,9 @@ class Flow:
         async with content.turn:
             if content.calls is None:
                 content.calls = await self.recall(page)
+                # A stored answer holds its furniture, so that a change of that setting pays for nothing.
+                for answer in (call.answer for call in content.calls if call.answer.regions):
+                    answer.text = text_of(answer.regions, self.engines.settings.keep_furniture)
             yield content.calls
 
     async def _first_answer(self, page: PageWork, remembered: list[Call]) -> Route:

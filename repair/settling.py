@@ -113,7 +113,8 @@ def as_it_stands(
     spans = Draft([(answer.text, engine.name)]).spans
     verdict = Verdict(Reference.of(evidence, ref, reading), answer, engine)
     settled = Settled(answer.text, verdict.audit, call, engine.name, spans, False)
-    settled.blocks = placed_blocks(evidence, settled, answer.blocks or verdict.page.blocks, keep_furniture)
+    laid_out = answer.blocks or verdict.page.blocks
+    settled.blocks = placed_blocks(evidence, settled, laid_out, keep_furniture, answer.regions)
     return settled
 
 
@@ -148,7 +149,7 @@ def settle(
             audit = Audit("unverified", doubt=PARTLY_OWN_WITNESS)
     settled = Settled(text, audit, attempt.id, attempt.engine.name, spans, repaired)
     laid_out = attempt.answer.blocks or best.verdict.page.blocks
-    settled.blocks = placed_blocks(evidence, settled, laid_out, keep_furniture)
+    settled.blocks = placed_blocks(evidence, settled, laid_out, keep_furniture, attempt.answer.regions)
     return settled
 
 
