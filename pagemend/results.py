@@ -22,7 +22,8 @@ class Call(msgspec.Struct):
     engine: str
     answer: Answer
     fingerprint: str = ""
-    payer: Place | None = None
+    payer: tuple[Place, str | None] | None = None
+    """The page that it was made for, and the hash of that page's file."""
 
 
 @dataclass
@@ -66,6 +67,8 @@ class PageResult(msgspec.Struct, omit_defaults=True):
     audits: dict[str, Audit] = {}
     """By attempt id, oldest first."""
     reused: bool = False
+    demoted: bool = False
+    """It was meant for a VLM, no answer of one passed its audit, and a weaker engine wrote it."""
     fields: PageFields | None = None
     input_tokens: int = 0
     output_tokens: int = 0
@@ -75,7 +78,6 @@ class PageResult(msgspec.Struct, omit_defaults=True):
         return self.audit.status == "failed"
 
     @property
-    def is_demoted(self) -> bool:
-        """It was meant for a VLM, and a weaker engine wrote it."""
-        wants_vlm = self.route is not None and self.route.target == "vlm"
-        return wants_vlm and not self.failed and not (self.settled and self.settled.engine.startswith("vlm:"))
+    def repaired(self) -> bool:
+        """Its first answer had a fault, and none stands."""
+        return not self.failed and bool(self.settled and self.settled.repaired)

@@ -13,6 +13,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pagemend.engines.roster import Engines
     from pagemend.evaluation.own_files import LISTING, rewriting
     from pagemend.progress import printable
+    from pagemend.wording import counted
     from pagemend.workspace import Workspace
     from pagemend.workspace.forgetting import erase, withdraw
 
@@ -24,7 +25,8 @@ def run(arguments: argparse.Namespace) -> int:
         deleted_runs = runs.erase(erased.batches)
     said = [
         f"Documents removed from the Markdown and Dolma: {len(withdrawn.current):,}.",
-        f"Erased from the ledger: the text of {erased.pages:,} pages, and {erased.calls:,} engine calls.",
+        f"Erased from the ledger: the text of {counted(erased.pages, 'page')}, "
+        f"and {counted(erased.calls, 'engine call')}.",
         "The view `history` keeps the files' names.",
         f"Dagster runs erased: {deleted_runs:,}.",
         *(f"{source} is no longer a source." for source in withdrawn.sources),

@@ -16,7 +16,7 @@ from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FileRow, PublicationRow
 from pagemend.workspace.ledger.writer import Writer
 from pagemend.workspace.results import load_results
-from pagemend.workspace.scanning.retrying import is_retry, is_tried_anew
+from pagemend.workspace.scanning.retrying import is_tried_anew
 from pagereader.errors import UsageError
 from pagereader.evidence import PageRef
 
@@ -92,7 +92,7 @@ class Batch:
             if row.file_id not in replaced
             and (row.file_id not in published or published[row.file_id].failed_pages)
         ]
-        retried = {row.file_id: row.replaces or 0 for row in unfinished if is_retry(row)}
+        retried = {row.file_id: row.replaces or 0 for row in unfinished if row.retry}
         ids = [row.file_id if row.file_id in published else retried.get(row.file_id) for row in unfinished]
         results, self.files = load_results(self.ledger, list(filter(None, ids))), []
         for row in unfinished:

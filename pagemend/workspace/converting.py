@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from pagemend.document import pages_of
+from pagemend.engines.roster import traits_of
 from pagemend.filters import rejection
 from pagemend.flow import Step
-from pagemend.results import PageWork
+from pagemend.results import Call, PageResult, PageWork
 from pagemend.runner import in_thread
 from pagemend.workers import TaskError
 from pagemend.workspace.batch import Batch, BatchFile
@@ -29,6 +30,13 @@ def convert_batch(batch: Batch, last: Step, all_begun: Callable[[], None]) -> No
     conversion.flow.load({file.row.sha256 for file in files})
     with batch.progress.meter("Converting", sum(len(file.unfinished_pages) for file in files)) as advance:
         batch.engines.runner.run(conversion.run(files, advance, all_begun))
+
+
+def _is_demoted(result: PageResult, calls: dict[str, Call]) -> bool:
+    if result.failed or not result.settled or not result.route or result.route.target != "vlm":
+        return False
+    passed = [calls[name].engine for name, audit in result.audits.items() if audit.status != "failed"]
+    return all(traits_of(engine).deterministic for engine in (result.settled.engine, *passed))
 
 
 class _Conversion:
@@ -96,9 +104,9 @@ class _Conversion:
         if not (page.trouble and number in file.results):  # It keeps the text that it had.
             file.results[number] = result
         calls = {call.id: call for call in page.calls}
-        result.reused = bool(
-            result.settled and calls[result.settled.attempt_id].payer != (row.source, row.path, number)
-        )
+        itself = ((row.source, row.path, number), row.sha256)
+        result.reused = bool(result.settled and calls[result.settled.attempt_id].payer != itself)
+        result.demoted = _is_demoted(result, calls)
         audits = [(calls.get(name), audit) for name, audit in (result.audits or {"": result.audit}).items()]
         self._batch.writer.add(
             *(

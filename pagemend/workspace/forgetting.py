@@ -8,6 +8,7 @@ import msgspec
 
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of, rows
+from pagemend.workspace.ledger.compaction import delete_loose, delete_packed
 from pagemend.workspace.ledger.parquet import quoted
 from pagemend.workspace.ledger.rows import FULL_PATH, FileRow, now
 from pagemend.workspace.scanning.manifests import Manifests
@@ -98,6 +99,8 @@ def erase(workspace: Workspace, versions: Sequence[FileRow]) -> Erased:
     for table, condition in conditions.items():
         for batch in sorted(batches):
             with workspace.lock(f"batch-{batch}"):
-                ledger.delete(table, batch, condition)
+                delete_loose(ledger, table, batch, condition)
+        with workspace.lock("scan"):
+            delete_packed(ledger, table, batches, condition)
     shared = sum(row["is_shared"] for row in keys)
     return Erased(len(keys) - shared, len(calls), shared, batches)

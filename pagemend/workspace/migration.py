@@ -9,14 +9,12 @@ from pagemend.engines.vlm import vlm_fingerprint
 from pagemend.results import PageResult
 from pagemend.settings import Settings
 from pagemend.workspace.ledger import Ledger
-from pagemend.workspace.ledger.parts import Part
-from pagemend.workspace.ledger.rows import AliasRow, BlockRow, batch_name
+from pagemend.workspace.ledger.parts import MANIFEST, MIGRATION, Part
+from pagemend.workspace.ledger.rows import AliasRow, BlockRow, FileRow, batch_name
 from pagereader.blocks import Block
 from pagereader.document import assemble
 from pagereader.errors import UsageError
 from pagereader.markdown.parsing import parse_markdown
-
-WRITER = "format2"
 
 
 class _Result(PageResult):
@@ -25,6 +23,8 @@ class _Result(PageResult):
 
 def migrate(ledger: Ledger, settings: Settings) -> None:
     for batch in ledger.batch_names():
+        manifest = list(ledger.rows(FileRow, "SELECT * FROM file_rows", [batch]))
+        ledger.add(Part(FileRow.table, batch, MANIFEST, 0, 1), manifest)  # The same, with the newer columns.
         documents: dict[tuple[int, datetime], dict[int, list[Block]]] = defaultdict(dict)
         sql = "SELECT * FROM result_rows SEMI JOIN latest_publications USING (file_id, published_at)"
         for row in ledger.stream(sql, batches=[batch]):
@@ -42,7 +42,7 @@ def migrate(ledger: Ledger, settings: Settings) -> None:
             for page, own in assemble(pages, settings.keep_furniture).items()
         ]
         if rows:
-            ledger.add(Part(BlockRow.table, batch, WRITER, 0, 0), rows)
+            ledger.add(Part(BlockRow.table, batch, MIGRATION, 0, 0), rows)
     # A VLM's fingerprint held all of its built-in profile. The one in use is that of today's settings.
     sql = """SELECT model, arg_max(fingerprint, (is_used IS true, created_at)) AS used FROM attempt_rows
              LEFT JOIN (SELECT DISTINCT attempt_id, true AS is_used FROM pages) USING (attempt_id)
@@ -52,7 +52,7 @@ def migrate(ledger: Ledger, settings: Settings) -> None:
         for row in ledger.stream(sql)
     ]
     if aliases:
-        ledger.add(Part(AliasRow.table, batch_name(0), WRITER, 0, 0), aliases)
+        ledger.add(Part(AliasRow.table, batch_name(0), MIGRATION, 0, 0), aliases)
 
 
 def _fingerprint(model: str, settings: Settings) -> str:

@@ -126,7 +126,7 @@ class LedgerFlow(Flow):
 
     def record(self, page: PageWork, identity: Identity, call: Call, is_first: bool) -> None:
         row, answer, batch = self._rows[page.ref.file], call.answer, self._writer.batch
-        call.payer = (row.source, row.path, page.ref.number)
+        call.payer = ((row.source, row.path, page.ref.number), row.sha256)
         self._paid.add(page.key)
         self._found.pop(page.key, None)
         self._writer.add(

@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import NamedTuple, Self
 
-from pagemend.engines.vlm.profiles import choose_profile, own_fields
+from pagemend.engines.vlm.profiles import own_fields
 from pagemend.settings import Settings
 from pagereader.version import READER_VERSION
 
@@ -20,9 +20,7 @@ class Recipe(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        fields = {}
-        if settings.has_vlm and choose_profile(settings.profile, settings.model or ""):
-            fields = own_fields(settings.profile, settings.model or "")
+        fields = own_fields(settings.profile, settings.model or "") if settings.has_vlm else {}
         profile = hashlib.sha256(json.dumps(fields, sort_keys=True, default=str).encode()).hexdigest()[:8]
         return cls(settings.digest, profile if fields else "", f"r{READER_VERSION}a{AUDIT_VERSION}")
 

@@ -40,9 +40,12 @@ def _latest(ledger: Ledger, table: type[Row], file_ids: Collection[int]) -> Iter
 def load_calls(ledger: Ledger, keys: Iterable[str]) -> Iterator[tuple[str, Call]]:
     """Every call ever made for these page contents, with its key, oldest first."""
     attempts = ledger.query(
-        f"""SELECT attempt_id, key, engine, a.batch, source, path, page,
+        f"""SELECT attempt_id, key, engine, a.batch, source, path, page, sha256,
                    coalesce(alias, fingerprint) AS fingerprint
-            FROM attempt_rows a LEFT JOIN alias_rows ON name = fingerprint
+            FROM attempt_rows a
+            LEFT JOIN (SELECT batch, source, path, max(sha256) AS sha256 FROM file_rows GROUP BY ALL)
+                USING (batch, source, path)
+            LEFT JOIN alias_rows ON name = fingerprint
             WHERE {one_of("key", keys)} ORDER BY created_at"""
     )
     if not attempts:
@@ -53,5 +56,5 @@ def load_calls(ledger: Ledger, keys: Iterable[str]) -> Iterator[tuple[str, Call]
         for row in ledger.stream(sql, batches={row["batch"] for row in attempts})
     }
     for row in attempts:
-        name, payer = row["attempt_id"], (row["source"], row["path"], row["page"])
+        name, payer = row["attempt_id"], ((row["source"], row["path"], row["page"]), row["sha256"])
         yield row["key"], Call(name, row["engine"], answers[name], row["fingerprint"], payer)

@@ -6,49 +6,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import boto3
 import pytest
-from botocore.exceptions import ClientError
 
-from pagemend.workspace import Workspace, s3
+from pagemend.workspace import Workspace
 from tests.support.command import free_port, wait_until
 from tests.support.pdfs import write_pdf
 from tests.support.server import Loop, ScriptedServer
 from tests.support.services import running
 
 pytestmark = pytest.mark.cluster
-
-
-@pytest.fixture
-def stack():
-    with ExitStack() as exits:
-        yield exits
-
-
-@pytest.fixture
-def bucket(stack, tmp_path, monkeypatch):
-    (tmp_path / "weed").mkdir()
-    ports = {
-        f"{part}.port{kind}": free_port()
-        for part in ("master", "volume", "filer", "s3")
-        for kind in ("", ".grpc")
-    }
-    command = ["weed", "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={tmp_path / 'weed'}"]
-    command += ["-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=50"]
-    command += [f"-{name}={port}" for name, port in ports.items()]
-    stack.enter_context(running(command, tmp_path / "weed.log", ports["s3.port"]))
-    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{ports['s3.port']}")
-    s3.client.cache_clear()
-    stack.callback(s3.client.cache_clear)
-
-    def create():
-        with suppress(ClientError):
-            return boto3.resource("s3").create_bucket(Bucket="corpus")
-
-    return wait_until(create)
 
 
 @pytest.fixture
@@ -67,7 +35,7 @@ def services(stack, tmp_path, monkeypatch):
     monkeypatch.setenv("PAGEMEND_POSTGRES_URL", f"postgresql://test@127.0.0.1:{postgres}/postgres")
 
 
-def test_killing_one_of_two_workers_changes_nothing(pagemend, bucket, services, stack, tmp_path):
+def test_killing_one_of_two_workers_changes_nothing(pagemend, seaweed, services, stack, tmp_path):
     def script(request):
         time.sleep(0.3)
         return Loop() if request.shows(4) else None
@@ -88,7 +56,7 @@ def test_killing_one_of_two_workers_changes_nothing(pagemend, bucket, services, 
     deploy = shutil.copytree(Path(__file__).parents[2] / "deploy", tmp_path / "deploy")
     for number in range(12):
         pdf = write_pdf(tmp_path / "new.pdf", range(10 * number, 10 * number + 10))
-        bucket.put_object(Key=f"in/{number}.pdf", Body=pdf.read_bytes())
+        seaweed.put_object(Key=f"in/{number}.pdf", Body=pdf.read_bytes())
     server = stack.enter_context(ScriptedServer(script))
     flags = ["--server", server.url, "--route", "vlm", "--set", "batch_pages=40"]
     pagemend.source, pagemend.workspace = "s3://corpus/in", "s3://corpus/unbroken"

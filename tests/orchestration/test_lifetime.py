@@ -9,6 +9,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from pagemend.workspace import Workspace
+from pagemend.workspace.ledger import compaction
+from pagemend.workspace.ledger.compaction import pack_batches
 from pagemend.workspace.store import LocalStore
 from tests.support.command import NO_MINERU, front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf
@@ -133,12 +136,14 @@ def everything_in(folder):
     return "".join([*map(str, tables), *(file.read_text(errors="replace") for file in files)])
 
 
-def test_forget_erases_a_file_under_all_its_names_until_it_is_named_again(corpus):
+def test_forget_erases_a_file_under_all_its_names_until_it_is_named_again(corpus, monkeypatch):
+    monkeypatch.setattr(compaction, "LOOSE_BATCHES", 1)
     secret, lost = paragraphs(0)[1][:40], paragraphs(0)[1]
     with ScriptedServer(lambda request: request.text.replace(lost, "")) as server:
         corpus.convert("--server", server.url, "--route=vlm", *NO_MINERU)
         renamed = (corpus.source / "a.pdf").rename(corpus.source / "A secret.pdf")
         corpus.convert()
+        pack_batches(Workspace(corpus.workspace).ledger)  # The first name's batch alone.
         corpus("report", corpus.workspace)
         assert secret in everything_in(corpus.workspace / ".pagemend") and secret in everything_in(
             corpus.workspace / "report"

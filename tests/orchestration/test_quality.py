@@ -93,7 +93,7 @@ def test_an_edited_profile_is_applied_and_its_cost_is_told_first(corpus, tmp_pat
         profile.write_text('# A comment changes nothing.\nbase = "olmocr"\n')
         assert "1 unchanged" in corpus.convert().err
         profile.write_text('base = "olmocr"\nrevision = "2"\n')
-        assert "send up to 1 converted pages" in corpus.convert("--scan-only").err
+        assert "send up to 1 converted page to" in corpus.convert("--scan-only").err
         assert len(server.requests) == 1
         corpus.convert()
         assert len(server.requests) == 2
@@ -106,7 +106,7 @@ def test_a_new_release_judges_old_pages_again_with_no_vlm_call(pagemend, monkeyp
         for module in ("recipe", "recall"):
             monkeypatch.setattr(f"pagemend.workspace.{module}.READER_VERSION", 1000)
         monkeypatch.setattr(flow, "gather_packed", faults.gather_with_a_doubt_on_page_1)
-        assert "1 files again, with no VLM call" in pagemend.convert().err
+        assert "1 file again, with no VLM call" in pagemend.convert().err
         assert pagemend.rows("SELECT status FROM pages ORDER BY page") == [("unverified",), ("verified",)]
         (pagemend.source / "a.pdf").rename(pagemend.source / "b.pdf")
         pagemend.convert()

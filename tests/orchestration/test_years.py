@@ -1,28 +1,70 @@
-"""Seeded walks through a corpus's life. After each refresh that finishes, three promises hold."""
+"""Seeded walks through a corpus's life. After each refresh that finishes, three promises hold.
 
-import contextlib
+Steps go through the command, with two savings: the page workers outlive it, and no Dagster run records it.
+"""
+
 import itertools
+import multiprocessing
+import os
 import random
-import subprocess
+import signal
+from collections import Counter
 
 import pytest
 
+from orchestration.cli import main
+from pagemend import flow
+from pagemend.engines import roster
+from pagemend.settings import Settings
 from pagemend.workspace import Workspace
-from tests.support.command import EXECUTABLE, NO_MINERU, front_matter
+from pagemend.workspace.ledger import compaction
+from tests.support import direct, faults
+from tests.support.command import NO_MINERU, front_matter
 from tests.support.pdfs import page_text, write_pdf
 from tests.support.server import ScriptedServer
 
-PAID = "SELECT count(*), count(DISTINCT key) FROM attempts WHERE engine LIKE 'vlm:%'"
-MOST_FILES = 8
+PAID = "SELECT count(*) AS calls, count(DISTINCT key) AS pages FROM attempts WHERE engine LIKE 'vlm:%'"
+MOST_FILES = 5
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload([__name__])
+
+
+def prepare(patch):
+    direct.leave_dagster_out(patch)
+    patch.setattr(flow, "gather_packed", faults.gather_with_a_doubt_on_odd_keys)
+    patch.setattr(compaction, "LOOSE_BATCHES", 4)
+    patch.setattr(compaction, "PACK_BYTES", 1 << 20)
+
+
+def convert_and_die(source, workspace, environment, changes):
+    """SIGKILL comes just before the store's change of that number."""
+    os.environ.update(environment)
+    prepare(patch := pytest.MonkeyPatch())
+    store, count = type(Workspace(workspace).store), itertools.count()
+
+    def fatal(change):
+        def changing(*arguments, **options):
+            if next(count) == changes:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return change(*arguments, **options)
+
+        return changing
+
+    for name in ("write", "move_in", "delete"):
+        patch.setattr(store, name, fatal(getattr(store, name)))
+    raise SystemExit(main(["convert", source, "--out", workspace]))
 
 
 class Life:
     def __init__(self, pagemend, server, seed):
         self.pagemend, self.server, self.chance = pagemend, server, random.Random(seed)
         self.files, self.numbers, self.route = {}, itertools.count(), "vlm"
-        self.lost_calls = 0
+        self.cut_off = set()
+        """The texts of pages whose answer was not yet durable at a kill."""
         self.add()
-        pagemend.convert("--server", server.url, "--route=vlm", "--set=outage_seconds=0.2", *NO_MINERU)
+        flags = ["--route=vlm", "--set=outage_seconds=0.05", "--set=workers=1", *NO_MINERU]
+        pagemend.convert("--server", server.url, *flags)
+        self.workspace = Workspace(str(pagemend.workspace))
 
     def _name(self):
         return f"{self.chance.choice(['', 'a/', 'a/b/'])}{next(self.numbers)}.pdf"
@@ -45,6 +87,7 @@ class Life:
     def edit(self):
         name = self._any()
         self._write(name, [next(self.numbers), *self.files[name][:2]])
+        return page_text(self.files[name][0])
 
     def rename(self):
         old, new = self._any(), self._name()
@@ -63,7 +106,7 @@ class Life:
             (self.pagemend.source / name).unlink()
 
     def damage_an_output(self):
-        store = Workspace(str(self.pagemend.workspace)).store
+        store = self.workspace.store
         name = self.chance.choice(sorted([*store.list("markdown/"), *store.list("dolma/")]))
         if share := self.chance.choice([None, 0.001, 0.6]):
             content = store.read(name)
@@ -73,7 +116,7 @@ class Life:
 
     def change_a_setting(self):
         self.route = self.chance.choice(["vlm", "vlm", "auto"])
-        furniture, pages = self.chance.choice(["true", "false"]), self.chance.choice([2, 100])
+        furniture, pages = self.chance.choice(["true", "false"]), self.chance.choice([4, 100, 100])
         flags = [f"--route={self.route}", f"--set=keep_furniture={furniture}", f"--set=batch_pages={pages}"]
         self.pagemend.convert(*flags, *self.chance.choice([[], ["--scan-only"]]))
 
@@ -81,52 +124,83 @@ class Life:
         self.server.stop()
         change = self.chance.choice([self.edit, self.rename])
         change()
-        self.pagemend.convert(expect=int(change == self.edit and self.route == "vlm"))
+        finished = self.pagemend("convert", self.pagemend.source, "--out", self.pagemend.workspace)
+        assert finished.status in {0, int(change == self.edit)}, finished
         self.server.start()
 
+    def drop_the_server(self):
+        self.route = "auto"
+        self.pagemend.convert("--route=auto", "--set=servers=")
+        self.check()
+        self.pagemend.convert("--server", self.server.url, "--scan-only")
+
     def kill(self):
-        self.edit()
+        text, paid = self.edit(), self.workspace.sql(PAID)
         self.rename()
-        command = [EXECUTABLE, "convert", self.pagemend.source, "--out", self.pagemend.workspace]
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            subprocess.run(command, timeout=self.chance.uniform(1, 5), capture_output=True, check=True)
-        self.lost_calls = len(self.server.requests) - self.pagemend.value(PAID)  # In flight at the kill.
+        places = (str(self.pagemend.source), str(self.pagemend.workspace))
+        changes = self.chance.randrange(self.chance.choice([20, 20, 70]))  # Packing makes the most.
+        run = FORKS.Process(target=convert_and_die, args=(*places, dict(os.environ), changes))
+        run.start()
+        run.join()
+        assert run.exitcode in (0, -signal.SIGKILL)
+        if run.exitcode and self.workspace.sql(PAID) == paid:
+            self.cut_off.add(text)
 
     def check(self):
         pagemend = self.pagemend
         wanted = {str(pagemend.source / name): seeds for name, seeds in self.files.items()}
-        outputs = list(pagemend.markdown().values())
+        outputs, records = list(pagemend.markdown().values()), pagemend.dolma()
         assert sorted(front_matter(text)["source-pdf"] for text in outputs) == sorted(wanted)
-        assert sorted(record["metadata"]["Source-File"] for record in pagemend.dolma()) == sorted(wanted)
+        assert sorted(record["metadata"]["Source-File"] for record in records) == sorted(wanted)
         for text in outputs:
             pages = [page.partition("-->")[2].split() for page in text.split("<!-- page")[1:]]
             assert pages == [page_text(seed).split() for seed in wanted[front_matter(text)["source-pdf"]]]
-        engine = "vlm:olmocr" if self.route == "vlm" else "reader"
-        assert pagemend.rows("SELECT DISTINCT status, engine FROM pages") == [("verified", engine)]
-        calls = len(self.server.requests) - self.lost_calls
-        assert pagemend.rows(PAID) == [(calls, calls)]
+        for record in records:
+            texts = map(page_text, wanted[record["metadata"]["Source-File"]])
+            assert record["text"].split() == " ".join(texts).split()
+        pages = self.workspace.sql("SELECT key, status, engine FROM pages")
+        assert len(pages) == sum(map(len, wanted.values()))
+        for page in pages:
+            is_hard = faults.is_odd(page["key"])
+            assert page["engine"] == ("vlm:olmocr" if is_hard or self.route == "vlm" else "reader")
+            assert page["status"] == ("unverified" if is_hard else "verified")
+        sent = Counter(request.text for request in self.server.requests)
+        assert all(count <= 1 + (text in self.cut_off) for text, count in sent.items())
+        [paid] = self.workspace.sql(PAID)
+        assert len(sent.keys() - self.cut_off) <= paid["calls"] == paid["pages"] <= len(sent)
 
 
 EVENTS = [event for name, event in vars(Life).items() if not name.startswith("_") and name != "check"]
 
 
-def walk(pagemend, seed, steps):
-    with ScriptedServer() as server:
+@pytest.fixture
+def walk(pagemend, monkeypatch, stack):
+    prepare(monkeypatch)
+    pool = roster.page_pool(Settings(workers=1))
+    stack.callback(pool.close)
+    monkeypatch.setattr(pool, "close", lambda: None)
+    monkeypatch.setattr(roster, "page_pool", lambda _: pool)
+    server = stack.enter_context(ScriptedServer())
+
+    def go(seed, events):
         life = Life(pagemend, server, seed)
-        for event in life.chance.choices(EVENTS, k=steps):
+        for event in events:
             event(life)
             pagemend.convert()
             life.check()
 
+    return go
 
-def test_a_short_life(pagemend):
-    walk(pagemend, 0, 8)
+
+def test_a_life_with_each_event_once(walk):
+    walk(0, EVENTS)
 
 
 @pytest.mark.years
 @pytest.mark.parametrize("seed", range(1, 21))
 @pytest.mark.parametrize("place", ["folder", "s3"])
-def test_a_thousand_steps_in_each_place(pagemend, request, place, seed):
+def test_a_thousand_steps_in_each_place(pagemend, walk, request, place, seed):
     if place == "s3":
-        pagemend.workspace = f"s3://{request.getfixturevalue('bucket').name}/corpus"
-    walk(pagemend, seed, 50)
+        pagemend.workspace = f"s3://{request.getfixturevalue('seaweed').name}/corpus"
+    seed = f"{place} {seed}"
+    walk(seed, random.Random(f"events {seed}").choices(EVENTS, k=50))

@@ -27,6 +27,16 @@ def gather_with_a_doubt_on_page_1(ref):
     return pack(evidence)
 
 
+def is_odd(key):
+    return bool(int(key, 16) % 2)
+
+
+def gather_with_a_doubt_on_odd_keys(ref):
+    evidence = unpack(gather_packed(ref))
+    evidence.doubts = ["a planted doubt"] * is_odd(evidence.key)
+    return pack(evidence)
+
+
 def gather_with_new_keys_and_doubts(ref):
     """As a later release might."""
     evidence = unpack(gather_packed(ref))

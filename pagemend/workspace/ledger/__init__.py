@@ -1,10 +1,10 @@
 """The ledger: immutable Parquet files, read through DuckDB views. Nothing here takes a lock."""
 
 import itertools
+import pickle
 import re
-import uuid
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,32 +14,27 @@ import duckdb
 import msgspec
 
 from pagemend.workspace.ledger import parquet, parts
-from pagemend.workspace.ledger.parts import Part
-from pagemend.workspace.ledger.rows import BULKY, WRITE_ORDER, CompletionRow, FileRow, Row
+from pagemend.workspace.ledger.files import DamagedLedgerError as DamagedLedgerError
+from pagemend.workspace.ledger.files import Files
+from pagemend.workspace.ledger.parts import MANIFEST, Part
+from pagemend.workspace.ledger.rows import BULKY, TABLES, CompletionRow, FileRow, Row, batch_name
 from pagemend.workspace.ledger.views import VIEWS
-from pagemend.workspace.store import LocalStore, Store
-from pagereader.errors import PagemendError
+from pagemend.workspace.store import Store
 
 Stored = TypeVar("Stored", bound=Row)
+Result = TypeVar("Result")
+Cursor = duckdb.DuckDBPyConnection
 
 READ_TRIES = 100  # A read starts over when compaction takes a file from under it.
-DOWNLOAD_THREADS = 8
 FETCH_ROWS = 2048
+SPOOL_BYTES = 16 << 20  # A larger result waits on disk.
 MESSAGE_HEAD = 120  # DuckDB names a damaged file this early, and may quote the query's files further on.
-# Completed batches that have rows in the first table must have rows in the second.
+# A batch that has rows in the first table must have rows in the second.
 _NEEDS = [
     *itertools.permutations(("page_rows", "result_rows", "block_rows"), 2),
     *itertools.permutations(("attempt_rows", "answer_rows")),
-    ("completion_rows", "file_rows"),
     ("page_rows", "publication_rows"),
 ]
-
-
-class DamagedLedgerError(PagemendError):
-    def __init__(self, damage: str) -> None:
-        super().__init__(
-            f"the ledger is damaged: {damage}. Restore it from a backup, or convert into a new workspace."
-        )
 
 
 def one_of(column: str, values: Iterable[object]) -> str:
@@ -53,184 +48,164 @@ def _names_used(sql: str) -> set[str]:
     return words.union(*(_names_used(VIEWS[name]) for name in words & VIEWS.keys()))
 
 
-class Ledger:
-    """`local` holds the files that DuckDB reads: the store's own folder, or a mirror of a remote store."""
+@contextmanager
+def _blaming(files: Sequence[Path]) -> Iterator[None]:
+    """Tells a file that has gone, or is damaged, from a fault in the query."""
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:
+        for file in files:
+            if not file.exists():
+                raise FileNotFoundError(f"{file} is missing") from error
+        for file in files:
+            if str(file) in str(error.__cause__ or error)[: MESSAGE_HEAD + len(str(file))]:
+                raise DamagedLedgerError(f"{file} cannot be read") from error
+        raise
 
+
+class Ledger:
     def __init__(self, store: Store, local: Path, scratch: Path) -> None:
-        self._store = store
-        self._mirror = None if isinstance(store, LocalStore) else LocalStore(local)
-        self._local = local
-        self._scratch = scratch
+        self.files = Files(store, local, scratch)
 
     @cached_property
-    def _database(self) -> duckdb.DuckDBPyConnection:
+    def _database(self) -> Cursor:
         return parquet.connect()
 
     def execute(
         self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
-    ) -> duckdb.DuckDBPyConnection:
-        """Runs a query on the ledger as it is now, or on the rows of `batches` alone."""
-        # Listing a table costs time, so try first with those that the query plainly names.
-        if (used := _names_used(sql)) & {table.table for table in WRITE_ORDER}:
-            with suppress(duckdb.CatalogException):
-                return self._execute(sql, parameters, batches, used)
-        words = set(re.findall(r"\w+", sql.lower()))
-        unread = BULKY - words - (_names_used(VIEWS["blocks"]) if "blocks" in words else set())
-        return self._execute(
-            sql, parameters, batches, {*VIEWS, *(table.table for table in WRITE_ORDER)}, unread
-        )
+    ) -> Cursor:
+        """Runs a query on the ledger as it is now, or on the rows of `batches` alone. It holds the result."""
 
-    def _execute(
-        self,
-        sql: str,
-        parameters: Sequence[object],
-        batches: Collection[str] | None,
-        used: set[str],
-        unread: Collection[str] = (),
-    ) -> duckdb.DuckDBPyConnection:
-        for _ in range(READ_TRIES):
-            cursor = self._database.cursor()
-            files: list[Path] = []
-            try:
-                for table in reversed(WRITE_ORDER):  # So that what a row refers to is seen too.
-                    if table.table in used:
-                        found = (
-                            []
-                            if table.table in unread
-                            else self._fetch(parts.live(self._list(table.table, batches)))
-                        )
-                        files += found
-                        cursor.execute(
-                            f"CREATE TEMP VIEW {table.table} AS {parquet.select_all(table, found)}"
-                        )
-                for name in filter(used.__contains__, VIEWS):
-                    cursor.execute(f"CREATE TEMP VIEW {name} AS {VIEWS[name]}")
-                # Held whole, since a result that streams could lose a file when it is too late to start over.
-                cursor.register("_query", cursor.sql(sql, params=parameters or None))
-                return cursor.execute("CREATE TEMP TABLE _result AS FROM _query; FROM _result")
-            except FileNotFoundError:
-                continue
-            except duckdb.Error as error:
-                if all(file.exists() for file in files):
-                    if damaged := next(
-                        (file for file in files if str(file) in str(error)[: MESSAGE_HEAD + len(str(file))]),
-                        None,
-                    ):
-                        raise DamagedLedgerError(f"{damaged} cannot be read") from error
-                    raise
-        raise PagemendError("the ledger's files keep vanishing while they are read")
+        def hold(cursor: Cursor) -> Cursor:
+            cursor.register("_query", cursor.sql(sql, params=parameters or None))
+            return cursor.execute("CREATE TEMP TABLE _result AS FROM _query; FROM _result")
+
+        return self._read(sql, batches, hold)
+
+    def stream(
+        self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """The same in bounded memory.
+
+        The result is spooled first, since a file could go when it is too late to start over.
+        """
+
+        def spool_rows(cursor: Cursor) -> list[str]:
+            spool.seek(0)
+            with cursor:
+                names = [column[0] for column in cursor.execute(sql, parameters or None).description]
+                while rows := cursor.fetchmany(FETCH_ROWS):
+                    pickle.dump(rows, spool)
+            pickle.dump([], spool)
+            return names
+
+        with tempfile.SpooledTemporaryFile(SPOOL_BYTES) as spool:
+            names = self._read(sql, batches, spool_rows)
+            spool.seek(0)
+            while rows := pickle.load(spool):
+                yield from (dict(zip(names, row, strict=True)) for row in rows)
 
     def query(
         self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
     ) -> list[dict[str, Any]]:
         return list(self.stream(sql, parameters, batches))
 
-    def stream(
-        self, sql: str, parameters: Sequence[object] = (), batches: Collection[str] | None = None
-    ) -> Iterator[dict[str, Any]]:
-        with self.execute(sql, parameters, batches) as cursor:
-            names = [column[0] for column in cursor.description]
-            while rows := cursor.fetchmany(FETCH_ROWS):
-                yield from (dict(zip(names, row, strict=True)) for row in rows)
-
     def rows(self, table: type[Stored], sql: str, batches: Collection[str] | None = None) -> Iterator[Stored]:
         """The rows of a query that gives a table's columns, none of them nested."""
         return (table(**row) for row in self.stream(sql, batches=batches))
 
+    def _read(self, sql: str, batches: Collection[str] | None, run: Callable[[Cursor], Result]) -> Result:
+        # Listing a table costs time, so try first with those that the query plainly names.
+        if (used := _names_used(sql)) & TABLES.keys():
+            with suppress(duckdb.CatalogException):
+                return self._with_views(used, used, batches, run)
+        words = set(re.findall(r"\w+", sql.lower()))
+        unread = BULKY - words - (_names_used(VIEWS["blocks"]) if "blocks" in words else set())
+        return self._with_views({*VIEWS, *TABLES}, TABLES.keys() - unread, batches, run)
+
+    def _with_views(
+        self,
+        views: set[str],
+        read: set[str],
+        batches: Collection[str] | None,
+        run: Callable[[Cursor], Result],
+    ) -> Result:
+        for _ in range(READ_TRIES):
+            catalogue, loose = self.files.snapshot(read, batches)
+            selects, files = {}, []
+            for table in filter(views.__contains__, TABLES):
+                packs = catalogue.files(table, batches) if table in read else []
+                found = self.files.fetch([*packs, *(part.name for part in parts.live(loose.get(table, ())))])
+                files += found
+                selects[table] = parquet.select_all(TABLES[table], found)
+                if packs and batches is not None:
+                    selects[table] += f" WHERE batch IN ({', '.join(map(parquet.quoted, batches))})"
+            selects |= {name: select for name, select in VIEWS.items() if name in views}
+            cursor = self._database.cursor()
+            try:
+                with _blaming(files):
+                    for name, select in selects.items():
+                        cursor.execute(f"CREATE TEMP VIEW {name} AS {select}")
+                    return run(cursor)
+            except FileNotFoundError as error:
+                damage = str(error)
+        raise DamagedLedgerError(damage)
+
     def batch_names(self) -> list[str]:
-        return sorted({part.batch for part in self._list(FileRow.table, None)}, key=int)
+        return sorted(self.files.snapshot([FileRow.table]).batches(FileRow.table), key=int)
 
     def completed_batches(self) -> set[str]:
         """Those that were published to the end at least once, failed pages or not."""
-        return {part.batch for part in self._list(CompletionRow.table, None)}
+        return self.files.snapshot([CompletionRow.table]).batches(CompletionRow.table)
 
     def check_whole(self) -> None:
         """Going on without a table's files would empty outputs, or pay for pages again."""
-        completed = self.completed_batches()
-        held = {
-            table: {part.batch for part in self._list(table, completed)}
-            for table in {*itertools.chain(*_NEEDS)}
-        }
-        for table, needed in _NEEDS if completed else ():
-            if lacking := held[table] - held[needed]:
+        snapshot = self.files.snapshot({CompletionRow.table, FileRow.table, *itertools.chain(*_NEEDS)})
+        finished, order = snapshot.finished(), list(TABLES).index
+        last = max(map(int, snapshot.batches(CompletionRow.table)), default=0)
+        needs = [(FileRow.table, set(map(batch_name, range(1, last + 1))))]
+        for table, needed in _NEEDS:  # A writer that is at work, or was killed, may lack the later table.
+            sure = (
+                part
+                for part in snapshot.loose[table]
+                if order(needed) < order(table) or part[1:3] in finished
+            )
+            needs.append((needed, {part.batch for part in sure}))
+        for needed, batches in needs:
+            if lacking := batches - snapshot.batches(needed):
                 raise DamagedLedgerError(f"ledger/{needed} has no file for batch {min(lacking)}")
-
-    def delete(self, table: type[Row], batch: str, condition: str) -> None:
-        """Each writer's files give way to one that claims to merge them. No run may write to the batch."""
-        for written in parts.by_writer(self._list(table.table, [batch])):
-            live = parts.live(written)
-            sql = f"FROM ({parquet.select_all(table, self._fetch(live))}) WHERE ({condition}) IS NOT true"
-            with self._scratch_file() as file, self.execute(sql, batches=[batch]) as cursor:
-                parquet.copy(cursor, table, "FROM _result", file)
-                self._store.move_in(live[0]._replace(first=0, last=live[-1].last + 1).name, file)
-            for part in written:
-                self._remove(part)
-
-    def _remove(self, part: Part) -> None:
-        self._store.delete(part.name)
-        (self._local / part.name).unlink(missing_ok=True)
 
     def add_manifest(self, rows: Sequence[FileRow]) -> bool:
         """False if another scan took the batch's number first."""
-        with self._scratch_file() as file, self._database.cursor() as cursor:
+        part = Part(FileRow.table, rows[0].batch, MANIFEST, 0, 0)
+        with self.files.scratch_file() as file, self._database.cursor() as cursor:
             parquet.write(cursor, FileRow, rows, file)
-            return self._store.create(Part(FileRow.table, rows[0].batch, "manifest", 0, 0).name, file)
+            # The name is free again once the other scan's batch is packed.
+            return self.files.store.create(part.name, file) and not self.files.catalogue().covers(part)
 
     def add(self, part: Part, rows: Sequence[Row]) -> None:
-        with self._scratch_file() as file, self._database.cursor() as cursor:
+        with self.files.scratch_file() as file, self._database.cursor() as cursor:
             parquet.write(cursor, type(rows[0]), rows, file)
-            self._store.move_in(part.name, file)
+            self.files.store.move_in(part.name, file)
 
-    def compact(self, batch: str) -> None:
-        """Merges each writer's files. Safe beside readers, live writers and other compactions."""
-        for table in WRITE_ORDER:
-            for written in parts.by_writer(self._list(table.table, [batch])):
-                try:
-                    self._merge(table, written)
-                except OSError:
-                    if self._list(table.table, [batch]).issuperset(written):
-                        raise  # Otherwise another compaction came first.
-        if self._mirror:  # A machine that works through a large corpus must not keep all of its text.
-            for name in [name for table in BULKY for name in self._mirror.list(f"ledger/{table}/")]:
-                self._mirror.delete(name)
+    def rewrite(
+        self,
+        table: type[Row],
+        names: Sequence[str],
+        target: str,
+        dropped: str = "false",
+        batches: Collection[str] | None = None,
+    ) -> None:
+        """Copies these files' rows to a new one, but for those that meet a condition on `batches`."""
+        files = self.files.fetch(names)
+        select = f"FROM ({parquet.select_all(table, files)}) WHERE ({dropped}) IS NOT true"
+        used = _names_used(dropped)
 
-    def _merge(self, table: type[Row], written: list[Part]) -> None:
-        live = parts.live(written)
-        merged = live[0]._replace(first=0, last=live[-1].last)
-        if sum(part.last - part.first + 1 for part in live) != merged.last + 1:
-            return  # The listing missed a file that was being written.
-        if len(live) > 1:
-            with self._scratch_file() as file, self._database.cursor() as cursor:
-                parquet.copy(cursor, table, parquet.select_all(table, self._fetch(live)), file)
-                self._store.move_in(merged.name, file)
-        for part in written:
-            if part != merged:
-                self._remove(part)
+        def copy(cursor: Cursor) -> None:
+            with cursor:
+                parquet.copy(cursor, table, select, file)
 
-    def _list(self, table: str, batches: Collection[str] | None) -> set[Part]:
-        prefix = f"ledger/{table}/" + (f"{next(iter(batches))}." if batches and len(batches) == 1 else "")
-        # One listing can pass a merged file's place before it exists, and its parts after they are gone.
-        found = parts.parse({*self._store.list(prefix), *self._store.list(prefix)})
-        return found if batches is None else {part for part in found if part.batch in batches}
-
-    def _fetch(self, wanted: list[Part]) -> list[Path]:
-        if self._mirror:
-            with ThreadPoolExecutor(DOWNLOAD_THREADS) as threads:
-                list(threads.map(self._download, wanted))
-        return [self._local / part.name for part in wanted]
-
-    def _download(self, part: Part) -> None:
-        if self._mirror and not (self._local / part.name).exists():
-            content = self._store.read(part.name)
-            if content is None:
-                raise FileNotFoundError(part.name)
-            self._mirror.write(part.name, content)
-
-    @contextmanager
-    def _scratch_file(self) -> Iterator[Path]:
-        self._scratch.mkdir(parents=True, exist_ok=True)
-        file = self._scratch / f"{uuid.uuid4().hex}.parquet"
-        try:
-            yield file
-        finally:
-            file.unlink(missing_ok=True)
+        with self.files.scratch_file() as file:
+            with _blaming(files):
+                self._with_views(used, used, batches, copy) if used else copy(self._database.cursor())
+            self.files.store.move_in(target, file)

@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+MANIFEST, MIGRATION = "manifest", "format2"
+"""Writers that are no runs."""
 _NAME = re.compile(r"ledger/(\w+)/(\d+)\.(\w+)\.(\d+)-(\d+)\.parquet")
 
 

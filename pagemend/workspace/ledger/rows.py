@@ -59,8 +59,9 @@ class FileRow(Row, kw_only=True):
     output: str
     recipe: str
     scan_id: str
-    """Begins with `retry-` or `again-` where the row only asks for another try."""
     seen_at: datetime
+    retry: Literal["demoted", "all"] | None = None
+    """Where the row only asks for another try: of its failed and demoted pages, or of all."""
 
     @property
     def real_path(self) -> str:
@@ -75,9 +76,8 @@ class FileRow(Row, kw_only=True):
         return f"{self.source.rstrip('/')}/{self.path}"
 
     def successor(self, scan_id: str, seen_at: datetime, **changes: object) -> "FileRow":
-        return msgspec.structs.replace(
-            self, replaces=self.file_id, scan_id=scan_id, seen_at=seen_at, **changes
-        )
+        own = {"replaces": self.file_id, "scan_id": scan_id, "seen_at": seen_at, "retry": None}
+        return msgspec.structs.replace(self, **(own | changes))
 
 
 class EvidenceRow(Row, kw_only=True):
@@ -204,7 +204,7 @@ class OutputRow(Row, kw_only=True):
 
 
 class CompletionRow(Row, kw_only=True):
-    """All of a batch's outputs are in place."""
+    """All of a batch's outputs are in place. It is its writer's last row, so that writer can be packed."""
 
     table = "completion_rows"
     failed_pages: int
@@ -226,6 +226,8 @@ WRITE_ORDER: tuple[type[Row], ...] = (
     CompletionRow,
 )
 """A row refers only to tables before its own, so a crash between two writes leaves nothing dangling."""
+
+TABLES = {table.table: table for table in WRITE_ORDER}
 
 BULKY = {EvidenceRow.table, AnswerRow.table, ResultRow.table, BlockRow.table}
 """Read a batch at a time, or for a query that names them."""

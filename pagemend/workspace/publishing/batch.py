@@ -8,6 +8,7 @@ import msgspec
 from pagemend.workspace.batch import Batch, BatchFile
 from pagemend.workspace.fetching import TRANSFER_THREADS
 from pagemend.workspace.ledger import one_of
+from pagemend.workspace.ledger.compaction import merge_writers
 from pagemend.workspace.ledger.rows import CompletionRow, PublicationRow, now
 from pagemend.workspace.publishing import markdown
 from pagemend.workspace.publishing.document import publish_document
@@ -40,7 +41,7 @@ def publish(batch: Batch) -> None:
     failed = sum(row.failed_pages for row in published if row.file_id not in replaced)
     batch.writer.add(CompletionRow(batch=batch.name, failed_pages=failed, completed_at=now()))
     batch.writer.flush()
-    batch.ledger.compact(batch.name)
+    merge_writers(batch.ledger, batch.name)
 
 
 def _with_copies(batch: Batch) -> set[str]:

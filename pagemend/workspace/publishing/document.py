@@ -9,6 +9,7 @@ import msgspec
 from rapidfuzz.distance import Levenshtein
 
 from pagemend.document import Page
+from pagemend.wording import counted
 from pagemend.workspace.batch import Batch, BatchFile
 from pagemend.workspace.ledger.rows import (
     BlockRow,
@@ -51,12 +52,12 @@ def publish_document(batch: Batch, document: BatchFile, earlier_output: str | No
         publication.failed_pages = sum(page.result.failed for page in pages)
         publication.status = "partial" if publication.failed_pages else "complete"
         if publication.failed_pages:
-            publication.reason = f"{publication.failed_pages} of {row.pages} pages failed"
+            publication.reason = f"{publication.failed_pages} of {counted(row.pages, 'page')} failed"
     if row.replaces is not None or document.published:
         for name in {row.output, earlier_output or row.output} - {publication.output}:
             markdown.remove(store, row, name)
     rows = list(_page_rows(row, pages, moment))
-    demoted = {page.number for page in pages if page.result.is_demoted}
+    demoted = {page.number for page in pages if page.result.demoted}
     kinds = Counter(
         (each.status, each.engine, each.repaired, _doubt(each), each.page in demoted)
         for each in rows
@@ -103,7 +104,7 @@ def _page_rows(row: FileRow, pages: list[Page], moment: datetime) -> Iterator[Ro
             page=number,
             status=result.audit.status,
             engine=settled.engine if settled else None,
-            repaired=bool(settled and settled.repaired),
+            repaired=result.repaired,
             route=result.route.target if result.route else None,
             route_reason=result.route.reason if result.route else None,
             reused=result.reused,

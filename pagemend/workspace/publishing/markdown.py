@@ -36,9 +36,7 @@ def render(row: FileRow, pages: list[Page]) -> bytes:
         "sha256": row.sha256,
         "pages": row.pages,
         "failed-pages": [page.number for page in pages if page.result.failed],
-        "repaired-pages": [
-            page.number for page in pages if page.result.settled and page.result.settled.repaired
-        ],
+        "repaired-pages": [page.number for page in pages if page.result.repaired],
     }
     header = yaml.dump(
         front_matter,

@@ -3,8 +3,10 @@
 from collections.abc import Collection
 
 from pagemend.engines.roster import Engines
-from pagemend.routing import PLAIN
 from pagemend.workspace.ledger import Ledger, one_of
+
+# Whatever would send a page to a VLM also keeps the reader's text from being verified.
+_PLAIN = "(route = 'reader' AND status = 'verified' AND NOT repaired)"
 
 
 def pages_to_send(ledger: Ledger, engines: Engines, file_ids: Collection[int]) -> int:
@@ -13,8 +15,8 @@ def pages_to_send(ledger: Ledger, engines: Engines, file_ids: Collection[int]) -
         return 0
     sql = f"""SELECT count(DISTINCT key) AS pages
               FROM page_rows SEMI JOIN latest_publications USING (file_id, published_at)
-              WHERE {one_of("file_id", file_ids)} AND route <> 'blank' AND (? OR route_reason <> ?)
+              WHERE {one_of("file_id", file_ids)} AND route <> 'blank' AND (? OR NOT {_PLAIN})
                 AND key NOT IN (SELECT key FROM attempt_rows LEFT JOIN alias_rows ON name = fingerprint
                                 WHERE coalesce(alias, fingerprint) = ?)"""
-    parameters = [engines.settings.route == "vlm", PLAIN, engines.by_kind["vlm"].fingerprint]
+    parameters = [engines.settings.route == "vlm", engines.by_kind["vlm"].fingerprint]
     return int(ledger.query(sql, parameters)[0]["pages"])

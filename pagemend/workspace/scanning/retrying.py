@@ -11,9 +11,8 @@ from pagemend.workspace.recipe import Recipe
 from pagemend.workspace.scanning.manifests import Manifests
 from pagereader.errors import UsageError
 
-RETRY, AGAIN = "retry-", "again-"
-DEMOTED = """SELECT DISTINCT file_id FROM pages
-             WHERE route = 'vlm' AND status <> 'failed' AND engine NOT LIKE 'vlm:%'"""
+DEMOTED = """SELECT file_id FROM latest_publications
+             WHERE list_bool_or(json_extract(tally, '$[*][5]')::BOOLEAN[])"""
 PUBLISHED = """SELECT * FROM current_files SEMI JOIN latest_publications USING (file_id)
                WHERE state = 'present' ORDER BY file_id"""
 
@@ -31,7 +30,8 @@ def queue_retries(workspace: Workspace, globs: Sequence[str]) -> None:
             matched = {glob for glob in globs for each in names if glob == each or fnmatchcase(each, glob)}
             unmatched -= matched
             if matched or row.file_id in demoted:
-                chosen.append(row.successor((AGAIN if matched else RETRY) + name, moment, recipe=recipe))
+                scope = "all" if matched else "demoted"
+                chosen.append(row.successor(name, moment, recipe=recipe, retry=scope))
         if unmatched:
             raise UsageError(f"no converted document's path matches {min(unmatched)!r}")
         for row in chosen:
@@ -39,10 +39,6 @@ def queue_retries(workspace: Workspace, globs: Sequence[str]) -> None:
         manifests.commit()
 
 
-def is_retry(row: FileRow) -> bool:
-    return row.scan_id.startswith((RETRY, AGAIN))
-
-
 def is_tried_anew(row: FileRow, earlier: PageResult) -> bool:
     """Of a page of a retry's row, given its result in the version that the row replaces."""
-    return row.scan_id.startswith(AGAIN) or earlier.failed or earlier.is_demoted
+    return row.retry == "all" or earlier.failed or earlier.demoted

@@ -17,8 +17,10 @@ import msgspec
 
 from pagemend.engines.roster import Engines
 from pagemend.progress import Progress
+from pagemend.wording import counted
 from pagemend.workspace import Workspace
 from pagemend.workspace.fetching import TRANSFER_THREADS
+from pagemend.workspace.ledger.compaction import pack_batches
 from pagemend.workspace.ledger.rows import FileRow, now
 from pagemend.workspace.recipe import Recipe
 from pagemend.workspace.scanning.forecast import pages_to_send
@@ -68,6 +70,8 @@ class Scan:
         listings = {source: listing for source in sources if (listing := self._list(source, sources))}
         with self._workspace.lock("scan") if listings else nullcontext():
             sweep(self._workspace.state / "unfinished")
+            if listings:
+                pack_batches(self._ledger)
             manifests = Manifests(self._ledger, self._workspace.settings.batch_pages)
             self.batches = manifests.batches
             new = [entry for listing in listings.values() for entry in self._known.new_in(listing)]
@@ -197,9 +201,9 @@ class Scan:
         choices = Recipe.parse(self._recipe)[:2]
         changed = [row.file_id for row in outdated if Recipe.parse(row.recipe)[:2] != choices]
         if upgraded := len(outdated) - len(changed):
-            log.info("This release reads and audits %s files again, with no VLM call.", f"{upgraded:,}")
+            log.info("This release reads and audits %s again, with no VLM call.", counted(upgraded, "file"))
         if pages := pages_to_send(self._ledger, self._engines, changed):
-            log.warning("The changed settings send up to %s converted pages to the VLM.", f"{pages:,}")
+            log.warning("The changed settings send up to %s to the VLM.", counted(pages, "converted page"))
 
     def _keeps_its_place(self, row: FileRow, entry: Entry, found: Probe) -> bool:
         """A converted document is not given up for a version that is out of reach, locked or half copied."""

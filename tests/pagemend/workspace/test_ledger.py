@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of, parts
+from pagemend.workspace.ledger.compaction import merge_writers
 from pagemend.workspace.ledger.parts import Part
 from pagemend.workspace.ledger.rows import AnswerRow
 from pagemend.workspace.ledger.writer import Writer
@@ -44,7 +45,7 @@ def test_a_reader_sees_each_row_once_while_writers_and_compactions_run(tmp_path)
                 writer.flush()
                 durable.append(str(number))
                 if number % 3 == 0:
-                    ledger.compact("000001")
+                    merge_writers(ledger, "000001")
 
     writers = [threading.Thread(target=write, args=(first,)) for first in (0, 100)]
     for thread in writers:
@@ -54,7 +55,7 @@ def test_a_reader_sees_each_row_once_while_writers_and_compactions_run(tmp_path)
         seen = [row["attempt_id"] for row in ledger.query("SELECT attempt_id FROM answer_rows")]
         assert len(seen) == len(set(seen))
         assert expected <= set(seen)
-    ledger.compact("000001")
+    merge_writers(ledger, "000001")
     assert len(list(tmp_path.glob("ledger/*/*"))) == 2
     assert len(ledger.query("SELECT * FROM answer_rows")) == 50
 
