@@ -8,10 +8,13 @@ import argparse
 import html
 import random
 import subprocess
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+
+from msgspec.structs import replace
 
 import pagemend
 from pagereader.blocks import Block, Cell
@@ -41,6 +44,8 @@ class Author:
         for number in range(1, self.random.randint(3, 5)):
             text = self.phrase(2, self.random.choice([4, 4, 24]))
             yield Block("list_item", text, level=level, marker=f"{number}." if is_ordered else "-")
+            if self.random.random() < 0.12:
+                yield replace(self.random.choice([self.paragraph, self.code])(), level=level + 1)
             if level < 2 and self.random.random() < 0.25:
                 yield from self.items(level + 1)
 
@@ -80,7 +85,7 @@ def with_lists(
     """`ends` open and close a list, by whether it is ordered."""
     pieces, closers = [], list[str]()
     for block in [*blocks, Block("paragraph", "")]:
-        depth = block.level + 1 if block.kind == "list_item" else 0
+        depth = 0 if block.kind == "heading" else block.level + (block.kind == "list_item")
         while len(closers) > depth:
             pieces.append(closers.pop())
         if len(closers) < depth:
@@ -113,7 +118,7 @@ def as_latex(blocks: Sequence[Block]) -> str:
             return rf"\{'sub' * (block.level - 2)}section*{{{block.text}}}"
         if block.kind == "code":
             return f"\\begin{{verbatim}}\n{block.text}\n\\end{{verbatim}}"
-        return rf"\item {block.text}" if block.marker else f"{block.text}\n"
+        return rf"\item {block.text}" if block.marker else f"\n{block.text}\n"
 
     ends = {
         True: (r"\begin{enumerate}", r"\end{enumerate}"),
@@ -129,9 +134,10 @@ def as_typst(blocks: Sequence[Block]) -> str:
             return f"#table(columns: {len(block.rows[0])}, {cells})\n"
         if block.kind == "list_item":
             return f"{'  ' * block.level}{'-' if block.marker == '-' else '+'} {block.text}"
-        return (
-            f"\n```\n{block.text}\n```\n" if block.kind == "code" else f"\n{'=' * block.level} {block.text}\n"
-        )
+        if block.kind == "heading":
+            return f"\n{'=' * block.level} {block.text}\n"
+        text = f"```\n{block.text}\n```" if block.kind == "code" else block.text
+        return f"\n{textwrap.indent(text, '  ' * block.level)}\n"
 
     return "\n".join(map(write, blocks))
 
@@ -163,15 +169,20 @@ def printed(blocks: Sequence[Block], producer: str, stem: Path) -> Path:
 
 
 def parts_of(blocks: Sequence[Block]) -> Counter[tuple[str, int, str]]:
-    """A listing that a page's end cut counts as one. An item's letter, as TeX prints it, is ignored."""
+    """A listing that a page's end cut counts as one. A paragraph in an item counts as an item.
+
+    An item's letter, as TeX prints it, is ignored.
+    """
     parts: Counter[tuple[str, int, str]] = Counter()
-    for kind, own in groupby(blocks, lambda block: block.kind):
+    for (kind, level), own in groupby(blocks, lambda block: (block.kind, block.level)):
         if kind == "code":
-            parts[kind, 0, "\n".join(block.text for block in own)] += 1
+            parts[kind, level, "\n".join(block.text for block in own)] += 1
         elif kind == "table":
             parts.update((kind, cell.column, cell.text) for block in own for cell in block.cells)
         elif kind in ("heading", "list_item"):
-            parts.update((kind, block.level, block.text.lstrip("(abcdiv.) ")) for block in own)
+            parts.update((kind, level, block.text.lstrip("(abcdiv.) ")) for block in own)
+        elif kind == "paragraph" and level:
+            parts.update(("list_item", level, block.text[:40]) for block in own)
     return parts
 
 

@@ -55,7 +55,7 @@ class Block(msgspec.Struct, omit_defaults=True, gc=False):
     lines: list[Line] = []
     """As they are printed. Only a page's evidence keeps them."""
     level: int = 0
-    """A heading's, from 1, or how many lists an item's own is nested in."""
+    """A heading's, from 1, or how many list items an item, a paragraph or code stands in."""
     marker: str = ""
     """A list item's `-` or `3.`, or the language of code."""
     cells: list[Cell] = []
@@ -68,6 +68,8 @@ class Block(msgspec.Struct, omit_defaults=True, gc=False):
     """The headings above it, outermost first."""
     engine: str = ""
     style: HeadingStyle | None = None
+    indent: float = 0
+    """Points from a list item's label to its words, under which its text may go on overleaf."""
 
     @property
     def is_title(self) -> bool:

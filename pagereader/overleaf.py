@@ -1,8 +1,8 @@
 """Tables, lists, code and sentences that go on overleaf. Each page keeps its own part, to be cited."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from pagereader.markdown.writing import write_markdown
 
 SAME_WIDTH = 0.2  # Share by which the text of a table's parts may differ in width.
 MAX_SPACES = 25
-SAME_INDENT, MAX_INDENT = 6, 60  # Points.
+FLUSH, SAME_INDENT, MAX_INDENT = 2, 6, 60  # Points.
 
 
 def carry_over(pages: Mapping[int, Sequence[Block]]) -> None:
@@ -28,7 +28,7 @@ def carry_over(pages: Mapping[int, Sequence[Block]]) -> None:
                 _repeat_head(before[-1], after[0])
             if before[-1].kind == after[0].kind == "code":
                 _indent_again(before[-1], after[0])
-            _nest_again(list(takewhile(_is_item, reversed(before)))[::-1], list(takewhile(_is_item, after)))
+            _nest_again(_open_items(chain(flows.get(number - 2, []), before)), after)
 
 
 def _repeat_head(first: Block, second: Block) -> None:
@@ -76,19 +76,45 @@ def _is_item(block: Block) -> bool:
     return block.kind == "list_item" and bool(block.marker)
 
 
-def _nest_again(before: list[Block], after: list[Block]) -> None:
-    """Only where some item lines up with an earlier one: facing pages have margins of their own."""
-    if not any(abs(one.box[0] - other.box[0]) < SAME_INDENT for one in before for other in after):
-        is_deeper = before and after and SAME_INDENT < after[0].box[0] - before[-1].box[0] < MAX_INDENT
-        if not (is_deeper and after[0].marker != before[-1].marker and after[0].marker in ("-", "1.")):
-            return
-    outer: list[Block] = []
-    for item in before:
-        outer = [*(other for other in outer if other.level < item.level), item]
-    for item in after:
-        outer = [other for other in outer if 0 < item.box[0] - other.box[0] - SAME_INDENT < 3 * MAX_INDENT]
-        item.level = max(item.level, outer[-1].level + 1 if outer else 0)
-        outer.append(item)
+def _open_items(blocks: Iterable[Block]) -> list[Block]:
+    """Those that the last block is, or stands in."""
+    items: list[Block] = []
+    for block in blocks:
+        items = [item for item in items if item.level < block.level and block.kind != "heading"]
+        items += [block] * _is_item(block)
+    return items
+
+
+def _nest_again(items: list[Block], after: Sequence[Block]) -> None:
+    """Only where something lines up with an earlier item: facing pages have margins of their own."""
+    nested, outer = [], items
+    for block in after if items else ():
+        outer = _holders(block, outer)
+        if not (outer or _is_item(block)):
+            break
+        nested.append((block, outer[-1] if outer else None))
+        outer = outer + [block] * _is_item(block)
+    if any(_lines_up(block, item) for block, _ in nested for item in items):
+        for block, holder in nested:
+            block.level = max(block.level, holder.level + 1 if holder else 0)
+
+
+def _holders(block: Block, items: list[Block]) -> list[Block]:
+    left = block.box[0]
+    if _is_item(block):
+        return [item for item in items if SAME_INDENT < left - item.box[0] < 3 * MAX_INDENT]
+    holders = [item for item in items if item.indent and item.box[0] + item.indent < left + FLUSH]
+    is_text = block.kind == "paragraph" and holders and _lines_up(block, holders[-1])
+    return holders if is_text or block.kind == "code" else []
+
+
+def _lines_up(block: Block, item: Block) -> bool:
+    """With the item's label or its words, or as the first of a list under it."""
+    offset = block.box[0] - item.box[0]
+    if not _is_item(block):
+        return abs(offset - item.indent) < (MAX_INDENT if block.kind == "code" else FLUSH)
+    is_first = block.marker == "1." or block.marker == "-" != item.marker or block.text.startswith("(a) ")
+    return abs(offset) < SAME_INDENT or (is_first and 0 < offset < MAX_INDENT)
 
 
 def running_texts(pages: Sequence[Sequence[Block]]) -> list[str]:

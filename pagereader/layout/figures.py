@@ -71,8 +71,10 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
         shapes = [box for box in art if holds_centre(region, box)]
         bounds = [enclose(shapes)] if shapes else []
         labels = [part for part in loose if holds_centre(region, part.box)]
-        if not (bounds and _has_axis(labels)):
-            has_caption = labels and _has_caption(region, parts, body_size)
+        has_axis, has_caption = bool(bounds) and _has_axis(labels), _has_caption(region, parts, body_size)
+        if has_axis or has_caption:
+            _demote_headings(parts, [*bounds, *(box for box in images if holds_centre(region, box))])
+        if not has_axis:
             labels = [
                 part
                 for part in labels
@@ -92,6 +94,13 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
             found.append((labels, whole))
             loose = [part for part in loose if part not in own]
     return found
+
+
+def _demote_headings(parts: list[Part], pictures: list[Box]) -> None:
+    """Large words in a figure head no section."""
+    for part in parts:
+        if part.role == "heading" and not part.depth and any(holds_centre(box, part.box) for box in pictures):
+            part.role = "figure"
 
 
 def _length(parts: Iterable[Part]) -> int:

@@ -10,7 +10,6 @@ from pagereader.layout.patterns import CAPTION, SECTION, SENTENCE_END
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
-GUTTER = 4  # Ems between two columns, at most.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
@@ -129,24 +128,19 @@ def _extend(part: Part, rest: Part) -> None:
     part.box = enclose([part.box, rest.box])
 
 
-def join_caption_columns(parts: list[Part], body_size: float) -> list[Part]:
-    """A wide figure's caption may be set in columns. Gives the parts that captions took in."""
-    taken: list[Part] = []
-    for caption in parts:
-        if caption.role != "caption" or len(caption.lines) < 2 or caption.size > 0.95 * body_size:
-            continue
-        for part in parts:
-            if (
-                part.role == "paragraph"
-                and abs(part.box[1] - caption.box[1]) < part.size / 2
-                and 0 < part.box[0] - caption.box[2] < GUTTER * part.size
-                and part.box[3] < caption.box[3] + part.size / 2
-                and same_size(part.lines[0], caption.lines[-1])
-                and not SENTENCE_END.search(caption.text)
-                and part not in taken
-            ):
-                _extend(caption, part)
-                taken.append(part)
+def join_asides(parts: list[Part]) -> list[Part]:
+    """A caption or a note goes on wherever the pen takes its sentence. Gives the parts that were taken in."""
+    starts = {min(part.lines[0].turns): part for part in parts if part.role == "paragraph"}
+    taken = []
+    for aside in (part for part in parts if part.role in ("caption", "footnote") and len(part.lines) > 1):
+        while (
+            (rest := starts.pop(max(aside.lines[-1].turns) + 1, None))
+            and not SENTENCE_END.search(aside.text)
+            and rest.box[0] > aside.box[2]
+            and (rest.size, rest.lines[0].measured) == (aside.size, False)
+        ):
+            _extend(aside, rest)
+            taken.append(rest)
     return taken
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from copy import copy
+from itertools import groupby, pairwise
 
 from rapidfuzz import fuzz
 
@@ -29,6 +30,7 @@ HEADING_LETTERS, SHORT = 160, 80
 SPACE_ABOVE, MAX_SPACE_BELOW = 0.7, 2.5  # Ems.
 SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
 MAX_PARTS = 300  # A page with more is a map or a schematic, all in capitals.
+EMPTY_SECTIONS = 3  # So many in a row, with no text, are a list of them.
 MAX_BOOKMARKS = 60  # On one page. More are an index's.
 LABEL = re.compile(
     r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,9})?\.?|\d{1,2}|[IVX]{1,5}"
@@ -127,7 +129,11 @@ def mark_stated_headings(parts: list[Part], bookmarks: Bookmarks) -> None:
             and not CAPTION.match(part.text)
         ):
             part.role, part.depth = "title" if tag == "Title" else "heading", HEADING_TAGS.index(tag)
-    letters = {part: _letters(part.text) for part in short if bookmarks and not is_contents_entry(part.text)}
+    letters = {
+        part: _letters(part.text)
+        for part in short
+        if bookmarks and not (is_contents_entry(part.text) or part.lines[0].is_labelled)
+    }
     for depth, title in bookmarks[:MAX_BOOKMARKS]:
         wanted = _letters(title)
         alike = [part for part, own in letters.items() if wanted and fuzz.ratio(own, wanted) >= SAME_TITLE]
@@ -143,7 +149,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     text, first = part.text, part.lines[0]
     if len(part.lines) > 4 or len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2:
         return False
-    if BULLET.match(text) or is_contents_entry(text) or KEYWORDS.match(text):
+    if BULLET.match(text) or text[0] == "-" or is_contents_entry(text) or KEYWORDS.match(text):
         return False
     if part.size >= (ROUGH_HEADING_SIZE if first.measured else HEADING_SIZE) * body_size:
         return not (text.endswith(".") or text[0].islower()) or (
@@ -252,12 +258,22 @@ def _has_page_number(heading: Part, numbers: list[Part]) -> bool:
     )
 
 
+def _is_unstated_section(part: Part) -> bool:
+    return part.role == "heading" and not part.depth and bool(section_depth(part.text))
+
+
 def _demote_contents(parts: list[Part]) -> None:
-    """Beside a page number, or under "Contents" until the text begins, what seems a heading is an entry."""
+    """What seems a heading is an entry beside a page number, among its like, or under "Contents"."""
     if sum(is_contents_entry(part.text) for part in parts) > 2:
         numbers = [part for part in parts if part.text.isdecimal()]
         for part in parts:
             if part.role == "heading" and (_has_page_number(part, numbers) or part.text[-1].isdecimal()):
+                part.role = "paragraph"
+    for is_numbered, stretch in groupby(parts, _is_unstated_section):
+        entries = list(stretch)
+        depths = [section_depth(part.text) for part in entries] if is_numbered else []
+        if sum(later <= earlier for earlier, later in pairwise(depths)) >= EMPTY_SECTIONS:
+            for part in entries:
                 part.role = "paragraph"
     start = next((place for place, part in enumerate(parts) if CONTENTS.fullmatch(part.text)), len(parts))
     for part, after in zip(parts[start + 1 :], [*parts[start + 2 :], None], strict=False):

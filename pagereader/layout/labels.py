@@ -3,9 +3,8 @@
 import re
 from itertools import pairwise
 
-from pagereader.boxes import enclose
 from pagereader.layout.lines import merge_runs
-from pagereader.layout.paragraphs import is_in_column, is_wrapped, stack_lines
+from pagereader.layout.paragraphs import is_in_column, prose_boxes, stack_lines
 from pagereader.layout.parts import TextLine, rows_of
 from pagereader.layout.patterns import ITEM
 from pagereader.layout.tables.phrases import is_justified
@@ -54,18 +53,14 @@ def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
         (label, line)
         for row in rows
         for label, line in pairwise(row[:2])
-        if len(label.text) <= min(TERM_LETTERS, len(line.text))
-        and WORDS.search(line.text)
+        if len(label.text) <= TERM_LETTERS
+        and (label.text[-1] == ":" or (len(label.text) <= len(line.text) and WORDS.search(line.text)))
         and not (line.measured or label.math or (ITEM.match(label.text) and ITEM.match(line.text)))
-        and min(_turns(line)) == max(_turns(label)) + 1
+        and min(line.turns) == max(label.turns) + 1
         and 0 < line.left - label.right < TERM_REACH * line.size
         and label.size < 1.25 * line.size < 1.6 * label.size
     ]
     if not pairs:
         return set()
-    prose = [enclose([line.box for line in stack]) for stack in stack_lines(lines) if is_wrapped(stack)]
+    prose = prose_boxes(stack_lines(lines))
     return {label for label, line in pairs if not is_in_column(label, line, prose)}
-
-
-def _turns(line: TextLine) -> list[int]:
-    return [run.drawn for run in line.runs or [line]]

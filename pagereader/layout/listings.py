@@ -14,7 +14,9 @@ CODE_SIGNS = re.compile(r"[=_{}<>\[\]#|]|\w\(|;$")  # A typed letter or a screen
 SIGN_SHARE = 0.015
 TYPED_SHARE = 0.9  # Of a page's letters. Where more are of fixed width, the font says nothing.
 COMMENT = re.compile(r"(?:^|\s)(?:#+|//|/\*|--|;;|%)$")
+OWN_COMMENT = re.compile("#|//")
 ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|\S+@\S+$")
+WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.
 STAMP_LINES = 4
 # In ems.
@@ -40,7 +42,7 @@ def find_listings(runs: list[TextLine], walls: list[Box]) -> list[Part]:
         if is_typed:
             is_code = has_signs and len(rows) > 1 and "____" not in part.text
         else:
-            is_prose = not has_signs and part.text.count(" ") > PROSE_WORDS * len(rows)
+            is_prose = not has_signs and len(WORD.findall(part.text)) > PROSE_WORDS * len(rows)
             is_code = not is_prose and _is_set_off(part, len(rows), before, after)
         if is_code and not ADDRESS.match(part.text) and not _is_in_cells(part, walls):
             listings.append(part)
@@ -73,7 +75,7 @@ def _is_code(row: Row) -> bool:
     """A line's number before it, and a comment after it, may be in the text's font."""
     for run in row[len(row) > 1 and row[0].text.isdecimal() :]:
         if not _is_fixed(run):
-            return run is not row[0] and bool(re.match("#|//", run.text))
+            return run is not row[0] and bool(OWN_COMMENT.match(run.text))
         if COMMENT.search(run.text):
             break
     return True
@@ -85,6 +87,7 @@ def _stretches(rows: list[Row]) -> Iterator[tuple[Row, list[Row], Row]]:
     flags = list(map(_is_code, rows))
     for place, (upper, lower) in enumerate(pairwise(rows), 1):
         flags[place] &= _is_code(upper) or not _wraps(upper, lower)
+        flags[place] |= flags[place - 1] and bool(OWN_COMMENT.match(lower[0].text))
     for end in range(1, len(rows) + 1):
         if end < len(rows) and flags[end - 1] and flags[end] and _follows(rows[end - 1], rows[end]):
             continue

@@ -5,15 +5,19 @@ from collections import Counter
 
 from pagereader.blocks import Box
 from pagereader.layout.parts import Part, TextLine
-from pagereader.layout.patterns import BULLET, TICK
+from pagereader.layout.patterns import BULLET, TICK, is_contents_entry
 from pagereader.runs import Run
 
 ORDINAL = re.compile(r"\d{1,3}[.)](?= )")
+BARE_NUMBER = re.compile(r"\d\d? [^\W\d]")
 MAX_BULLETS = 100
+LARGE_BULLET = 0.67  # Its item is set in less than this share of its size.
 # In ems.
 DOT_SIZE, DOT_REACH = 0.6, 2.2  # A box to be ticked is larger.
 ALIGNED = 0.8  # Labels such as "9." and "10." are set flush right.
 MAX_INDENT = 12
+BALL = 2
+FLUSH = 0.3
 
 
 def write_dots(dots: list[Box], runs: list[TextLine]) -> None:
@@ -31,7 +35,35 @@ def write_dots(dots: list[Box], runs: list[TextLine]) -> None:
             and any(map(str.isalpha, run.text))
             and not BULLET.match(run.text)
         ):
-            run.text, run.left, run.spaces = f"• {run.text}", left, ()
+            indent = run.left - left
+            run.spaces = (right - left, indent, *(indent + side for side in run.spaces))
+            run.text, run.left = f"• {run.text}", left
+
+
+def write_ordinals(shapes: list[Box], lines: list[TextLine]) -> None:
+    """Gives a full stop to each number that a slide sets on a ball or a tile before an item."""
+    for line in lines:
+        if BARE_NUMBER.match(line.text) and any(
+            left <= line.left < right < left + BALL * line.size and top < line.middle < bottom
+            for left, top, right, bottom in shapes[:MAX_BULLETS]
+        ):
+            line.text, line.is_labelled = line.text.replace(" ", ". ", 1), True
+
+
+def fit_bullets(runs: list[TextLine]) -> None:
+    """A box or a bullet may be far larger than its item, whose baseline it shares."""
+    for bullet in [run for run in runs if len(run.text) == 1 and BULLET.match(run.text)][:MAX_BULLETS]:
+        reach = 2 * bullet.size
+        level = [
+            run
+            for run in runs
+            if run.size < LARGE_BULLET * bullet.size
+            and 0 < bullet.bottom - run.bottom < bullet.size / 4
+            and bullet.left - reach < run.right
+        ]
+        item = min(level, key=lambda run: run.left, default=None)
+        if item and 0 < item.left - bullet.right < reach:
+            bullet.top, bullet.bottom, bullet.size = item.top, item.bottom, item.size
 
 
 def unknown_bullets(runs: list[Run]) -> list[Box]:
@@ -54,11 +86,13 @@ def split_marker(text: str) -> tuple[str, str]:
 
 
 def nest(parts: list[Part]) -> None:
-    """An item is nested in the nearest one before it that begins further left."""
+    """An item is nested in the nearest one before it that begins further left. So are text and code."""
     outer: list[Part] = []
     for part in parts:
         if part.role != "list_item" or part.text[0] == "[":
-            outer = []
+            while outer and not _belongs_to(outer[-1], part):
+                outer.pop()
+            part.depth = len(outer) or part.depth
             continue
         left = part.lines[0].left
         if outer and part.box[1] < outer[-1].lines[0].top:  # The list goes on in the next column.
@@ -68,6 +102,30 @@ def nest(parts: list[Part]) -> None:
             outer = [other for other in outer if _is_within(left, other, _kind(other) == _kind(part))]
         part.depth = len(outer)
         outer.append(part)
+
+
+def _belongs_to(item: Part, part: Part) -> bool:
+    """Whether it stands under the item's words, clear of its label. Code may be indented further."""
+    first, hang = item.lines[0], indent_of(item)
+    indent = (part.box[0] - first.left - hang) / item.size
+    return (
+        part.role in ("paragraph", "code")
+        and not (first.measured or is_contents_entry(item.text))
+        and part.box[1] > first.top
+        and hang > FLUSH * item.size
+        and -FLUSH < indent < (MAX_INDENT / 2 if part.role == "code" else FLUSH)
+    )
+
+
+def indent_of(item: Part) -> float:
+    """From its label to its words, or to its next line."""
+    first = item.lines[0]
+    label, *words = first.runs or [first]
+    if len(item.lines) > 1:
+        return max(item.lines[1].left - first.left, 0)
+    if " " in label.text:
+        return label.spaces[1] if label.spaces else 0
+    return words[0].left - first.left if words else 0
 
 
 def _is_within(left: float, other: Part, is_alike: bool) -> bool:

@@ -1,7 +1,7 @@
 """Reading order, by cutting the page along white space again and again."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from pagereader.blocks import Box
 
@@ -65,23 +65,27 @@ def _upper_first(columns: list[list[int]], boxes: Sequence[Box]) -> list[list[in
 
 def _sections(bands: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:
     """Joins bands that one gutter runs through, since their columns are read from top to bottom."""
-    sections: list[list[int]] = []
-    covered: list[Span] = []
+    sections: list[tuple[list[int], list[Span]]] = []
     for band in bands:
         own = _cover([(boxes[item][0], boxes[item][2]) for item in band])
-        joint = _cover(covered + own)
-        if len(joint) > 1 and _shares_gutter(covered, own, joint):
-            sections[-1] += band
-            covered = joint
+        above, covered = sections[-1] if sections else ([], [])
+        if len(covered) > 1 and len(joint := _cover(covered + own)) > 1:
+            sections[-1] = above + band, joint
         else:
-            sections.append(list(band))
-            covered = own
-    return sections if len(sections) > 1 else bands
+            sections.append((band, own))
+    groups = [sections[0][0]]
+    for (_, covered), (section, own) in pairwise(sections):
+        if _begins_columns(covered, own):
+            groups[-1] = groups[-1] + section
+        else:
+            groups.append(section)
+    return groups if len(groups) > 1 else bands
 
 
-def _shares_gutter(covered: list[Span], own: list[Span], joint: list[Span]) -> bool:
-    """Columns go on downward, and may begin with one of them alone, as beside a picture."""
-    return len(covered) > 1 or (len(covered) == 1 < len(own) and covered[0][0] < joint[-1][0] + INDENT)
+def _begins_columns(covered: list[Span], columns: list[Span]) -> bool:
+    """Columns may begin with one of them alone, as beside a picture."""
+    joint = _cover(covered + columns)
+    return len(covered) == 1 < min(len(columns), len(joint)) and covered[0][0] < joint[-1][0] + INDENT
 
 
 def _cover(spans: list[Span]) -> list[Span]:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
 from pagereader.layout.figures import gather_labels, mark_labels
-from pagereader.layout.flow import are_interleaved, in_order, join_broken, join_caption_columns
+from pagereader.layout.flow import are_interleaved, in_order, join_asides, join_broken
 from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
 from pagereader.layout.furniture import Page, mark_furniture
 from pagereader.layout.headings import cut_off_headings, mark_stated_headings, tidy_headings
@@ -14,8 +14,8 @@ from pagereader.layout.labels import attach_labels
 from pagereader.layout.line_numbers import line_numbers
 from pagereader.layout.lines import join_runs
 from pagereader.layout.listings import find_listings
-from pagereader.layout.lists import nest, write_dots
-from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
+from pagereader.layout.lists import fit_bullets, nest, write_dots, write_ordinals
+from pagereader.layout.paragraphs import cut_paragraphs, prose_boxes, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, usual_size, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
@@ -35,14 +35,17 @@ def arrange(
     listings = find_listings(runs, upright)
     runs = without(_lines_in(listings), runs)
     write_dots(sheet.dots, runs)
+    fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
     body_size = usual_size(lines or _lines_in(listings))
     joiner = Joiner(line.text for line in lines)
 
     tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
     lines = attach_labels(without(_lines_in(tables), lines), sheet.height, mirrored)
+    write_ordinals(sheet.drawings + sheet.images, lines)
     stacks = stack_lines(lines, [listing.box for listing in listings])
-    groups = [cut_off_headings(cut_paragraphs(stack), sheet.bookmarks) for stack in stacks]
+    prose = prose_boxes(stacks)
+    groups = [cut_off_headings(cut_paragraphs(stack, prose), sheet.bookmarks) for stack in stacks]
     groups += [[whole] for whole in tables + listings]
 
     parts = [part for group in groups for part in group]
@@ -55,7 +58,7 @@ def arrange(
 
     furniture = sorted((part for part in parts if part.role == "furniture"), key=lambda part: part.box[1])
     headers = [part for part in furniture if part.box[1] < sheet.height / 2]
-    continued = join_caption_columns(parts, body_size)
+    continued = join_asides(parts)
     figures = gather_labels([part for part in parts if part not in continued], sheet, body_size)
     taken = {*furniture, *continued, *(label for labels, _ in figures for label in labels)}
     groups = [kept for group in groups if (kept := [part for part in group if part not in taken])]

@@ -1,11 +1,13 @@
 """Stacks lines that stand one under another, and cuts the stacks into paragraphs."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
 from pagereader.blocks import Box
+from pagereader.boxes import enclose
 from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import (
     BULLET,
@@ -14,11 +16,13 @@ from pagereader.layout.patterns import (
     ITEM,
     NOTE_SIGNS,
     SENTENCE_END,
+    UNFINISHED,
     is_contents_entry,
     section_depth,
 )
 from pagereader.stated import HEADING_TAGS
 
+LINK = re.compile(r"(?:https?://|www\.)\S+")
 SKYLINE_CELLS = 200
 # In ems.
 MAX_PITCH = 1.9  # From one baseline to the next, unless the whole page is set wider.
@@ -26,6 +30,7 @@ DOUBLE_SPACED = 2.9
 EXTRA_LEAD = 0.28  # More space than this above a line sets it apart.
 INDENT = 0.6
 LABEL_WIDTH = 11  # Narrower text is rarely a wrapped paragraph, unless it is a headline.
+LONGEST_VERSE = 24
 SIZE_CHANGE, ROUGH_SIZE_CHANGE = 1.09, 1.6
 HEADLINE = 13  # Points.
 PROSE_LETTERS = 22  # Newspaper columns hold about 30 characters a line, and table cells fewer.
@@ -105,19 +110,42 @@ def is_in_column(line: TextLine, beside: TextLine, prose: Sequence[Box]) -> bool
     return any(left < line.right and line.left < right < beside.left for left, _, right, _ in prose)
 
 
-def cut_paragraphs(stack: list[TextLine]) -> list[Part]:
+def prose_boxes(stacks: list[list[TextLine]]) -> list[Box]:
+    return [enclose([line.box for line in stack]) for stack in stacks if is_wrapped(stack)]
+
+
+def cut_paragraphs(stack: list[TextLine], prose: Sequence[Box]) -> list[Part]:
+    """`prose` is where the page has running text."""
     if len(stack) == 1:
         return [part_of(stack)]
     pitches = [lower.bottom - upper.bottom for upper, lower in pairwise(stack)]
     usual_pitch = sorted(pitches)[len(pitches) // 3]
+    if all(SENTENCE_END.search(line.text) for line in stack[:-1]):  # Nothing shows that it is double-spaced.
+        usual_pitch = min(usual_pitch, (MAX_PITCH - EXTRA_LEAD) * stack[0].size)
+    column_edge = _column_edge(stack, prose)
     paragraphs = [[stack[0]]]
     for place, line in enumerate(stack[1:], 1):
         lead = (pitches[place - 1] - usual_pitch) / line.size
-        margin = max([other.right for other in stack[max(place - 3, 0) : place + 2]])
+        margin = max(column_edge, *[other.right for other in stack[max(place - 3, 0) : place + 2]])
         if lead > EXTRA_LEAD * (2 if line.measured else 1) or _begins_paragraph(line, paragraphs[-1], margin):
             paragraphs.append([])
         paragraphs[-1].append(line)
     return [part_of(lines) for lines in paragraphs]
+
+
+def _column_edge(stack: list[TextLine], prose: Sequence[Box]) -> float:
+    """Long lines that each begin afresh have not wrapped, so only the text around them shows the margin."""
+    left, _, right, _ = enclose([line.box for line in stack])
+    size, text = stack[0].size, " ".join([line.text for line in stack])
+    if (
+        right - left < LONGEST_VERSE * size
+        or text.isupper()
+        or stack[0].bold
+        or not all(line.text[0].isupper() for line in stack[1:])
+        or any(UNFINISHED.search(line.text) for line in stack[:-1])
+    ):
+        return 0
+    return min((box[2] for box in prose if box[0] < left + size and right < box[2] + size), default=0)
 
 
 def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
@@ -135,6 +163,8 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
         return last[-1] not in "-," and bool(
             SENTENCE_END.search(last) or last[-1] == ";" or ITEM.match(first) or BULLET.match(first)
         )
+    if LINK.fullmatch(text) and LINK.fullmatch(last):
+        return True
     if text[0] in NOTE_SIGNS:
         return first[0] in NOTE_SIGNS
     return (text[0] == "©" and last[-1] == ".") or is_contents_entry(last)

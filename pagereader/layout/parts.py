@@ -45,6 +45,11 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
         return self.left, self.top, self.right, self.bottom
 
     @property
+    def turns(self) -> list[int]:
+        """The places of its runs in the order of drawing."""
+        return [run.drawn for run in self.runs or [self]]
+
+    @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
@@ -63,7 +68,7 @@ class Part(msgspec.Struct, gc=False, eq=False):
     left_out: str | None = None
     is_edge: bool = False
     depth: int = 0
-    """A heading's, where the PDF states it, or how many lists an item's own is nested in."""
+    """A heading's, where the PDF states it, or how many list items anything else stands in."""
 
 
 def part_of(lines: list[TextLine], role: Role = "paragraph") -> Part:

@@ -24,6 +24,7 @@ CAPTION = re.compile(
 NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡§¶"
 NOTE_MARK = re.compile(rf"[{NOTE_SIGNS}]+\s*\S|\(?\d{{1,3}}[.)]?\s+[^\W\d]")
 SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’»)\]⁰¹²³⁴-⁹]*$")
+UNFINISHED = re.compile(r"(?:[-&/]|(?<!\S)(?:the|an?|of|and|or|for|to|in|by|with|de|la|der|die|und))$")
 DASHED_NUMBER = re.compile(r"[-–— ]+\d{1,4}[-–— ]+")
 """A typist's page number."""
 LEADER = re.compile(r" ?(?:[.·…] ?){5,}")

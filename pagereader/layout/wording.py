@@ -6,18 +6,17 @@ from pagereader.blocks import Block
 from pagereader.layout.headings import TITLE_SIZE, style_of
 from pagereader.layout.joining import Joiner
 from pagereader.layout.listings import listing_text
-from pagereader.layout.lists import split_marker
+from pagereader.layout.lists import indent_of, split_marker
 from pagereader.layout.marking import marked_label, marked_paragraph
+from pagereader.layout.paragraphs import LONGEST_VERSE
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import ITEM, LEADER, is_contents_entry, section_depth
+from pagereader.layout.patterns import ITEM, LEADER, UNFINISHED, is_contents_entry, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
 
 HARD_BREAK = "  \n"
 SHORT_LINE = 0.7  # Of the measure.
-LONGEST_VERSE = 24  # Ems.
 FRESH_START = re.compile(r"[“\"'‘(+]?[0-9A-Za-zÀ-ԯ]")
-UNFINISHED = re.compile(r"(?:[-&/]|(?<!\S)(?:the|an?|of|and|or|for|to|in|by|with|de|la|der|die|und))$")
 
 
 def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Block:
@@ -30,7 +29,7 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
             "table" if part.role == "table" else "furniture", write_table(part.cells)[0], cells=part.cells
         )
     if part.role == "code":
-        return Block("code", listing_text(part))
+        return Block("code", listing_text(part), level=part.depth)
     text = joiner.join([line.text for line in part.lines])
     if "...." in text or ". . . ." in text:
         text = LEADER.sub(" ... ", text).strip()
@@ -40,12 +39,14 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
         return Block("heading", marked_label(text, part.lines), level=level, style=style_of(part))
     if part.role == "list_item":
         marker, text = split_marker(text)
-        return Block("list_item", marked_paragraph(text, part.lines), level=part.depth, marker=marker)
+        text = marked_paragraph(text, part.lines)
+        return Block("list_item", text, level=part.depth, marker=marker, indent=round(indent_of(part), 1))
     if part.role in ("formula", "furniture") or is_contents_entry(text):
         return Block(part.role, escape_paragraph(text))
     if part.role == "paragraph" and _is_broken_by_hand(part, measure):
-        return Block("paragraph", HARD_BREAK.join(marked_paragraph(line.text, [line]) for line in part.lines))
-    return Block(part.role, marked_paragraph(text, part.lines))
+        text = HARD_BREAK.join(marked_paragraph(line.text, [line]) for line in part.lines)
+        return Block("paragraph", text, level=part.depth)
+    return Block(part.role, marked_paragraph(text, part.lines), level=part.depth)
 
 
 def _is_broken_by_hand(part: Part, measure: float) -> bool:

@@ -38,6 +38,9 @@ def parse_markdown(text: str) -> Iterator[tuple[Block, Extent]]:
     wholes |= {extent: Block("formula", text[slice(*extent)]) for extent in formulas}
     indents: list[int] = []
     for found in _BLOCK.finditer(blank_out(text, sorted(wholes), _WHOLE)):
+        line = text[slice(*found.span())].expandtabs(4)
+        indent = len(line) - len(line.lstrip(" "))
+        indents = [] if found["heading"] else [outer for outer in indents if outer < indent - 1]
         if found["whole"]:
             start = found.start() + found[0].index(_WHOLE)
             block = wholes.get((start, start + found[0].count(_WHOLE))) or Block(
@@ -48,14 +51,17 @@ def parse_markdown(text: str) -> Iterator[tuple[Block, Extent]]:
                 "heading", text[slice(*found.span("title"))].rstrip(), level=found["heading"].count("#")
             )
         elif found["item"]:
-            indent = len(found["item"].expandtabs(4)) - len(found["item"].expandtabs(4).lstrip())
-            indents = [outer for outer in indents if outer < indent - 1] + [indent]
             body = text[slice(*found.span("text"))].rstrip()
-            block = Block("list_item", body, level=len(indents) - 1, marker=found["item"].strip())
+            block = Block("list_item", body, marker=found["item"].strip())
         else:
             body = text[slice(*found.span())].rstrip()
+            body = re.sub(r"(?m)^[ \t]+", "", body) if indents else body
             block = Block("figure" if _IMAGE.fullmatch(body) else "paragraph", body)
-        indents = indents if found["item"] else []
+        if block.kind in ("list_item", "paragraph", "code"):
+            block.level = len(indents)
+        else:
+            indents = []
+        indents += [indent] * bool(found["item"])
         yield block, found.span()
 
 

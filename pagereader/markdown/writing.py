@@ -1,6 +1,7 @@
 """Blocks as Markdown."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -12,15 +13,24 @@ INDENT = "    "  # Deep enough to nest under `10.`, and not so deep as to be cod
 
 def write_markdown(blocks: Iterable[Block]) -> str:
     """Without the blocks that are left out."""
-    pieces, open_levels = [], list[int]()
+    pieces, items, follows_item = [], list[Block](), False
     for block in blocks:
         if block.text and not block.left_out:
             is_item = block.kind == "list_item" and bool(block.marker)
-            pieces.append("\n" if is_item and open_levels else "\n\n")
             # A page or a chunk may begin inside a list, and an indent with no item above it would be code.
-            open_levels = [*(level for level in open_levels if level < block.level), block.level] * is_item
-            pieces.append(write_block(replace(block, level=len(open_levels) - 1) if is_item else block))
+            items = [item for item in items if item.level < block.level and block.kind != "heading"]
+            if is_item:
+                text = write_block(replace(block, level=len(items)))
+                items.append(block)
+            else:
+                text = textwrap.indent(write_block(block), _indent_under(items))
+            pieces += ["\n" if is_item and follows_item else "\n\n", text]
+            follows_item = is_item
     return "".join(pieces[1:])
+
+
+def _indent_under(items: list[Block]) -> str:
+    return INDENT * (len(items) - 1) + INDENT.ljust(len(items[-1].marker) + 1) if items else ""
 
 
 def write_block(block: Block) -> str:

@@ -153,6 +153,16 @@ def test_a_list_that_goes_on_overleaf_keeps_its_depth_and_is_not_written_as_code
     assert write_markdown(items) == "- inner two\n- outer"
 
 
+def test_text_overleaf_stays_in_the_item_that_it_lines_up_with():
+    item = Block("list_item", "Moor", (60, 700, 120, 710), marker="1.", indent=20)
+    after = [
+        Block("paragraph", "Use two lines.", (80, 90, 200, 100)),
+        Block("list_item", "Fore", (90, 110, 130, 120), marker="-"),
+        Block("paragraph", "Then pay.", (60, 130, 200, 140)),
+    ]
+    assert [each.level for each in assemble({1: [item], 2: after}, False)[2]] == [1, 1, 0]
+
+
 def test_a_listing_that_goes_on_overleaf_keeps_its_indent():
     first, second = (
         Block("code", "def sail():", (60, 700, 126, 710)),

@@ -2,13 +2,14 @@
 
 import re
 
-RIGHTS = re.compile(
-    r"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b"
-    r"|download(?:ed from|ed by| date:)|\b\d{4}-\d{3}[\dX]/\d\d)"
+STAMP = (
+    r"downloaded (?:from|by)|download\w*(?: \w+)?:? ?(?:\w+ )?\d{1,2}\b.{1,11}\d{4}|\b\d{4}-\d{3}[\dX]/\d\d"
 )
+"""Where or on which day the file was downloaded, or a journal's ISSN and year."""
+RIGHTS = re.compile(rf"(?i:©|copyright|all rights reserved|\bdoi\b|\bis[sb]n\b|{STAMP})")
 NOTICE = re.compile(
     r"(?i:^\W*(?:©|copyright\b)|(?:©|copyright|\(c\)) ?(?:19|20)\d\d|all rights reserved"
-    r"|download(?:ed from|ed by| date:)|\b\d{4}-\d{3}[\dX]/\d\d|restrictions may apply)"
+    rf"|{STAMP}|restrictions may apply)"
 )
 PAGE_WORD = r"(?:p[aá]g(?:e|ina|\.)?|p\.|seite|stron?a|sid[ae]|sayfa|halaman|sheet|стр\.?|страница|第)"
 ORNAMENT = r"[^\w$€£¥%=+<>]{0,3}"  # Dashes, brackets and dots, but no sign that makes a number an amount.

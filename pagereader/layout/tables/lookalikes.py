@@ -82,7 +82,7 @@ class Candidate:
             is_headed = self._grid.height == 2 and self._is_regular and not self._columns[0][0].is_number
             if is_headed and (figures + 1 >= width > 2 or self._has_bold_head()):
                 return "likely"
-            return "unclear" if is_headed and self._columns[0][0].text[-1] != ":" else "other"
+            return "unclear" if is_headed else "other"
         if self._numeric:
             return "table" if width > 2 and self._aligned >= MIN_ALIGNED else "likely"
         if self._aligned < MIN_ALIGNED or (self._aligned < WELL_ALIGNED and self._grid.filled < 1):
@@ -144,11 +144,12 @@ class Candidate:
         )
 
     def _is_list(self) -> bool:
-        """Bullets, labels or the numbers of notes, each before its text."""
+        """Bullets, labels, terms or the numbers of notes, each before its text."""
         labels = [10 * sum(map(_is_label, column)) > 7 * len(column) for column in self._columns]
         in_columns = labels == [True, False] * (len(labels) // 2) and all(map(_is_long, self._columns[1::2]))
-        are_notes = len(labels) == 2 and any(NOTE_LABEL.fullmatch(cell.text) for cell in self._columns[0])
-        return all(labels[:-1]) or in_columns or are_notes
+        terms = [cell.text for cell in self._columns[0]]
+        are_terms = all(term[-1] == ":" for term in terms) or any(map(NOTE_LABEL.fullmatch, terms))
+        return all(labels[:-1]) or in_columns or (are_terms and len(labels) == 2)
 
     def _is_code(self) -> bool:
         is_typed = all(line.fixed_width for line in self._lines)

@@ -220,3 +220,11 @@ def test_a_hanging_label_stays_with_its_text():
         wrapped = column(text, 120, top, 80)
         runs, top = [*runs, run(label, 60, top), *wrapped], top + 12 * len(wrapped)
     assert markdown(runs) == [f"{label} {text}" for label, text in entries]
+
+
+def test_a_subtitle_is_not_the_top_of_a_column_that_it_only_partly_covers():
+    runs = [run("A journey along the quays of the north and of the south", 130, 110)]
+    for left, name in ((60, "Tides"), (320, "Winds")):
+        runs += [run(name, left, 150, 13), *column(A, left, 190)]
+    runs.append(run("High and low water", 90, 170))
+    assert markdown(runs)[1:] == ["## Tides", "High and low water", A, "## Winds", A]

@@ -4,9 +4,11 @@ from unicodedata import normalize
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from pagereader.blocks import without_lines
 from pagereader.document import assemble
+from pagereader.markdown.parsing import parse_markdown
 from pagereader.markdown.writing import write_markdown
 from pagereader.runs import Mark
 from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, roles, run
@@ -223,3 +225,44 @@ def test_structure_neither_loses_nor_adds_a_letter(pages):
         if not any(each.cells for each in page):
             assert letters(each.marker + each.text for each in page) == letters(each.text for each in runs)
         assert all(1 <= each.level <= 6 for each in page if each.kind == "heading")
+
+
+def test_text_and_code_under_an_item_stay_in_it():
+    runs = [run("1.", 60, 200), run("Moor the boat:", 80, 200), code("moor(quay)", 90, 218)]
+    runs += [*column(A, 80, 236, 80), run("- Check the lines", 80, 330), *column(B, 60, 360, 90)]
+    text = f"1. Moor the boat:\n\n    ```\n    moor(quay)\n    ```\n\n    {A}\n\n    - Check the lines\n\n{B}"
+    assert written(runs) == text
+    assert write_markdown(block for block, _ in parse_markdown(text)) == text
+    assert "<code>moor(quay)\n</code>" in MarkdownIt().render(text).partition("</ol>")[0]
+
+
+def test_a_number_on_a_ball_begins_an_item():
+    items = lines(["1 Moor the boat at the north quay", "2 Pay the dues at the gate by noon"], 60, 200)
+    assert written(items, drawings=[(57, 199, 68, 223)]).split("\n") == [
+        *("1. Moor the boat at the north quay", "2. Pay the dues at the gate by noon")
+    ]
+
+
+def test_a_large_box_stays_with_its_item():
+    runs = [run("□", 60, 192, 20), run("Hull sound", 95, 200), run("□", 60, 222, 20), run("Crane", 95, 230)]
+    assert markdown(runs) == ["- □ Hull sound", "- □ Crane"]
+
+
+def test_long_lines_that_stop_short_of_the_margin_are_not_joined():
+    titles = [f"Harbour Handbook, volume {number}, now in the county archive" for number in range(10, 13)]
+    assert markdown([*column(A, 60, 150, 90), *lines(titles, 80, 300)]) == [A, *titles]
+
+
+def test_a_comment_in_the_type_of_the_text_does_not_cut_a_listing():
+    listing = [code("moor(quay)", 80, 300), run("# wait", 80, 312), code("sail(tide)", 80, 324)]
+    assert markdown([*column(A, 60, 200, 90), *listing]) == [A, "```\nmoor(quay)\n# wait\nsail(tide)\n```"]
+
+
+def test_sections_with_no_text_are_a_list_of_contents():
+    titles = [run(f"1.{number} Why moor?", 60, 300 + 14 * number, bold=True) for number in range(1, 5)]
+    assert roles([*column(A, 60, 150, 90), *titles])[1:] == [("paragraph", each.text) for each in titles]
+
+
+def test_large_words_in_a_figure_are_no_heading():
+    runs = [*column(A, 60, 150, 90), run("Quay", 200, 350, 30), run("Figure 1. Dues", 100, 470)]
+    assert written(runs, **CHART) == f"{A}\n\nQuay\n\nFigure 1. Dues"
