@@ -4,6 +4,9 @@ import shlex
 from collections.abc import Collection
 
 from pagemend.workspace import Workspace
+from pagereader.ocr.packs import HOW_TO_INSTALL
+
+TOLD_APART_BY_REASON = ["unreadable", "unaudited", "illegible"]
 
 
 class Advice:
@@ -11,7 +14,7 @@ class Advice:
 
     def __init__(self, workspace: Workspace) -> None:
         settings, place = workspace.settings, shlex.quote(workspace.location)
-        self._page_seconds, self._place = settings.page_seconds, place
+        self._page_seconds = settings.page_seconds
         self._retry, self._convert = f"pagemend retry {place}", f"pagemend convert --out {place}"
         self._attach_vlm = " --server URL" * (not settings.servers and not settings.serve)
         self._attach_vlm += " --route auto" * (settings.route == "reader")
@@ -20,17 +23,22 @@ class Advice:
         return f"Work is pending. If no run is going, `{self._retry}` finishes it."
 
     def failed_page(self, faults: Collection[str], reason: str | None) -> str:
-        """`reason` matters only for the faults `unreadable` and `unaudited`."""
+        """`reason` matters only for the faults in `TOLD_APART_BY_REASON`."""
+        reason, vlm = reason or "", self._retry + self._attach_vlm
         if "unreadable" in faults or "unaudited" in faults:
-            if "is damaged" in (reason or ""):
+            if "is damaged" in reason:
                 return self._replace()
-            if "it took over" in (reason or ""):
+            if "it took over" in reason:
                 return f"`{self._retry} --set page_seconds={2 * self._page_seconds:.0f}` allows more time."
             return f"`{self._retry}` tries again. If it fails in the same way, replace the file."
         if "engine_error" in faults:
             return f"`{self._retry}` asks the engine that failed again."
+        if self._attach_vlm and HOW_TO_INSTALL in reason:
+            return (
+                f"Install Tesseract's pack for the language and run `{self._retry}`, or use a VLM: `{vlm}`."
+            )
         if self._attach_vlm:
-            return f"Only a VLM can do better: `{self._retry}{self._attach_vlm}`."
+            return f"Only a VLM can do better: `{vlm}`."
         return f"`{self._retry}` asks the VLM again, and `{self._retry} --server URL` asks another model."
 
     def demoted_page(self) -> str:
@@ -40,7 +48,7 @@ class Advice:
     def unverified_page(self) -> str:
         if self._attach_vlm:
             return f"A VLM can settle doubts: `{self._convert}{self._attach_vlm}`."
-        return f"No engine could settle the doubt. `pagemend report {self._place}` shows text and picture."
+        return "No engine could settle the doubt, so compare the text with the page."
 
     def quarantined(self, reason: str) -> str:
         if "PAGEMEND_PASSWORDS" in reason:

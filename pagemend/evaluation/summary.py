@@ -1,11 +1,12 @@
 """The state of a workspace in a few lines: what is done, what failed, why, and what to do."""
 
+import shlex
 from collections import Counter
 from typing import Any
 
 import msgspec
 
-from pagemend.evaluation.advice import Advice
+from pagemend.evaluation.advice import TOLD_APART_BY_REASON, Advice
 from pagemend.progress import printable
 from pagemend.wording import counted
 from pagemend.workspace import Workspace
@@ -27,7 +28,7 @@ _ALIKE = """
     FROM current_files LEFT JOIN latest_publications USING (file_id) WHERE {within} GROUP BY ALL"""
 # Those that the same advice fits are counted together, and the first few of each kind are listed.
 _FAILED = f"""
-    SELECT faults, CASE WHEN faults && ['unreadable', 'unaudited'] THEN reason END AS reason,
+    SELECT faults, CASE WHEN faults && {TOLD_APART_BY_REASON} THEN reason END AS reason,
            count(*) AS count, min([file_id, page], {LISTED}) AS places,
            arg_min({{{{source: source, path: path, page: page, faults: faults, reason: reason}}}},
                    [file_id, page], {LISTED}) AS firsts
@@ -154,4 +155,8 @@ def describe(summary: Summary) -> str:
             lines += ["", f"{title}:", *(f"  {line}" for line in shown)]
         if total > len(shown):
             lines.append(f"  and {total - len(shown):,} more, in the `{view}` view of `pagemend sql`")
-    return "\n".join(map(printable, lines + [""] * bool(summary.advice) + summary.advice))
+    if summary.advice:
+        lines += ["", *summary.advice]
+    if summary.pages["failed"] or summary.pages["unverified"]:
+        lines.append(f"`pagemend report {shlex.quote(summary.workspace)}` shows each page beside its text.")
+    return "\n".join(map(printable, lines))

@@ -1,19 +1,29 @@
-"""One failed or repaired page: its picture, and its text before and after."""
+"""One page: its picture, its text as published, what was left out, and its faults."""
 
 import base64
 import io
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import NamedTuple
 
+import msgspec
+from rapidfuzz.distance import Levenshtein
+
+from pagemend.evaluation.report.callouts import Callout, Region, place_callouts
+from pagemend.evaluation.report.listing import Entry
 from pagemend.evaluation.report.markup import Mark, render
 from pagemend.workspace.corpus import Corpus, PageHistory
-from pagereader.blocks import Box
+from pagemend.workspace.ledger import Ledger, one_of
+from pagemend.workspace.ledger.rows import batch_of
+from pagereader.blocks import Block
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
+from pagereader.markdown.writing import write_markdown
 from repair.records import SETUP_OUTCOMES, Finding
 
-PICTURE_PIXELS = 1200
-PICTURE_QUALITY = 70
+PICTURE_PIXELS = 1600
+"""Print of 7 points stays legible."""
+PICTURE_QUALITY = 50
 MOST_FINDINGS = 30
 """A page with more is wrong all over, and further marks only hide its text."""
 
@@ -22,19 +32,32 @@ class Fault(NamedTuple):
     number: int
     finding: Finding
     stands: bool
-    box: Box
-    """The whole page, for a fault with no place on it."""
 
 
 class Detail(NamedTuple):
     history: PageHistory
     picture: str | None
     """JPEG in base64."""
+    callouts: list[Callout]
     faults: list[Fault]
+    markdown: str
+    published: str
+    left_out: list[tuple[str, Block, str]]
+    """Each block's letter on the picture, if it has one, the block, and its text as HTML."""
     first_engine: str | None
     before: str | None
     """None where the first answer was published as it is."""
-    after: str
+
+
+def read_published(ledger: Ledger, entries: Sequence[Entry]) -> dict[tuple[int, int], list[Block]]:
+    """The blocks of these pages as they stand in their documents, by file id and page."""
+    places = one_of("concat(file_id, ' ', page)", (f"{entry.file_id} {entry.page}" for entry in entries))
+    sql = f"""SELECT file_id, page, blocks FROM block_rows
+              SEMI JOIN latest_publications USING (file_id, published_at) WHERE {places}"""
+    rows = ledger.stream(sql, batches={batch_of(entry.file_id) for entry in entries})
+    return {
+        (row["file_id"], row["page"]): msgspec.json.decode(row["blocks"], type=list[Block]) for row in rows
+    }
 
 
 def draw(ref: PageRef) -> str:
@@ -42,44 +65,69 @@ def draw(ref: PageRef) -> str:
 
     file = io.BytesIO()
     with pdf.open_page(ref) as page:
-        pdf.render(page, PICTURE_PIXELS).save(file, "JPEG", quality=PICTURE_QUALITY)
+        pdf.render(page, PICTURE_PIXELS).save(file, "JPEG", quality=PICTURE_QUALITY, optimize=True)
     return base64.b64encode(file.getvalue()).decode()
 
 
-def describe(history: PageHistory, corpus: Corpus) -> Detail:
+def describe(history: PageHistory, blocks: Sequence[Block], corpus: Corpus) -> Detail:
     try:
         picture = corpus.call(draw, history.ref) if history.ref else None
     except UnreadableError:
         picture = None
-    settled = history.settled
+    settled, attempts = history.settled, history.attempts
     if settled is None:
-        return Detail(history, picture, [], None, None, "")
-    attempts = history.attempts
+        return Detail(history, picture, [], [], "", "", [], None, None)
     first = next((each for each in attempts if each.answer.outcome not in SETUP_OUTCOMES), attempts[0])
     changed = (first.id, first.answer.text) != (settled.attempt_id, settled.text)
-    earlier = _number(history, first.audit.findings if changed else [], 1, stands=False)
-    standing = _number(history, settled.audit.findings, len(earlier) + 1, stands=True)
+    earlier = _number(first.audit.findings if changed else [], 1, stands=False)
+    standing = _number(settled.audit.findings, len(earlier) + 1, stands=True)
     patches = [
         Mark(span.start, span.end, "patch", f"from {span.engine}")
         for span in settled.spans
         if span.engine != settled.engine
     ]
-    before = render(first.answer.text, _marks(earlier)) if changed else None
-    after = render(settled.text, patches + _marks(standing))
-    return Detail(history, picture, earlier + standing, first.engine.name, before, after)
-
-
-def _number(history: PageHistory, findings: Sequence[Finding], first: int, stands: bool) -> list[Fault]:
-    return [
-        Fault(number, finding, stands, finding.box or (0, 0, *history.size))
-        for number, finding in enumerate(findings[:MOST_FINDINGS], first)
+    markdown, dropped = write_markdown(blocks), [block for block in blocks if block.left_out]
+    letters = [*ascii_lowercase, *[""] * len(dropped)]
+    regions = [
+        *(
+            Region(str(one.number), "fault", one.finding.message, one.finding.box)
+            for one in earlier + standing
+        ),
+        *(
+            Region(letter, "left-out", block.left_out or "", block.box)
+            for letter, block in zip(ascii_lowercase, dropped, strict=False)
+        ),
     ]
+    return Detail(
+        history,
+        picture,
+        place_callouts(regions, *history.size),
+        earlier + standing,
+        markdown,
+        render(markdown, _moved(patches + _marks(standing), settled.text, markdown)),
+        [(letter, block, render(block.text)) for letter, block in zip(letters, dropped, strict=False)],
+        first.engine.name,
+        render(first.answer.text, _marks(earlier)) if changed else None,
+    )
+
+
+def _number(findings: Sequence[Finding], first: int, stands: bool) -> list[Fault]:
+    return [Fault(number, finding, stands) for number, finding in enumerate(findings[:MOST_FINDINGS], first)]
 
 
 def _marks(faults: Sequence[Fault]) -> list[Mark]:
     return [
-        Mark(
-            *(fault.finding.span or (0, 0)), "fault", f"{fault.number} {fault.finding.kind.replace('_', ' ')}"
-        )
+        Mark(*(fault.finding.span or (0, 0)), "fault", str(fault.number), f"fault-{fault.number}")
         for fault in faults
     ]
+
+
+def _moved(marks: Sequence[Mark], old: str, new: str) -> list[Mark]:
+    """The document leaves out or changes some of a page's blocks, after its text is audited."""
+    steps = list(Levenshtein.opcodes(old, new)) if marks else []
+
+    def move(offset: int) -> int:
+        step = next((step for step in steps if offset < step.src_end), None)
+        return min(step.dest_start + offset - step.src_start, step.dest_end) if step else len(new)
+
+    return [mark._replace(start=move(mark.start), end=move(mark.end)) for mark in marks]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import nh3
+from bs4 import BeautifulSoup
 from latex2mathml.converter import convert as latex_to_mathml
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -15,6 +16,9 @@ from pagereader.markdown.math import find_math
 
 MOST_CHARACTERS = 40_000
 """Five dense pages. Only a loop is longer, and its end adds nothing."""
+SHORT_FORMULA = 50
+"""Characters of LaTeX that fit any screen."""
+_BREAKS = set("=+−±×·≤≥<>≈≡→⇒,")
 
 _TAGS = set(
     """p h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code hr br b i u s em strong sub sup
@@ -50,6 +54,8 @@ class Mark(NamedTuple):
     """Equal to `start` where something is missing."""
     style: str
     label: str
+    anchor: str = ""
+    """By which a link reaches it."""
 
 
 def render(text: str, marks: Sequence[Mark] = ()) -> Markup:
@@ -73,7 +79,7 @@ def _place_marks(
 ) -> list[tuple[int, int, int, str]]:
     """Each mark shrinks to the words and formulas that it holds, so that it breaks no Markdown syntax."""
     bare = blank_out(_SYNTAX.sub(lambda match: " " * len(match[0]), text), formulas, _MATH)
-    atoms = [match.span() for match in re.finditer(f"{_MATH}+|[^\\W_][.,;:?]?", bare)]
+    atoms = [match.span() for match in re.finditer(f"{_MATH}+|[^\\W_][.,;:?]?", bare if marks else "")]
     edits = []
     for number, mark in enumerate(marks):
         inside = [(start, end) for start, end in atoms if start < mark.end and end > mark.start]
@@ -102,14 +108,20 @@ def _fill_in(page: str, formulas: Sequence[str], marks: Sequence[Mark]) -> str:
             opened.pop(int(number), None)
         elif kind in (_OPEN, _GAP):
             mark = marks[int(number)]
-            pieces.append(f'<span class="flag {mark.style}">{html.escape(mark.label)}</span>')
+            anchor = f' id="{mark.anchor}"' * bool(mark.anchor)
+            pieces.append(f'<span class="flag {mark.style}"{anchor}>{html.escape(mark.label)}</span>')
             opened |= {int(number): mark} if kind == _OPEN else {}
         else:
-            content = _mathml(formulas[int(number)]) if kind == _MATH else words
+            content = _mathml(formulas[int(number)]) if kind == _MATH else _quieten_addresses(words)
             if opened and content.strip():
                 content = f'<mark class="{next(reversed(opened.values())).style}">{content}</mark>'
             pieces.append(tag or content)
     return "".join(pieces)
+
+
+def _quieten_addresses(words: str) -> str:
+    """Where a link leads is not on the page."""
+    return re.sub(r"(?<=\])\([^\s()]{8,}\)", r'<span class="address">\g<0></span>', words)
 
 
 def _mathml(formula: str) -> str:
@@ -120,4 +132,20 @@ def _mathml(formula: str) -> str:
         converted = latex_to_mathml(formula[2:-2], display="inline" if formula[1] == "(" else "block")
     except Exception:  # It has many exception types and no base class.
         return written
-    return _clean_math(converted)
+    return _breakable(_clean_math(converted)) if len(formula) > SHORT_FORMULA else _clean_math(converted)
+
+
+def _breakable(mathml: str) -> str:
+    """No browser breaks a formula, so it is cut before its outermost signs into rows that the style wraps."""
+    page = BeautifulSoup(mathml, "html.parser")
+    if not page.math or len(page.math.contents) != 1 or not page.math.mrow:
+        return mathml
+    row = page.new_tag("mrow")
+    parts = page.math.mrow.extract().find_all(recursive=False)
+    page.math.append(row)
+    for part in parts:
+        if row.contents and part.name == "mo" and part.text in _BREAKS:
+            part["form"] = "infix"
+            page.math.append(row := page.new_tag("mrow"))
+        row.append(part)
+    return str(page)

@@ -42,7 +42,8 @@ class Ledgers:
                 self.workspace.ledger.add(Part(table.table, batch, "test", 0, 0), own)
 
     def _file(self, batch, moment, file_id, name, content):
-        source, _, path = name.rpartition("/")
+        _, folder, path = name.split("/", 2)
+        source = f"/{folder}"
         state = {list: "present", str: "quarantined"}.get(type(content), "deleted")
         pages = content if state == "present" else []
         replaces, self._latest[name] = self._latest.get(name), file_id

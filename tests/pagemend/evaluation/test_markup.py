@@ -39,6 +39,11 @@ def test_tables_and_math_are_rendered_but_not_in_code():
     assert page.select_one("pre").text.strip() == "\\(code\\)"
 
 
+def test_a_long_formula_can_break_before_its_outermost_signs():
+    page = parse(r"\[ \alpha = \left( b + c \right) + \frac{1 + x}{2} - \beta \gamma \]")
+    assert [row.text for row in page.select("math > mrow")] == ["α", "=(b+c)", "+1+x2", "−βγ"]
+
+
 def test_a_mark_runs_across_blocks():
     page = parse(PAGE, [Mark(PAGE.index("2. "), PAGE.index(" 120"), "fault", "1 loop")])
     assert [mark.text for mark in page.select("mark")] == ["Wick", "a<b", "Port", "Tons", "Leith"]

@@ -1,12 +1,24 @@
 import re
+import shlex
 
 import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
+from pagemend.engines.roster import Engines
 from pagemend.evaluation import report
 from pagemend.evaluation.bench.typesetter import find_browser
+from pagemend.evaluation.report import listing
+from pagemend.evaluation.report.callouts import Region, place_callouts
+from pagemend.workspace.corpus import Corpus
 from tests.pagemend.evaluation.conftest import HOSTILE_NAME, HOSTILE_TEXT
+from tests.pagemend.evaluation.ledgers import Ledgers, page
 from tests.support.pdfs import paragraphs
+
+STICKS_OUT = """() => [...document.querySelectorAll("main *")]
+    .filter(each => each.getBoundingClientRect().right > innerWidth).map(each => each.outerHTML)"""
 
 
 @pytest.fixture
@@ -20,59 +32,116 @@ def tab(pagemend, workspace):
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=find_browser()) as browser,
     ):
-        page = browser.new_page(offline=True)
+        tab = browser.new_page(offline=True, viewport={"width": 390, "height": 800})
         complaints = []
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto((workspace / "report/index.html").as_uri())
-        yield page
+        tab.on("console", lambda message: complaints.append(message.text))
+        tab.on("pageerror", complaints.append)
+        tab.goto((workspace / "report/index.html").as_uri())
+        yield tab
         assert not complaints  # The policy blocked nothing, so nothing was tried.
 
 
-def test_one_click_shows_why_a_page_was_repaired(tab):
-    assert tab.locator(".tiles b").all_inner_texts() == ["8", "5", "1", "3", "1"]
-    assert "the file is empty" in tab.locator("tr", has_text="empty.pdf").inner_text()
+def read(file):
+    return BeautifulSoup(file.read_text(), "html.parser")
+
+
+def test_any_page_is_found_and_shown_on_a_phone(tab):
+    def follow(name):
+        tab.get_by_role("link", name=name).first.click()
+        tab.wait_for_load_state()
+        assert not tab.evaluate(STICKS_OUT)
+
+    def find(name):
+        tab.get_by_role("searchbox").fill(name)
+        with tab.expect_navigation():
+            tab.keyboard.press("Enter")
+        tab.wait_for_selector("#documents li")
+        return tab.locator("#documents bdi").all_inner_texts()
+
+    assert tab.locator(".tiles b").all_inner_texts() == ["8", "5", "1", "3", "1", "1"]
+    assert "the file is empty" in tab.locator("li", has_text="empty.pdf").inner_text()
     assert "estimated" in tab.inner_text("#cost")
+    assert not tab.evaluate(STICKS_OUT)
 
-    tab.get_by_role("link", name="harbour.pdf, page 2").click()
-    missing = paragraphs(2)[1]
-    assert missing[:30] in tab.inner_text(".faults")
-    assert missing not in tab.inner_text("#before")
-    assert "omission" in tab.inner_text("#before .flag")
-    assert tab.locator("#after mark.patch").all_inner_texts() == [missing]
-    assert tab.locator("figure img").evaluate("image => image.naturalHeight") == 1200
-    page, box = (tab.locator(part).bounding_box() for part in ("figure img", "figure rect.placed"))
-    assert 0.17 < (box["y"] - page["y"]) / page["height"] < 0.27  # The second paragraph.
-
-    tab.go_back()
-    tab.get_by_role("link", name="scan.pdf, page 1").click()
+    follow("1 failed")
+    follow("scan.pdf, page 1")
     assert "It stands." in tab.inner_text(".faults")
     assert "vlm:olmocr" in tab.inner_text("#attempts")
 
-    tab.go_back()
-    tab.get_by_role("link", name=HOSTILE_NAME).click()
+    assert find("HARB") == ["harbour.pdf"]
+    follow("harbour.pdf")
+    assert paragraphs(1)[0] in tab.inner_text("#after")  # It has no fault.
+    follow("Next page")
+    missing = paragraphs(2)[1]
+    assert missing[:30] in tab.inner_text(".faults")
+    assert missing not in tab.inner_text("#before")
+    assert tab.inner_text("#before #fault-1") == "1"
+    assert tab.locator("#after mark.patch").all_inner_texts() == [missing]
+    assert tab.locator("figure img").evaluate("image => image.naturalHeight") == 1600
+    sheet, box = (tab.locator(part).bounding_box() for part in ("figure img", "figure rect"))
+    assert 0.17 < (box["y"] - sheet["y"]) / sheet["height"] < 0.27  # The second paragraph.
+    tab.get_by_label("Enlarge").check()
+    assert tab.locator("figure img").bounding_box()["width"] >= 1000
+
+    assert find("<img") == [HOSTILE_NAME]
+    follow(HOSTILE_NAME)
     assert tab.title().startswith(HOSTILE_NAME)
-    assert HOSTILE_TEXT in re.sub(r"\d invention", "", tab.inner_text("#before"))
+    assert HOSTILE_TEXT in re.sub(r"\d", "", tab.inner_text("#before"))  # Less the faults' numbers.
     assert tab.locator("script, article img").count() == 0
     assert tab.locator("#before td math msup").count() == 1
 
 
-def test_beyond_the_bound_every_page_is_listed_and_stale_views_go(pagemend, workspace, monkeypatch):
-    def views():
-        return [file.read_text() for file in (workspace / "report/pages").glob("*.html")]
+def test_the_command_that_the_report_gives_draws_a_page_beyond_the_bound(pagemend, workspace):
+    def drawn():
+        return sorted(read(file).title.text for file in (workspace / "report/pages").glob("*.html"))
 
-    pagemend("report", workspace)
-    assert len(views()) == 4
+    (workspace / "report/pages").mkdir(parents=True)
     (workspace / "report/pages/notes.txt").write_text("mine")
-    monkeypatch.setattr(report, "INDEX_ROWS", 1)
-    monkeypatch.setattr(report, "SHEET_ROWS", 3)
     assert pagemend("report", workspace, "--images", 1, "--path", "harb*").status == 0
-    (view,) = views()
-    assert "<title>harbour.pdf, page 2" in view
+    assert drawn() == ["harbour.pdf, page 2 · pagemend"]  # Faults first.
+
+    rows = read(workspace / "report/lists/verified-1.html").select("li")
+    (command,) = (row.code.text for row in rows if row.bdi.text == "later copy.pdf")
+    assert pagemend(*shlex.split(command)[1:], "--images", 1).status == 0
+    assert drawn() == ["later copy.pdf, page 1 · pagemend"]
+
     assert (workspace / "report/pages/notes.txt").read_text() == "mine"
-    assert 'href="lists/2.html"' in (workspace / "report/index.html").read_text()
-    lists = "".join(file.read_text() for file in (workspace / "report/lists").iterdir())
-    assert lists.count('class="badge') == 4
-    assert paragraphs(2)[1][:30] in lists
+
+
+def test_an_unfinished_workspace_says_so_and_its_lists_are_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "SHEET_ROWS", 2)
+    monkeypatch.setattr(listing, "MOST_LISTED", 3)
+    made = Ledgers(tmp_path)
+    doubted = [page(str(number), "unverified", reason="a doubt") for number in range(2)]
+    made.batch({"/in/x/a.pdf": doubted, "/in/y/a.pdf": doubted})
+    made.batch({"/in/x/</script>.pdf": [page("b")]}, publish=False)
+    with Engines(made.workspace.settings) as engines:
+        report.write_report(Corpus(made.workspace, engines.pool), report.Options(str(tmp_path), 1, images=0))
+
+    index = read(tmp_path / "report/index.html")
+    assert re.search(r"unfinished:\s1 of 5 pages pending, in 1 batch\.", index.select_one(".banner").text)
+    assert f"pagemend retry {tmp_path}" in index.select_one("#advice").text
+    pending, first = (
+        read(tmp_path / "report" / index.select_one(f".tiles .{name}")["href"])
+        for name in ("pending", "unverified")
+    )
+    assert (pending.h1.text, pending.bdi.text) == ("1 pending page", "x/</script>.pdf")
+    second = read(tmp_path / "report/lists/unverified-2.html")
+    assert [name.text for name in (*first("bdi"), *second("bdi"))] == ["x/a.pdf", "y/a.pdf", "y/a.pdf"]
+    assert len(made.workspace.sql(shlex.split(first.code.text)[-1])) == 4
+    assert (tmp_path / "report/documents.html").read_text().count("</script>") == 2  # Our own.
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.lists(st.none() | st.tuples(st.integers(0, 590), st.integers(0, 290)), max_size=60))
+def test_no_fault_number_hides_another(corners):
+    boxes = [corner and (*corner, corner[0] + 10, corner[1] + 10) for corner in corners]
+    callouts = place_callouts([Region(str(at), "fault", "", box) for at, box in enumerate(boxes)], 600, 300)
+    assert len(callouts) == len(boxes)
+    for one in callouts:
+        assert one.radius <= one.y <= 300 - one.radius and not 0 <= one.x <= 600
+        others = (other for other in callouts if other is not one and other.x == one.x)
+        assert all(abs(other.y - one.y) >= 2 * one.radius for other in others)
 
 
 def test_the_users_file_is_never_overwritten(pagemend, workspace):

@@ -3,6 +3,7 @@ import pytest
 from pagemend.evaluation.advice import Advice
 from pagemend.evaluation.summary import describe, summarise
 from pagereader.intake import LOCKED
+from pagereader.ocr.packs import HOW_TO_INSTALL
 from tests.pagemend.evaluation.ledgers import Ledgers, page
 
 ILLEGIBLE = {"status": "failed", "faults": ["illegible"], "reason": "The page could not be read."}
@@ -59,6 +60,7 @@ def test_each_trouble_gets_the_advice_that_works(tmp_path):
     [
         ({"servers": ("http://a/v1",), "route": "reader"}, ["illegible"], "", " --route auto`"),
         ({"servers": ("http://a/v1",)}, ["omission"], "", "` asks the VLM again"),
+        ({}, ["illegible"], f"For print in another, {HOW_TO_INSTALL}", "`, or use a VLM"),
         ({}, ["unreadable"], "it took over 300 seconds", " --set page_seconds=600`"),
         ({}, ["unreadable"], "its worker process died (SIGKILL)", "` tries again"),
     ],
