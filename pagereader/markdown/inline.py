@@ -44,7 +44,7 @@ class _Writer:
                 stars[start:end] = [
                     max(other, own, key=len) if other in ("", own) else "***" for other in stars[start:end]
                 ]
-            else:
+            elif style in ("struck", "link", "code", "raised", "lowered"):
                 depth = {"struck": struck, "link": links}.get(style, inner)
                 depth[start:end] = [target or style] * (end - start)
         self._escaped = list(text)
