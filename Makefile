@@ -38,7 +38,8 @@ test-soak: setup
 	$(BIN)/pytest -m soak
 
 test-years: setup
-	$(BIN)/pytest -m years --numprocesses auto
+	sh scripts/setup-services.sh
+	PATH="$(CURDIR)/.venv-services/bin:$$PATH" $(BIN)/pytest -m years --numprocesses auto
 
 test-cluster: setup
 	$(INSTALL) --editable '.[dev,cluster]'
