@@ -1,14 +1,12 @@
 """Blocks, titles and sentences of the text layer that the text lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pagereader.blocks import Block
-from pagereader.boxes import holds_centre, merge_nearby
 from pagereader.markdown.extents import enclosing, overlaps
 from repair.audit.checks.tables import matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.pixels import is_drawn
-from repair.audit.reference import LABEL_REACH
 from repair.audit.words import is_number, is_telling
 
 ORDER = 100
@@ -66,7 +64,6 @@ def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
         and piece == seen.page.block_at(piece.start)[1]
         and _is_lost(seen, list(piece))
         and not is_aside(seen, piece)
-        and not _is_a_key(seen, seen.page.block_at(piece.start)[0])
     ]
     # Short blocks add up, as the entries of an index do, unless they may be scattered around a figure.
     has_figures = seen.page.has_pictures or any(
@@ -86,7 +83,7 @@ def _is_content(seen: Comparison, piece: range) -> bool:
 def _matters(seen: Comparison, run: range, piece: range) -> bool:
     block, whole = seen.page.block_at(piece.start)
     keys = seen.page.words.keys
-    if _may_be_in_latex(seen, piece) or _is_a_key(seen, block):
+    if _may_be_in_latex(seen, piece):
         return False
     if block.kind == "formula":
         return (
@@ -122,18 +119,6 @@ def _may_be_in_latex(seen: Comparison, piece: range) -> bool:
         return False
     place = place_of(seen, piece)
     return overlaps(seen.math, (place - BESIDE, place + BESIDE))
-
-
-def _is_a_key(seen: Comparison, block: Block) -> bool:
-    """Whether a table only lines up the labels of a picture: it has two columns, and is at the picture."""
-    page = seen.page
-    if block.kind != "table" or not block.cells or len(block.rows[0]) > 2:
-        return False
-    captions = [other.text.lstrip("*").casefold() for other in page.blocks if other.kind == "caption"]
-    is_at_picture = any(
-        len(merge_nearby([block.box, picture], LABEL_REACH)) == 1 for picture in page.pictures
-    )
-    return is_at_picture and bool(captions) and not any(caption.startswith("tab") for caption in captions)
 
 
 def _is_skipped(seen: Comparison, run: range) -> bool:
@@ -178,19 +163,8 @@ def is_aside(seen: Comparison, piece: range) -> bool:
     if _labels_a_figure(seen, whole):
         return True
     if block.kind == "heading":
-        return seen.page.is_out_of_line(block.box) or _is_among_labels(seen.page.blocks, block)
+        return seen.page.is_out_of_line(block.box)
     return seen.page.may_be_furniture(block) or seen.page.may_be_a_label(block)
-
-
-def _is_among_labels(blocks: Sequence[Block], heading: Block) -> bool:
-    """Whether it stands in a picture whose other words are labels."""
-    figures = [block for block in blocks if block.kind == "figure"]
-    return any(
-        holds_centre(picture.box, heading.box) and holds_centre(picture.box, labels.box)
-        for picture in figures
-        for labels in figures
-        if labels.left_out and not picture.text
-    )
 
 
 def _labels_a_figure(seen: Comparison, whole: range) -> bool:
