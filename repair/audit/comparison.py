@@ -38,6 +38,8 @@ class Fault(NamedTuple):
     """The text that belongs in `span`, where no engine is needed to know it."""
     box: Box | None = None
     """Only for faults with no `source`."""
+    blamed: range | None = None
+    """The part of `source` that is wrong, where all of it is replaced."""
 
     @property
     def is_gap(self) -> bool:

@@ -166,6 +166,19 @@ class Reference:
             boxes += [line.box for line in block.lines[first : last + 1]]
         return enclose(boxes)
 
+    def close_box(self, run: range) -> Box:
+        """Like `box`, but in a table it is that of the lines which print the words."""
+        block, whole = self.block_at(run.start)
+        if block.kind != "table" or run.stop > whole.stop or run == whole:
+            return self.box(run)
+        printed: dict[str, list[Box]] = {}
+        for line in reversed(block.lines):
+            for key in Words(line.text).keys:
+                printed.setdefault(key, []).append(line.box)
+        keys = self.words.keys[whole.start : run.stop]  # A word that recurs takes its lines in turn.
+        boxes = [printed[key].pop() if printed.get(key) else None for key in keys]
+        return enclose([box for box in boxes[-len(run) :] if box] or [block.box])
+
     def in_margin(self, box: Box) -> bool:
         return box[3] < MARGIN * self.height or box[1] > (1 - MARGIN) * self.height
 

@@ -109,12 +109,12 @@ class Verdict:
     def _box(self, fault: Fault) -> Box | None:
         """Words that are not on the page are placed at the last line that the text had right."""
         if fault.source:
-            return self.page.box(fault.source)
+            return self.page.close_box(fault.blamed or fault.source)
         if fault.box or not self.page.blocks or self._is_the_layer:
             return fault.box
         word = self.seen.ours.paired.rfind(1, 0, self.seen.words.within(0, fault.span[0] + 1).stop)
         other = self.seen.ours.partner[word] if word >= 0 else None
-        return None if other is None else self.page.box(range(other, other + 1))
+        return None if other is None else self.page.close_box(range(other, other + 1))
 
     def _of_no_text(self) -> list[Fault]:
         page = self.page

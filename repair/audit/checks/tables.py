@@ -187,7 +187,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
                 yield Fault("invention", message, (row.start, row.end), len(words), fix="")
         if fault := _compare(seen, pair, rows):
             faulty += pair.ours
-            yield Fault("table", fault[0], pair.span, fault[1], pair.source)
+            yield Fault("table", fault[0], pair.span, fault[1], pair.source, blamed=fault[2])
     for table in seen.tables:
         if table not in faulty and (extra := overflow(seen, table)):
             message = f"The table's rows have {extra} more cells than its header."
@@ -196,17 +196,18 @@ def check(seen: Comparison) -> Iterator[Fault]:
 
 def _compare(
     seen: Comparison, pair: TablePair, rows: list[tuple[Row | None, Row | None]]
-) -> tuple[str, int] | None:
+) -> tuple[str, int, range | None] | None:
     lost = lost_keys(seen, pair)
     cells = [
         cell for ours, theirs in rows if theirs and lost for cell in lost_cells(seen, ours, theirs, lost)
     ]
     if cells:
         count = f"{len(cells)} cells, starting with" if len(cells) > 1 else "the cell"
-        return f"The table lost {count} {quote(seen.page.words, cells[0])}.", sum(map(len, cells))
+        message = f"The table lost {count} {quote(seen.page.words, cells[0])}."
+        return message, sum(map(len, cells)), range(cells[0].start, cells[-1].stop)
     if shifted := shifted_rows(seen, rows):
         row = quote(seen.words, seen.words.within(*shifted[0][:2]))
-        return f"The row {row} has cells in the wrong columns.", len(shifted)
+        return f"The row {row} has cells in the wrong columns.", len(shifted), None
     if extra := max(overflow(seen, table) for table in pair.ours):
-        return f"The table's rows have {extra} more cells than its header.", extra
+        return f"The table's rows have {extra} more cells than its header.", extra, None
     return None
