@@ -1,0 +1,71 @@
+"""One tree for all the ways to set a formula."""
+
+from pagereader.math.symbols import BARS, CLOSING, OPENING, WIDE_ACCENTS
+from pagereader.math.tree import Accent, Face, Fraction, Grid, Node, Root, Row, Scripts, Stack, Symbol
+
+_SAME_MEANING = dict(zip("∣∖⋯⌀⟶⟵⟷⟹⟸⟺⟼⩽⩾≦≧ϵϕϑϱϰ◃▹ο", "|\\…∅→←↔⇒⇐⇔↦≤≥≤≥εφθρκ⊲⊳o", strict=True))
+_SPELT_OUT = {"‖": "||", "∥": "||", "≔": ":=", "≕": "=:", "∬": "∫∫", "∭": "∫∫∫", "≪": "<<", "≫": ">>"}
+_MEANINGFUL_FACES: dict[Face, Face] = {
+    "bold": "bold",
+    "bold_italic": "bold",
+    "blackboard": "blackboard",
+    "script": "script",
+    "fraktur": "fraktur",
+}
+_NARROW = {wide: narrow for narrow, wide in WIDE_ACCENTS.items()}
+_ELLIPSES = [Symbol(".")] * 3, [Symbol("⋅")] * 3
+
+
+def canonical(row: Row) -> Row:
+    """Without spaces, sizes, line breaks and the slant of letters. Stacks become scripts."""
+    nodes: list[Node] = []
+    for place, node in enumerate(row):
+        for plain in _lines(node, nodes, row[place + 1 :]) if isinstance(node, Grid) else _plain(node):
+            if isinstance(plain, Scripts) and nodes and isinstance(last := nodes[-1], Scripts):
+                nodes[-1] = Scripts(last.below + plain.below, last.above + plain.above)
+            elif plain != Scripts():
+                nodes.append(plain)
+            if nodes[-3:] in _ELLIPSES:
+                nodes[-3:] = [Symbol("…")]
+    return tuple(nodes)
+
+
+def _plain(node: Node) -> Row:
+    match node:
+        case Symbol("°"):
+            return (Scripts(above=(Symbol("∘"),)),)
+        case Symbol(text, face):
+            face = _MEANINGFUL_FACES.get(face, "") if text.isalnum() else ""
+            return tuple(Symbol(sign, face) for sign in _SPELT_OUT.get(text, _SAME_MEANING.get(text, text)))
+        case Scripts(below, above):
+            return (Scripts(canonical(below), canonical(above)),)
+        case Fraction(above, below):
+            return (Fraction(canonical(above), canonical(below)),)
+        case Root(body, degree):
+            return (Root(canonical(body), canonical(degree)),)
+        case Stack(body, below, above):
+            return canonical((*body, Scripts(below, above)))
+        case Accent(command, body):
+            body, command = canonical(body), _NARROW.get(command, command)
+            if len(body) == 2 and isinstance(body[1], Scripts):  # People write \hat{x_i} for \hat{x}_i.
+                return Accent(command, body[:1]), body[1]
+            return (Accent(command, body),)
+    return ()
+
+
+def _lines(grid: Grid, before: list[Node], after: Row) -> Row:
+    """Only a grid with a delimiter is a matrix or cases. Any other is a formula broken into lines."""
+    opening = before[-1].text if before and isinstance(before[-1], Symbol) else ""
+    closing = after[0].text if after and isinstance(after[0], Symbol) else ""
+    lines = [canonical(sum(cells, ())) for cells in grid.rows]
+    if opening == "{" or (closing == "}" and opening not in OPENING):
+        return (Grid(tuple((line,) for line in lines)),)
+    if opening in OPENING | BARS or closing in CLOSING:
+        return (Grid(tuple(_without_empty_end(tuple(map(canonical, cells))) for cells in grid.rows)),)
+    return sum(lines, ())
+
+
+def _without_empty_end(cells: tuple[Row, ...]) -> tuple[Row, ...]:
+    while cells and not cells[-1]:
+        cells = cells[:-1]
+    return cells
