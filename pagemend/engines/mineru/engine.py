@@ -10,12 +10,13 @@ import msgspec
 from pagemend import machine
 from pagemend.engines.base import Engine, Identity, Job, or_error, timed
 from pagemend.engines.mineru import tasks
-from pagemend.engines.mineru.plan import WORKER_BYTES, Plan, plan_mineru
+from pagemend.engines.mineru.plan import WORKER_BYTES, Plan, most_workers, plan_mineru
 from pagemend.engines.mineru.weights import Weights
 from pagemend.runner import Runner, in_thread
 from pagemend.settings import Settings
 from pagemend.workers import TaskError, WorkerPool, warn_once
 from pagereader.errors import PagemendError
+from pagereader.markdown.math import find_math
 from repair.records import Answer, Rank, Traits
 
 PROBE_SECONDS = 15
@@ -46,7 +47,9 @@ class Mineru(Engine):
         self._plan, self.identity = plan, None
         if plan.tier:
             models = "+".join(Weights(plan.tier, bool(plan.devices)).names) if plan.has_models else "none"
-            options = json.dumps({"keep_furniture": self.settings.keep_furniture})
+            # What `basic` read before it had a guard for other scripts is read again.
+            guard = {"guarded": True} if plan.tier == "basic" else {}
+            options = json.dumps({"keep_furniture": self.settings.keep_furniture} | guard)
             self.identity = Identity(f"mineru:{plan.tier}", models, "", options)
 
     async def start(self, stack: AsyncExitStack) -> None:
@@ -68,6 +71,19 @@ class Mineru(Engine):
             self.identity = msgspec.structs.replace(self.identity, version=version("mineru"))
 
     async def convert(self, job: Job) -> Answer:
+        is_guarded = self._plan.tier == "basic" and tasks.reads_ink(job, "basic")
+        return await or_error(
+            f"mineru:{self._plan.tier}", (self._guarded if is_guarded else self._parse)(job)
+        )
+
+    async def _guarded(self, job: Job) -> Answer:
+        complaint, is_foreign = await self.runner.work(_legibility, job)
+        answer = Answer() if is_foreign else await self._parse(job)
+        if complaint and not find_math(answer.text):  # OCR is unsure of formulas too, and MinerU reads those.
+            answer.outcome, answer.detail = "invalid", complaint
+        return answer
+
+    async def _parse(self, job: Job) -> Answer:
         plan, pool, settings = self._plan, self.pool, self.settings
         assert plan.tier
         self._pages += 1
@@ -76,11 +92,16 @@ class Mineru(Engine):
             each = max(each, WORKER_BYTES[plan.tier])
         # Other programs may have grown since the start.
         memory = min(self.memory, machine.available_memory() + pool.size * pool.peak_bytes)
-        most = min(settings.workers or machine.cores(), len(plan.devices) or machine.cores())
+        most = most_workers(plan.tier, plan.devices, settings)
         self.capacity = pool.size = min(most, machine.worker_count(each, memory))
         convert = functools.partial(tasks.parse_page, tier=plan.tier, keep_furniture=settings.keep_furniture)
-        call = pool.submit(timed, convert, job, timeout=settings.page_seconds)
-        return await or_error(f"mineru:{plan.tier}", asyncio.wrap_future(call))
+        return await asyncio.wrap_future(pool.submit(timed, convert, job, timeout=settings.page_seconds))
+
+
+def _legibility(job: Job) -> tuple[str, bool]:
+    from pagemend.engines.mineru.guard import legibility  # Only page workers load OCR.
+
+    return legibility(job)
 
 
 def _start_models(plan: Plan, pool: WorkerPool) -> str | None:

@@ -55,10 +55,15 @@ def plan_mineru(settings: Settings, failure: str | None = None) -> Plan:
         if obstacle:
             obstacles.append(f"MinerU's tier {tier} cannot run: {obstacle}.")
             continue
-        workers = machine.worker_count(WORKER_BYTES[tier], memory)
-        workers = min(workers, settings.workers or workers, len(devices) or workers)
+        workers = min(machine.worker_count(WORKER_BYTES[tier], memory), most_workers(tier, devices, settings))
         return Plan(tier, workers, devices, " ".join([*obstacles, _describe(tier, devices)]), bool(obstacles))
     return Plan(None, 0, (), " ".join([*obstacles, "Going on without MinerU."]), fell_short=True)
+
+
+def most_workers(tier: Tier, devices: tuple[str, ...], settings: Settings) -> int:
+    """On the CPU `standard` runs llama.cpp, which takes every core, and MinerU has no setting for that."""
+    places = len(devices) or (1 if tier == "standard" else machine.cores())
+    return min(places, settings.workers or places)
 
 
 def _weights_obstacle(tier: Tier, on_gpu: bool, settings: Settings, failure: str | None) -> str | None:
@@ -77,15 +82,26 @@ def _weights_obstacle(tier: Tier, on_gpu: bool, settings: Settings, failure: str
 
 def _gpu_slots(tier: Tier, settings: Settings) -> tuple[str, ...]:
     """Dealt round the free GPUs, so that few workers still spread over them all."""
-    needed = (*_GPU_MODULES, "vllm") if tier == "standard" else _GPU_MODULES
-    if tier == "flash" or settings.serve or not all(find_spec(module) for module in needed):
+    if tier == "flash" or settings.serve or not all(find_spec(module) for module in _GPU_MODULES):
         return ()
+    if tier == "standard" and not _has_fit_vllm():
+        return ()  # Its other backend on Linux is llama.cpp, which always starts.
     room = {
         gpu.uuid: gpu.free_bytes // WORKER_VRAM[tier]
         for gpu in machine.gpus()
         if gpu.free_bytes >= FREE_VRAM_SHARE * gpu.total_bytes
     }
     return tuple(uuid for turn in range(max(room.values(), default=0)) for uuid in room if turn < room[uuid])
+
+
+def _has_fit_vllm() -> bool:
+    """Whether the installed vLLM is one that MinerU declares. That of our extra `gpu` is too new."""
+    from importlib.metadata import distributions, requires
+
+    from packaging.requirements import Requirement
+
+    wanted = [each.specifier for each in map(Requirement, requires("mineru") or ()) if each.name == "vllm"]
+    return any(vllm.version in versions for vllm in distributions(name="vllm") for versions in wanted)
 
 
 def _describe(tier: Tier, devices: tuple[str, ...]) -> str:

@@ -61,15 +61,18 @@ def load(tier: str) -> None:
         _analyze(_save(document), tier, "txt")
 
 
+def reads_ink(job: Job, tier: str) -> bool:
+    """Else it copies the text layer, which is exact where it is trusted and covers the page."""
+    return tier != "flash" and (job.evidence.layer != "trusted" or bool(job.evidence.unread))
+
+
 def parse_page(job: Job, tier: str, keep_furniture: bool) -> Answer:
     evidence = job.evidence
     if tier == "flash" and not evidence.blocks:
         return Answer(outcome="error", detail="MinerU's tier flash needs a good text layer")
     load(tier)
     started = time.perf_counter()
-    # `txt` copies the text layer, which is exact where it is trusted and covers the page.
-    copies = tier == "flash" or (evidence.layer == "trusted" and not evidence.unread)
-    parsed = _analyze(_cut_out(job), tier, "txt" if copies else "ocr")
+    parsed = _analyze(_cut_out(job), tier, "ocr" if reads_ink(job, tier) else "txt")
     for page in parsed.pages if not keep_furniture else ():
         page.blocks = [block for block in page.blocks if not _is_furniture(block, evidence)]
     return Answer(

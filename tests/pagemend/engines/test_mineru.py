@@ -73,7 +73,7 @@ def test_weights_are_found_where_minerus_settings_put_them(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("free", "tier", "workers"), [(32, "standard", 3), (7, "basic", 1), (2, "flash", 3), (0.2, None, 0)]
+    ("free", "tier", "workers"), [(32, "standard", 1), (7, "basic", 1), (2, "flash", 3), (0.2, None, 0)]
 )
 def test_short_memory_means_a_lighter_tier(downloadable, monkeypatch, free, tier, workers):
     monkeypatch.setattr(machine, "available_memory", lambda: int(free * GIB))
@@ -93,6 +93,20 @@ def test_a_gpu_that_vllm_has_filled_or_will_fill_is_left_alone(downloadable, mon
     assert engine.worker_environment(plan_mineru(Settings(serve=True)), 0)["CUDA_VISIBLE_DEVICES"] == ""
 
 
+@pytest.mark.parametrize(("vllm", "backend", "workers"), [("0.28.0", "vllm", 3), ("0.32.0", "llama-cpp", 1)])
+def test_standard_takes_a_backend_that_can_start(downloadable, monkeypatch, tmp_path, vllm, backend, workers):
+    (record := tmp_path / f"vllm-{vllm}.dist-info").mkdir()
+    (record / "METADATA").write_text(f"Name: vllm\nVersion: {vllm}\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(machine, "gpus", lambda: [machine.Gpu(0, "GPU-0", "card", 80 * GIB, 80 * GIB)])
+    monkeypatch.setattr(plan, "find_spec", lambda _: True)
+    chosen = plan_mineru(Settings(mineru_tier="standard"))
+    assert (engine.worker_environment(chosen, 0)["MINERU_MODEL_VLM_ENGINE"], chosen.workers) == (
+        backend,
+        workers,
+    )
+
+
 def test_the_pool_follows_the_peak_that_it_sees(downloadable):
     (answered := Future()).set_result(None)
     mineru = engine.Mineru(Settings(), None)
@@ -101,7 +115,7 @@ def test_the_pool_follows_the_peak_that_it_sees(downloadable):
     sizes = []
     for peak in [GIB] * 20 + [10 * GIB]:
         pool.peak_bytes = peak
-        asyncio.run(mineru.convert(Job(PageRef("a.pdf", 1), SCAN)))
+        asyncio.run(mineru.convert(Job(PageRef("a.pdf", 1), Evidence("key", 612, 792, "trusted"))))
         sizes.append(pool.size)
     assert (sizes[0], sizes[-2], sizes[-1]) == (4, 8, 2)
 
