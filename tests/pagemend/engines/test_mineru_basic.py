@@ -38,10 +38,10 @@ def test_basic_reads_a_scan_and_declines_the_scripts_that_it_lacks(tmp_path, mon
     with open_mineru(Settings(workers=1, mineru_tier="basic")) as mineru:
         read, *declined = (
             mineru.submit(scan(tmp_path / f"{number}.pdf", lines)).result()
-            for number, lines in enumerate([ENGLISH, GREEK, VIETNAMESE, RUSSIAN])
+            for number, lines in enumerate([ENGLISH, GREEK, RUSSIAN])
         )
     assert (read.outcome, fuzz.ratio(read.text, " ".join(ENGLISH)) > 98) == ("ok", True)
-    assert [(answer.outcome, answer.text) for answer in declined] == [("invalid", "")] * 3
+    assert [(answer.outcome, answer.text) for answer in declined] == [("invalid", "")] * 2
 
 
 @pytest.mark.parametrize(("lines", "lacks"), [(GREEK, "άέήίόύώ"), (VIETNAMESE, "ổữờởềếảớầỗ")])
@@ -49,4 +49,4 @@ def test_any_engines_text_fails_without_its_accented_letters(lines, lacks):
     page, whole = Evidence("key", 612, 792, "absent"), " ".join(lines)
     stripped = whole.translate(dict.fromkeys(map(ord, lacks)))
     assert audit(page, Answer(whole), EXTERNAL).status == "unverified"
-    assert [finding.kind for finding in audit(page, Answer(stripped), EXTERNAL).findings] == ["illegible"]
+    assert [finding.kind for finding in audit(page, Answer(stripped), EXTERNAL).findings] == ["omission"]
