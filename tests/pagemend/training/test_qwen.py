@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 import pytest
 from PIL import Image
@@ -113,6 +114,14 @@ def test_a_stopped_run_goes_on_and_its_model_gets_the_anchored_profile(base, dat
     assert (out / "checkpoints/checkpoint-5").is_dir()
     with pytest.raises(UsageError, match="other data or settings"):
         module.finetune(dataset, out, recipe._replace(steps=13))
+
+    begun_earlier = shutil.copytree(out, dataset / "earlier")  # As release 0.1.0 left a stopped run.
+    record = json.loads((out / module.RECORD).read_text())
+    (begun_earlier / module.RECORD).write_text(
+        json.dumps({key: record[key] for key in ("recipe", "dataset")})
+    )
+    module.finetune(dataset, begun_earlier, recipe)
+    assert not choose_profile(None, str(begun_earlier)).image_first
 
     losses = module.finetune(dataset, out, recipe)
     unbroken = module.finetune(dataset, dataset / "unbroken", recipe)

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.vlm
 
 # These pages have large print, so 5 tiles do in place of 17. The time limits allow for a busy machine.
 FEWER_TILES = '--mm-processor-kwargs={"size":{"longest_edge":1024}}'
-SPECULATION = '{"method":"ngram","num_speculative_tokens":5,"prompt_lookup_min":2,"prompt_lookup_max":4}'
+SPECULATION = ["--speculative-config.method=ngram", "--speculative-config.num_speculative_tokens=5"]
 SETTINGS = [f"vllm_args={FEWER_TILES}", "page_seconds=1800", "outage_seconds=1800"]
 SERVE = ["--route", "vlm", "--serve", *(f"--set={setting}" for setting in SETTINGS)]
 HARVEST = [
@@ -126,7 +126,7 @@ def test_granite_docling_reads_a_table_and_a_formula_though_its_server_is_killed
 def test_smolvlms_real_faults_are_caught_and_repaired(pagemend, capsys):
     write_pdf(pagemend.source / "prose.pdf", [1])
     write_table(pagemend.source / "table.pdf")
-    arguments = json.dumps([FEWER_TILES, f"--speculative-config={SPECULATION}"])
+    arguments = json.dumps([FEWER_TILES, *SPECULATION])
     pagemend.convert(*SERVE, "--model", "HuggingFaceTB/SmolVLM-256M-Instruct", f"--set=vllm_args={arguments}")
     with capsys.disabled():
         print(show(pagemend))

@@ -1,8 +1,12 @@
 import threading
 
+import pytest
+
+from pagemend import Workspace
 from tests.support.command import NO_MINERU, wait_until
+from tests.support.drawn_pages import text, write
 from tests.support.pdfs import page_text, paragraphs, write_pdf
-from tests.support.server import Loop, ScriptedServer, Stall
+from tests.support.server import Loop, Raw, ScriptedServer, Stall
 
 OLMOCRS_WORST = 8 * 8000
 
@@ -31,3 +35,17 @@ def test_a_server_killed_in_mid_run_loses_and_demotes_no_page(pagemend):
         ("vlm:olmocr", "ok", 20)
     ]
     assert pagemend.dolma()[0]["text"].split() == " ".join(map(page_text, range(20))).split()
+
+
+def test_a_models_boxes_reach_the_ledger_and_its_furniture_comes_back_unpaid(pagemend):
+    pagemend.source.mkdir()
+    body = "The harbour board measured the tide all winter."
+    write(pagemend.source / "a.pdf", text(["Annals of the Harbour"], top=765, size=8), text([body], top=500))
+    raw = f"![header](100,20,400,40) Annals of the Harbour\n![text](100,350,750,375) {body}"
+    with ScriptedServer(lambda _: Raw(raw), models=["lightonai/LightOnOCR-3-1B"]) as server:
+        pagemend.convert("--server", server.url, "--route", "vlm", *NO_MINERU)
+        (block,) = Workspace(pagemend.workspace).document("a.pdf").blocks
+        assert (block.text, block.box) == (body, pytest.approx((61.2, 277.2, 459, 297)))
+        pagemend.convert("--set", "keep_furniture=true")
+    assert pagemend.markdown()["a.md"].endswith(f"Annals of the Harbour\n\n{body}\n")
+    assert len(server.requests) == 1
