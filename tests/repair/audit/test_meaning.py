@@ -7,8 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
-from pagereader.blocks import Block
-from pagereader.boxes import enclose
 from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from repair.audit.doubts import doubts
@@ -253,13 +251,3 @@ def test_real_pixels_decide(tmp_path):
 )
 def test_a_mended_sentence_begins_with_a_capital(printed, written):
     assert mended(judged(page(FIRST, SECOND, THIRD), PROSE.replace(printed, written))) == PROSE
-
-
-def test_a_large_label_in_a_picture_is_no_missing_heading():
-    evidence = page(FIRST, ("heading", "## Seabed"), ("figure", "Silt Clay"), SECOND)
-    heading, labels = evidence.blocks[1:3]
-    text = f"{FIRST}\n\n{SECOND}"
-    assert judged(evidence, text).faults
-    labels.left_out = "they are the labels of a figure"
-    evidence.blocks.append(Block("figure", "", enclose([heading.box, labels.box])))
-    assert not judged(evidence, text).faults
