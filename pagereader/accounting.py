@@ -37,7 +37,7 @@ class _Counted(dict[str, str]):
             if form in SIGNS
             or ((form.isalnum() or form in VOWEL_SIGNS) and unicodedata.category(form) != "Lm")
         )
-        self[character] = "".join(kept).replace("ı", "i").replace("ȷ", "j")
+        self[character] = "".join(kept).replace("ı", "i").replace("ȷ", "j").casefold()
         return self[character]
 
 

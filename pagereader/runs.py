@@ -6,7 +6,7 @@ import msgspec
 
 from pagereader.blocks import Box
 
-Style = Literal["link", "struck", "bold", "italic", "code", "raised", "lowered"]
+Style = Literal["link", "struck", "bold", "italic", "code", "raised", "lowered", "small_capitals"]
 
 
 class Mark(msgspec.Struct, array_like=True, frozen=True, gc=False):

@@ -8,13 +8,14 @@ from pagereader.blocks import Box
 from pagereader.runs import Mark, Run
 from pagereader.text_layer.bulk import Flags, Floats, Ints
 from pagereader.text_layer.glyphs import FIRST_IDEOGRAPH, WORD_GAP, Font, Glyphs
-from pagereader.text_layer.mending import NO_GAP, is_right_to_left, seat_latecomers
+from pagereader.text_layer.mending import NO_GAP, interlace, is_right_to_left, seat_latecomers
 from pagereader.text_layer.spelling import logical_order, spell
 from pagereader.text_layer.styles import styles_by_run, with_scripts
 
 # All in ems.
 RUN_GAP = 0.75  # The narrowest gutters are about this wide. Layout joins runs again where there is none.
 TIGHT_GAP = 0.06
+TYPED_GAP = 0.2
 BACKSTEP = 0.6
 BASELINE_STEP = 0.65  # A superscript after a subscript steps this far; the next line steps further.
 ASCENT, DESCENT = 0.8, 0.2
@@ -27,10 +28,11 @@ MAX_WALLS = 400  # More vertical rules than this are hatching, not a table.
 
 def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box], addresses: list[str]) -> list[Run]:
     """`addresses` are those of the page's links."""
-    begins, spaced = _breaks(glyphs, rules)
-    if reordered := seat_latecomers(glyphs, begins):
-        glyphs = reordered
-        begins, spaced = _breaks(glyphs, rules)
+    begins, spaced = _breaks(glyphs, fonts, rules)
+    for mend in (seat_latecomers, interlace):
+        if reordered := mend(glyphs, begins):
+            glyphs = reordered
+            begins, spaced = _breaks(glyphs, fonts, rules)
     firsts, run_of = np.flatnonzero(begins), np.cumsum(begins) - 1
     main = _main_glyphs(glyphs, begins, run_of)
     size, base = glyphs.size[main], glyphs.base[main]
@@ -91,7 +93,7 @@ def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box], addresses: lis
     return [run for run in runs if run.text]
 
 
-def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
+def _breaks(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> tuple[Flags, Flags]:
     """For each glyph, whether it begins a run, and whether a space in its run comes before it."""
     size = np.maximum(glyphs.size[1:], glyphs.size[:-1])
     gap = (glyphs.start[1:] - glyphs.end[:-1]) / size
@@ -107,13 +109,18 @@ def _breaks(glyphs: Glyphs, rules: list[Box]) -> tuple[Flags, Flags]:
     after_ligature = np.concatenate([[False], glyphs.start[1:-1] == glyphs.start[:-2]])[: len(gap)]
     # Some producers draw a space under a ligature.
     unseen = (gap < NO_GAP) & after_ligature & ~glyphs.invisible[1:]
-    # Within one text object pdfium knows the letter spacing, and so judges gaps better than we can.
-    apart = (
-        (gap > WORD_GAP) & (glyphs.address[1:] != glyphs.address[:-1]) & (glyphs.code[1:] < FIRST_IDEOGRAPH)
-    )
+    # Wide gaps within one text object are letter spacing, unless most of the run's glyphs touch.
+    run = np.cumsum(broken)
+    is_tight = (2 * np.bincount(run, abs(gap) < NO_GAP) > np.bincount(run))[run] & ~glyphs.invisible[1:]
+    is_tight &= (glyphs.code[:-1] < FIRST_IDEOGRAPH) & (glyphs.code[1:] != ord("."))
+    apart = (gap > WORD_GAP) & (is_tight | (glyphs.address[1:] != glyphs.address[:-1]))
+    apart &= glyphs.code[1:] < FIRST_IDEOGRAPH
     spaced = (glyphs.spaced[1:] & ~unseen) | apart
     spaced |= _tight_spaces(gap, spaced, broken)
     spaced &= ~_letter_spacing(glyphs.code, gap, spaced, broken)
+    typed = np.array([font.fixed_width for font in fonts])[glyphs.font] & ~glyphs.invisible
+    # LaTeX's listings spread each word over its columns. A true space is as wide as a letter.
+    spaced &= ~(typed[1:] & typed[:-1] & (gap > NO_GAP) & (gap < TYPED_GAP))
     gaps = np.flatnonzero(
         (spaced | (gap < -TIGHT_GAP) & (glyphs.address[1:] != glyphs.address[:-1]))
         & ~broken

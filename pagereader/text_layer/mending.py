@@ -139,3 +139,26 @@ def seat_latecomers(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
             glyphs.spaced[firsts[guest]] = False  # The gaps that remain say where the spaces are.
             glyphs.spaced[after : min(after, lasts[host]) + 1] = False
     return glyphs.take(np.argsort(place, kind="stable")) if seated else None
+
+
+def interlace(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
+    """Sorts the runs of a line whose letters were drawn in several passes, each into the others' gaps."""
+    firsts = np.flatnonzero(begins)
+    lasts = np.append(firsts[1:], len(begins)) - 1
+    start, end, size = glyphs.start[firsts], glyphs.end[lasts], glyphs.size[firsts]
+    line = (np.round(glyphs.base[firsts] * 4) * 4 + glyphs.quarter[firsts]) * 2.0**10 + glyphs.font[firsts]
+    order = np.lexsort((start, line))
+    offset = np.unique(line, return_inverse=True)[1][order] * 2.0**21  # Keeps the lines apart.
+    gap = (start[order] + offset)[1:] - np.maximum.accumulate(end[order] + offset)[:-1]
+    piece = np.append(0, np.cumsum(gap > size[order][1:] / 2))
+    place = np.arange(len(begins), dtype=float)
+    for number in np.unique(piece[1:][gap < -size[order][1:]]).tolist():
+        runs = order[slice(*np.searchsorted(piece, [number, number + 1]))]
+        own = np.concatenate([np.arange(firsts[run], lasts[run] + 1) for run in runs])
+        own = own[np.argsort(glyphs.start[own], kind="stable")]
+        gaps = (glyphs.start[own[1:]] - glyphs.end[own[:-1]]) / glyphs.size[own[1:]]
+        if ((gaps > -SPACE) | (np.diff(own) == 1)).all() and not glyphs.invisible[own].any():
+            place[own] = own.min() + np.arange(len(own)) / len(own)
+            glyphs.spaced[own[1:]] = gaps > SPACE
+    is_moved = (place != np.arange(len(begins))).any()
+    return glyphs.take(np.argsort(place, kind="stable")) if is_moved else None

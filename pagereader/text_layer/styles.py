@@ -27,6 +27,7 @@ PLAIN = {
     "raised": re.compile(r"[\dIVX](?:st|nd|rd|th|er|re|[eè]me|ste|de)|[IVX]e|[nN]os?"),
     "lowered": re.compile(r"[^\W\d_][A-Z][A-Z\d]*"),
 }
+SMALL_CAPITALS = (0.6, 0.88)  # Times the size of a full one.
 LONGEST_SCRIPT = 24  # Glyphs. More are a second line of small print.
 
 
@@ -43,6 +44,7 @@ def styles_by_run(
 ) -> dict[int, list[Stretch]]:
     found = [*scripts, *[("struck", *ends, "") for ends in stretches(glyphs.struck, begins)]]
     found += [("link", a, b, addresses[glyphs.link[a] - 1]) for a, b in stretches(glyphs.link, begins)]
+    found += [("small_capitals", *ends, "") for ends in stretches(_small_capitals(glyphs, begins), begins)]
     by_font: dict[Style, list[bool]] = {
         "bold": [font.bold and not font.math for font in fonts],
         "italic": [font.italic for font in fonts],
@@ -56,6 +58,21 @@ def styles_by_run(
     for run, stretch in zip(runs, found, strict=True):
         by_run[run].append(stretch)
     return by_run
+
+
+def _small_capitals(glyphs: Glyphs, begins: Flags) -> Flags:
+    """Capitals that are set small to stand for lower case, in runs where a word begins with a full one."""
+    ratio = glyphs.size / np.roll(glyphs.size, 1)
+    steps = np.flatnonzero(
+        (SMALL_CAPITALS[0] < ratio) & (ratio < SMALL_CAPITALS[1]) & glyphs.joined() & ~begins
+    )
+    small, run_of = np.zeros(len(glyphs), bool), np.cumsum(begins)
+    for step in steps[~glyphs.invisible[steps]].tolist():
+        pair = "".join(map(chr, glyphs.code[step - 1 : step + 1].tolist()))
+        if pair.isalpha() and pair.isupper() and not small[step]:
+            own = slice(*np.searchsorted(run_of, [run_of[step], run_of[step] + 1]))
+            small[own] = abs(glyphs.size[own] - glyphs.size[step]) < 0.1
+    return small
 
 
 def with_scripts(

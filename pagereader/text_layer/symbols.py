@@ -5,6 +5,7 @@ import numpy as np
 from pagereader.text_layer.glyphs import Font, Glyphs
 
 PRIVATE = 0xF000  # Windows adds this to a symbol font's codes.
+SOFT_HYPHEN = 0xAD
 SYMBOL = dict(
     zip(
         "abcdefghijklmnopqrstuvwxyzDFGLPQSWXY-£¥¬®°±³´µ¶·¸¹º»ÖåòÓÒÔ¢+=<>()[]/,.:;%0123456789",
@@ -21,6 +22,7 @@ JOURNAL_SIGNS = str.maketrans("ðÞþ¼½", "()+=[")
 def decode_symbols(glyphs: Glyphs, fonts: list[Font]) -> None:
     _decode_journal_signs(glyphs, fonts)
     _decode_hollow_bullets(glyphs, fonts)
+    _decode_drawn_hyphens(glyphs)
     for number, font in enumerate(fonts):
         name = font.name.lower()
         if "wingdings" in name or "webdings" in name:
@@ -56,3 +58,9 @@ def _decode_hollow_bullets(glyphs: Glyphs, fonts: list[Font]) -> None:
             begins = abs(glyphs.base - np.roll(glyphs.base, 1)) > glyphs.size / 2
             apart = np.roll(glyphs.start, -1) - glyphs.end > glyphs.size / 2
             glyphs.code[own & (glyphs.code == ord("o")) & begins & apart & ~np.roll(own, -1)] = ord("◦")
+
+
+def _decode_drawn_hyphens(glyphs: Glyphs) -> None:
+    """Some fonts map their one hyphen to the soft hyphen. A true one takes no room inside a line."""
+    room = np.minimum(glyphs.end, np.roll(glyphs.start, -1)) - glyphs.start
+    glyphs.code[(glyphs.code == SOFT_HYPHEN) & (room > glyphs.size / 5)] = ord("-")

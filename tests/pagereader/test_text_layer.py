@@ -12,6 +12,7 @@ from pagereader.pdf import open_page
 from pagereader.text_layer import read_sheet
 from pagereader.text_layer.graphics import MAX_OBJECTS
 from pagereader.text_layer.spelling import logical_order, spell
+from tests.support import drawn_pages
 
 
 def sheet_of(draw, rotation=0, crop=None):
@@ -263,3 +264,32 @@ def test_ticks_in_wingdings_2_and_words_hollow_bullet():
         canvas.drawString(118, 700, "Berths")
 
     assert texts(draw) == ["Dues", "◦", "Berths"]
+
+
+def drawn(canvas, operators):
+    canvas.setFont("Courier", 10)
+    canvas._code.append(f"BT 100 700 Td {operators} ET")
+
+
+@pytest.mark.parametrize(
+    ("operators", "text"),
+    [
+        ("/F1 10 Tf (the) Tj 2.5 Tc (yw) Tj 0 Tc [250 (ill sail at noon)] TJ", "they will sail at noon"),
+        ("/F2 10 Tf [(/) -150 (usr) -150 (/) -150 (bin) -700 (make)] TJ", "/usr/bin make"),
+        ("/F2 10 Tf 6 Tc (hroratr) Tj 6 0 Td (abumse) Tj", "harbourmaster"),
+    ],
+    ids=["word gaps as letter spacing", "a listing's columns", "drawn in two passes"],
+)
+def test_words_are_parted_where_a_reader_sees_a_space(operators, text):
+    assert texts(lambda canvas: drawn(canvas, operators)) == [text]
+
+
+def test_small_capitals_are_marked():
+    [run] = sheet_of(lambda canvas: drawn(canvas, "/F1 10 Tf (T) Tj /F1 8 Tf (IDES) Tj")).runs
+    assert [(mark.style, mark.text) for mark in run.marks] == [("small_capitals", "IDES")]
+
+
+def test_a_drawn_hyphen_stays_though_its_font_calls_it_soft(tmp_path):
+    path = drawn_pages.write(tmp_path / "page.pdf", drawn_pages.text(["sail -f to-day"], font="Times-Roman"))
+    drawn_pages.remap(path, lambda sign: "\xad" if sign == "-" else sign)
+    assert drawn_pages.layer_text(drawn_pages.evidence_of(path)) == ["sail -f to-day"]
