@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from pagereader.blocks import Block, Box, Line
+from pagereader.runs import Formula
 
 Point = tuple[float, float]
 
@@ -63,6 +64,8 @@ class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
     hazards: list[Hazard] = []
     doubts: list[str] = []
     """Further reasons why `blocks` may not be what a person sees, each a clause such as those above."""
+    formulas: list[Formula] = []
+    """Those that `blocks` has as LaTeX. One that is not sure is a hazard."""
     images: list[Box] = []
     unread: list[Box] = []
     """Lines of text that are drawn but that `blocks` lacks. Labels in figures do not count."""

@@ -66,6 +66,27 @@ class TaggedCell(msgspec.Struct, array_like=True, gc=False):
     is_header: bool
 
 
+class Formula(msgspec.Struct, gc=False):
+    """As it was read from the glyphs."""
+
+    latex: str
+    """Empty for the rest of a formula that began on the line before."""
+    text: str
+    """Its characters as they are printed, which is how a block's lines have it."""
+    box: Box
+    is_sure: bool
+    """Each glyph is known, each glyph and rule is used once, and the LaTeX parses back."""
+    is_display: bool = False
+    number: str = ""
+    """A display's, with its brackets."""
+
+    @property
+    def markdown(self) -> str:
+        if self.is_display:
+            return rf"\[{self.latex}\] {self.number}".rstrip()
+        return self.latex and rf"\({self.latex}\)"
+
+
 class Hints(msgspec.Struct, gc=False, kw_only=True):
     """What only a born-digital page says of its structure."""
 
@@ -76,6 +97,8 @@ class Hints(msgspec.Struct, gc=False, kw_only=True):
     fills: list[Box] = []
     """Filled rectangles that are not white: shaded cells, panels and a chart's bars."""
     cells: list[TaggedCell] = []
+    formulas: list[Formula] = []
+    """Runs hold stand-ins for them."""
 
 
 class Sheet(Hints, gc=False):

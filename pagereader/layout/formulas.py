@@ -3,8 +3,9 @@
 import re
 
 from pagereader.blocks import Box
-from pagereader.layout.parts import Part
+from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import is_contents_entry
+from pagereader.math.stand_ins import STAND_IN, stands_for_display
 
 RELATION = re.compile("[=≈≡≤≥≠∝∼≃≅⩽⩾∈⊂⊆→⇒⇔↔⇌<>]")
 OPERATOR = re.compile("[∑∏∫∮√∂∇∞∀∃∈∉⊂⊆⊗⊕∪∩⟨⟩⎛-⎭\uf8e6-\uf8fe\U0001d400-\U0001d7ff]")
@@ -21,11 +22,20 @@ MAX_PIECES = 500  # A page with more is a map or a schematic.
 INLINE_GLYPHS = 30  # Fewer are a few variables and signs, which plain text holds well enough.
 
 
+def find_displays(runs: list[TextLine]) -> list[Part]:
+    """Those that were read from the glyphs."""
+    return [part_of([run], "formula") for run in runs if stands_for_display(run.text)]
+
+
+def has_unread_display(parts: list[Part]) -> bool:
+    return any(part.role == "formula" and not stands_for_display(part.text) for part in parts)
+
+
 def is_formula(part: Part) -> bool:
     if len(part.lines) > MAX_LINES:
         return False
     text = part.text
-    if "://" in text or is_contents_entry(text):
+    if "://" in text or STAND_IN.search(text) or is_contents_entry(text):
         return False
     math = sum(line.math for line in part.lines) + len(OPERATOR.findall(text))
     related = RELATION.search(text)
@@ -50,6 +60,7 @@ def has_inline_math(parts: list[Part]) -> bool:
     text = "".join([line.text for line in lines])
     return (
         sum(line.math for line in lines)
+        - len(STAND_IN.findall(text))
         + 2 * len(OPERATOR.findall(text))
         + LOST_SYMBOL * text.count("\ufffd")
         >= INLINE_GLYPHS
