@@ -16,6 +16,7 @@ from pagereader.markdown.writing import INDENT, write_block
 _FORMULA = re.compile(r"(<math\b[^<>]*>)((?:(?!</?math\b|</div>).)*)", re.DOTALL)
 _CUT_TAG = re.compile(r"<[a-z/][^<>]*\Z")
 _MARKS = {"b": "**", "strong": "**", "i": "*", "del": "~~", "code": "`"}
+_KEPT_IN_TABLES = ("tr", "td", "th", "b", "strong", "i", "del")
 _NUMBERED = re.compile(r"\d+[.)]\s")
 
 
@@ -48,9 +49,7 @@ def _markdown(node: PageElement, in_table: bool) -> str:
     if node.name == "input":
         is_box = node.get("type") in ("checkbox", "radio")
         return ("☑ " if node.has_attr("checked") else "☐ ") if is_box else escape(str(node.get("value", "")))
-    if node.name in ("sub", "sup") or (
-        in_table and node.name in (*_MARKS, "tr", "td", "th") and node.name != "code"
-    ):
+    if node.name in ("sub", "sup") or (in_table and node.name in _KEPT_IN_TABLES):
         spans = "".join(f' {name}="{node[name]}"' for name in ("rowspan", "colspan") if node.has_attr(name))
         return f"<{node.name}{spans}>{_inside(node, in_table).strip()}</{node.name}>"
     if in_table:

@@ -112,9 +112,8 @@ class Server:
         else:
             notices.info("%s is down (%s). Its pages wait.", self.endpoint.url, error)
             self._note_trouble(error)
-            if isinstance(error, StallError) and all(
-                reply.heard <= asked for reply, _ in self._calls if reply.parts
-            ):
+            is_working = any(reply.parts and reply.heard > asked for reply, _ in self._calls)
+            if isinstance(error, StallError) and not is_working:
                 self.endpoint.restart()
             self._narrow()  # A page that brings the server down is soon alone with it, and found out.
             self._recovery = asyncio.create_task(self._recover(probe, seconds))
