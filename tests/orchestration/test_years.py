@@ -15,7 +15,6 @@ import pytest
 from orchestration.cli import main
 from pagemend import flow
 from pagemend.engines import roster
-from pagemend.settings import Settings
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import compaction
 from tests.support import direct, faults
@@ -176,10 +175,10 @@ EVENTS = [event for name, event in vars(Life).items() if not name.startswith("_"
 @pytest.fixture
 def walk(pagemend, monkeypatch, stack):
     prepare(monkeypatch)
-    pool = roster.page_pool(Settings(workers=1))
+    pool = roster.page_pool(1)
     stack.callback(pool.close)
     monkeypatch.setattr(pool, "close", lambda: None)
-    monkeypatch.setattr(roster, "page_pool", lambda _: pool)
+    monkeypatch.setattr(roster, "page_pool", lambda *_: pool)
     server = stack.enter_context(ScriptedServer())
 
     def go(seed, events):
