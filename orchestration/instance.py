@@ -12,11 +12,11 @@ import yaml
 from filelock import Timeout
 
 from orchestration.automation import PARTITION_TAG, UNFINISHED
+from orchestration.pruning import prune_runs
 from pagemend.workspace import Workspace
 from pagemend.workspace.processing import BATCHES_AT_ONCE
 
 OWNER_TAG = "pagemend/owner"
-TEST_JOBS = ("run_own_tests", "run_corpus_tests")
 CONFIGURATION = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},  # The pop-up that asks for an email address.
@@ -24,10 +24,13 @@ CONFIGURATION = {
         "pools": {"default_limit": BATCHES_AT_ONCE, "granularity": "run"},
         "runs": {
             "tag_concurrency_limits": [
-                {"key": PARTITION_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1}
+                {"key": PARTITION_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1},
+                # Dagster makes a pool when a run first waits for it, and ignores its limit that once.
+                {"key": PARTITION_TAG, "limit": BATCHES_AT_ONCE},
             ]
         },
     },
+    "retention": {"sensor": {"purge_after_days": 2}, "schedule": {"purge_after_days": 90}},
     "python_logs": {"managed_python_loggers": ["pagemend"], "python_log_level": "INFO"},
 }
 
@@ -69,6 +72,7 @@ def open_instance(workspace: Workspace) -> Iterator[tuple[dg.DagsterInstance, di
     with workspace.lock("instance"):
         instance = _load(dagster_home(workspace))
         _clear_dead_runs(instance, workspace)
+        prune_runs(instance, workspace)
     lock = workspace.lock(owner)
     with instance, lock:
         try:
@@ -89,23 +93,28 @@ def _clear_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None
 
 
 def erase_runs(instance: dg.DagsterInstance, workspace: Workspace, batches: Collection[str]) -> int:
-    """Dagster's own deletion leaves check results, each asset's last event, and free pages in the file."""
+    """Those of these batches and of none, and the events of no run. The sensor restores what still stands."""
     runs = [
         run.run_id
-        for batch in batches
-        for run in instance.get_runs(dg.RunsFilter(tags={PARTITION_TAG: batch}))
+        for run in instance.get_runs()
+        if PARTITION_TAG not in run.tags or run.tags[PARTITION_TAG] in batches
     ]
-    runs += [run.run_id for name in TEST_JOBS for run in instance.get_runs(dg.RunsFilter(job_name=name))]
     home = dagster_home(workspace)
     for run in runs:
         instance.delete_run(run)
         shutil.rmtree(home / "storage" / run, ignore_errors=True)
-    for file in home.glob("event_log.db"):
-        with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as log:
-            ids = [(run,) for run in runs]
-            log.executemany("DELETE FROM asset_check_executions WHERE run_id = ?", ids)
-            log.executemany(
-                "UPDATE asset_keys SET last_materialization = NULL WHERE instr(last_materialization, ?)", ids
-            )
-            log.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+    # Dagster's own deletion leaves check results, each asset's last event, and free pages in its files.
+    _compact(
+        home / "event_log.db",
+        """DELETE FROM event_logs WHERE run_id = '';
+           DELETE FROM asset_event_tags WHERE event_id NOT IN (SELECT id FROM event_logs);
+           DELETE FROM asset_check_executions WHERE run_id NOT IN (SELECT run_id FROM event_logs);
+           UPDATE asset_keys SET last_materialization = NULL, cached_status_data = NULL;""",
+    )
+    _compact(home / "history/runs.db")
     return len(runs)
+
+
+def _compact(file: Path, first: str = "") -> None:
+    with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as database:
+        database.executescript(f"{first} VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")

@@ -1,26 +1,19 @@
 """Corpus filters: reasons to leave a whole document out. All are off by default."""
 
-import functools
 import re
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from pagereader.errors import UsageError
 from pagereader.evidence import PageRef
 
-if TYPE_CHECKING:
-    from lingua import LanguageDetector
-
 SAMPLE_PIECES, PIECE_CHARACTERS = 10, 400
 """The language is read from pieces spread over the text, so that a foreign abstract does not decide it."""
-LEAST_LETTERS_FOR_LANGUAGE = 120
-"""Below this Lingua's fast mode is unreliable, by its own account, and the document is kept."""
 LEAST_WANTED_SHARE = 0.3
 """Of the letters. Keeps bilingual documents, and those whose tables and names read as other languages."""
-_MARKUP = re.compile(r"</?[a-z][^<>]*>|\\[A-Za-z]+")  # HTML and LaTeX would vote for English.
+SYNONYMS = {"nb": "no"}
 
 BAIT = frozenset(
     {"download", "downloads", "free", "ebook", "ebooks", "epub", "mobi", "kindle", "torrent", "pdf"}
@@ -45,9 +38,9 @@ class Filters(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.languages:
-            from lingua import Language
+            from pagemend.language import CODES  # Most runs have no such filter.
 
-            known = sorted(language.iso_code_639_1.name.lower() for language in Language.all())
+            known = sorted(CODES | SYNONYMS.keys())
             if wrong := [code for code in self.languages if code.lower() not in known]:
                 raise UsageError(f"{wrong[0]!r} is no language code. Choose from: {' '.join(known)}")
 
@@ -91,22 +84,13 @@ def _bait_share(text: str) -> float:
     )
 
 
-@functools.cache
-def _detector(with_latin: bool) -> "LanguageDetector":
-    from lingua import Language, LanguageDetectorBuilder
-
-    languages = Language.all() if with_latin else Language.all() - {Language.LATIN}
-    return LanguageDetectorBuilder.from_languages(*languages).with_low_accuracy_mode().build()
-
-
 def _unwanted_language(text: str, wanted: set[str]) -> str | None:
-    detector = _detector("la" in wanted)  # English indexes and reference lists pass for Latin.
+    from pagemend.language import language_of
+
     votes: Counter[str] = Counter()
     for start in range(0, len(text), max(PIECE_CHARACTERS, len(text) // SAMPLE_PIECES)):
-        piece = _MARKUP.sub(" ", text[start : start + PIECE_CHARACTERS])
-        if language := detector.detect_language_of(piece):
-            votes[language.iso_code_639_1.name.lower()] += sum(map(str.isalpha, piece))
-    share = sum(votes[code] for code in wanted) / max(1, votes.total())
-    if votes.total() < LEAST_LETTERS_FOR_LANGUAGE or share >= LEAST_WANTED_SHARE:
-        return None
-    return votes.most_common(1)[0][0]
+        piece = text[start : start + PIECE_CHARACTERS]
+        if language := language_of(piece):
+            votes[language] += sum(map(str.isalpha, piece))
+    in_wanted = sum(votes[code] for code in {SYNONYMS.get(code, code) for code in wanted})
+    return votes.most_common(1)[0][0] if in_wanted < LEAST_WANTED_SHARE * votes.total() else None

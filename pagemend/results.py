@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 
 from pagemend.routing import Route
+from pagereader.blocks import Box
 from pagereader.evidence import Evidence, PageRef
 from pagereader.packing import unpack
 from repair.records import Answer, Audit, PageFields, Settled
@@ -72,6 +73,10 @@ class PageResult(msgspec.Struct, omit_defaults=True):
     fields: PageFields | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    figures: list[Box] = []
+    """Where the setting `figures` is on."""
+    stated: dict[str, str] = {}
+    """On the first page: the fields of the PDF's information dictionary that the front matter draws on."""
 
     @property
     def failed(self) -> bool:

@@ -26,7 +26,6 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     profile: str | None = None
     serve: bool = False
     vllm_args: tuple[str, ...] = ()
-    speculate: bool = False
     concurrency: Positive | None = None
     outage_seconds: Seconds = 300
 

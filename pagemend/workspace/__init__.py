@@ -153,6 +153,10 @@ class Workspace:
                 raise UsageError(
                     f"{self.location} has format {version}, from a newer pagemend. Upgrade to open it."
                 )
+            if version < FORMAT:
+                from pagemend.workspace.migration import migrated_marker
+
+                return msgspec.convert(migrated_marker(msgspec.json.decode(text)), _Marker)
             return msgspec.json.decode(text, type=_Marker)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise UsageError(f"{self.location}/{MARKER} cannot be read: {error}") from error

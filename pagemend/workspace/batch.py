@@ -31,6 +31,8 @@ class BatchFile:
     """By page number: the calls that an earlier run made for a page which now gets another try."""
     pages: list[Page] = field(default_factory=list)
     """Assembled when the last of them is done."""
+    figures: dict[str, Path] = field(default_factory=dict)
+    """Local files, by the names that they are to have in the store."""
     ref: PageRef | None = None
     is_filtered: bool = False
     rejection: str | None = None

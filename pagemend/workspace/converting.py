@@ -3,6 +3,7 @@
 import asyncio
 import functools
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import msgspec
 
@@ -16,6 +17,8 @@ from pagemend.workers import TaskError
 from pagemend.workspace.batch import Batch, BatchFile
 from pagemend.workspace.fetching import TRANSFER_THREADS, UnavailableError, fetch_document
 from pagemend.workspace.ledger.rows import FindingRow, now
+from pagemend.workspace.publishing.citing import stated_in
+from pagemend.workspace.publishing.figures import illustrate
 from pagemend.workspace.recall import LedgerFlow
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
@@ -107,6 +110,13 @@ class _Conversion:
         itself = ((row.source, row.path, number), row.sha256)
         result.reused = bool(result.settled and calls[result.settled.attempt_id].payer != itself)
         result.demoted = _is_demoted(result, calls)
+        if self._batch.settings.figures and not page.trouble:
+            result.figures = [
+                each.box for each in page.evidence.blocks if each.kind == "figure" and not each.text
+            ]
+        if number == 1 and not page.trouble:
+            with suppress(TaskError, UnreadableError):
+                result.stated = await self._runner.work(stated_in, page.ref)
         audits = [(calls.get(name), audit) for name, audit in (result.audits or {"": result.audit}).items()]
         self._batch.writer.add(
             *(
@@ -136,6 +146,21 @@ class _Conversion:
             file.pages = pages_of(file.results, self._batch.settings.keep_furniture)
             if self._filters and not file.published and not file.is_filtered:
                 await self._filter(file, (page.markdown for page in file.pages))
+            if self._batch.settings.figures and not file.rejection:
+                await asyncio.gather(
+                    *(
+                        self._illustrate(file, place)
+                        for place, page in enumerate(file.pages)
+                        if page.result.figures
+                    )
+                )
+
+    async def _illustrate(self, file: BatchFile, place: int) -> None:
+        assert file.ref
+        file.pages[place], drawn = await illustrate(
+            file.row, file.ref, file.pages[place], self._batch.folder, self._runner
+        )
+        file.figures |= drawn
 
     async def _filter(self, file: BatchFile, texts: Iterable[str]) -> None:
         text = "\n\n".join(texts)[: max(MOST_CHARACTERS, 2 * self._filters.min_characters)]

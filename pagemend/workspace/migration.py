@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
@@ -16,9 +17,22 @@ from pagereader.document import assemble
 from pagereader.errors import UsageError
 from pagereader.markdown.parsing import parse_markdown
 
+SPECULATION = (
+    '--speculative-config={"method":"ngram","num_speculative_tokens":5,'
+    '"prompt_lookup_min":2,"prompt_lookup_max":4}'
+)
+
 
 class _Result(PageResult):
     edges: list[str] = []  # noqa: RUF012
+
+
+def migrated_marker(marker: dict[str, Any]) -> dict[str, Any]:
+    """The setting `speculate` becomes the flag that it stood for."""
+    settings = marker.get("settings")
+    if isinstance(settings, dict) and settings.pop("speculate", False):
+        settings["vllm_args"] = [*settings.get("vllm_args", ()), SPECULATION]
+    return marker
 
 
 def migrate(ledger: Ledger, settings: Settings) -> None:

@@ -165,11 +165,13 @@ def _list_s3(source: str) -> Listing:
 
     bucket, _, key = source.removeprefix("s3://").partition("/")
     fixed = _WILDCARD.split(key)[0]
-    objects = [each for each in S3Store(f"s3://{bucket}").describe(fixed) if not each[0].endswith("/")]
-    folder, _, name = key.rpartition("/")
-    for found, size, etag in objects:
-        if found == key:
-            return Listing(f"s3://{bucket}/{folder}".rstrip("/"), False, [Entry(name, size, etag)])
+    store, (folder, _, name) = S3Store(f"s3://{bucket}"), key.rpartition("/")
+    one = store.describe_one(key) if name.lower().endswith(SUFFIXES) else None
+    # With its slash, since the usual IAM policy lets a user list `pdfs/*` alone.
+    listed = () if one else store.describe(f"{key}/" if key and fixed == key else fixed)
+    objects = [each for each in listed if not each[0].endswith("/")]
+    if one := one or (store.describe_one(key) if key and not objects else None):
+        return Listing(f"s3://{bucket}/{folder}".rstrip("/"), False, [Entry(name, *one)])
     literal = fixed == key or any(found.startswith(f"{key}/") for found, _, _ in objects)
     root = key if literal else fixed.rpartition("/")[0]
     pattern = [] if literal else key[len(root) :].lstrip("/").split("/")

@@ -29,7 +29,8 @@ def test_a_page_that_kills_the_library_costs_that_page_until_a_retry(pagemend, m
     assert "pagemend retry" in finished.out
     markdown = pagemend.markdown()["a.md"]
     assert "<!-- page 2 -->\n\n[MISSING_PAGE_FAIL:2]\n\n<!-- page 3 -->" in markdown
-    assert front_matter(markdown)["failed-pages"] == pagemend.dolma()[0]["metadata"]["failed-pages"] == [2]
+    assert front_matter(markdown)["failed-pages"] == [2]
+    assert pagemend.dolma()[0]["attributes"]["page_status"] == ["verified", "failed", "verified"]
     assert "MISSING" not in pagemend.dolma()[0]["text"]
 
     assert pagemend("retry", pagemend.workspace).status == 0

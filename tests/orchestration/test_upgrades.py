@@ -42,6 +42,15 @@ def test_a_format_1_workspace_opens_whole(format_1):
     assert format_1("report", format_1.workspace).status == 0
 
 
+def test_a_format_1_workspace_that_speculated_still_does(format_1):
+    marker = json.loads((file := format_1.workspace / "pagemend.json").read_text())
+    marker["settings"] |= {"speculate": True, "vllm_args": ["--enforce-eager"]}
+    file.write_text(json.dumps(marker))
+    for _ in range(2):
+        eager, speculation = Workspace(format_1.workspace).settings.vllm_args
+        assert (eager, json.loads(speculation.partition("=")[2])["method"]) == ("--enforce-eager", "ngram")
+
+
 def test_after_the_migration_renames_and_edits_pay_for_new_pages_alone(format_1):
     (format_1.source / "a.pdf").rename(format_1.source / "renamed.pdf")
     with ScriptedServer() as server:

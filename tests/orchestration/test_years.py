@@ -7,6 +7,7 @@ import itertools
 import multiprocessing
 import os
 import random
+import re
 import signal
 from collections import Counter
 
@@ -24,6 +25,7 @@ from tests.support.server import ScriptedServer
 
 PAID = "SELECT count(*) AS calls, count(DISTINCT key) AS pages FROM attempts WHERE engine LIKE 'vlm:%'"
 MOST_FILES = 5
+LINK, PNG_END = re.compile(r"!\[Figure\]\([./]*(.+?)\)"), b"IEND\xaeB`\x82"
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload([__name__])
 
@@ -58,6 +60,7 @@ class Life:
     def __init__(self, pagemend, server, seed):
         self.pagemend, self.server, self.chance = pagemend, server, random.Random(seed)
         self.files, self.numbers, self.route = {}, itertools.count(), "vlm"
+        self.has_pictures, self.figures = bool(self.chance.getrandbits(1)), False
         self.cut_off = set()
         """The texts of pages whose answer was not yet durable at a kill."""
         self.add()
@@ -73,7 +76,7 @@ class Life:
 
     def _write(self, name, seeds):
         self.files[name] = seeds
-        write_pdf(self.pagemend.source / name, seeds)
+        write_pdf(self.pagemend.source / name, seeds, figure=self.has_pictures)
 
     def add(self):
         if len(self.files) < MOST_FILES:
@@ -115,11 +118,17 @@ class Life:
 
     def change_a_setting(self):
         self.route = self.chance.choice(["vlm", "vlm", "auto"])
-        furniture, pages = self.chance.choice(["true", "false"]), self.chance.choice([4, 100, 100])
+        furniture, pages = self.chance.choice(["true", "false"]), self.chance.choices([4, 100], [1, 5])[0]
         flags = [f"--route={self.route}", f"--set=keep_furniture={furniture}", f"--set=batch_pages={pages}"]
-        self.pagemend.convert(*flags, *self.chance.choice([[], ["--scan-only"]]))
+        self.figures = self.has_pictures and self.chance.random() < 0.8
+        self.pagemend.convert(
+            *flags, f"--set=figures={self.figures}", *self.chance.choice([[], ["--scan-only"]])
+        )
 
     def lose_the_server(self):
+        self.chance.choice([self._stop_the_server, self._stop_the_server, self._drop_the_server])()
+
+    def _stop_the_server(self):
         self.server.stop()
         change = self.chance.choice([self.edit, self.rename])
         change()
@@ -127,7 +136,7 @@ class Life:
         assert finished.status in {0, int(change == self.edit)}, finished
         self.server.start()
 
-    def drop_the_server(self):
+    def _drop_the_server(self):
         self.route = "auto"
         self.pagemend.convert("--route=auto", "--set=servers=")
         self.check()
@@ -151,8 +160,12 @@ class Life:
         outputs, records = list(pagemend.markdown().values()), pagemend.dolma()
         assert sorted(front_matter(text)["source-pdf"] for text in outputs) == sorted(wanted)
         assert sorted(record["metadata"]["Source-File"] for record in records) == sorted(wanted)
+        linked = [f"markdown/{name}" for text in outputs for name in LINK.findall(text)]
+        assert sorted(linked) == sorted(self.workspace.store.list("markdown/figures/"))
+        assert len(linked) == self.figures * sum(map(len, wanted.values()))
+        assert all(self.workspace.store.read(name).endswith(PNG_END) for name in linked)
         for text in outputs:
-            pages = [page.partition("-->")[2].split() for page in text.split("<!-- page")[1:]]
+            pages = [page.partition("-->")[2].split() for page in LINK.sub("", text).split("<!-- page")[1:]]
             assert pages == [page_text(seed).split() for seed in wanted[front_matter(text)["source-pdf"]]]
         for record in records:
             texts = map(page_text, wanted[record["metadata"]["Source-File"]])
@@ -192,7 +205,7 @@ def walk(pagemend, monkeypatch, stack):
 
 
 def test_a_life_with_each_event_once(walk):
-    walk(0, EVENTS)
+    walk(1, [Life.change_a_setting, *EVENTS])
 
 
 @pytest.mark.years

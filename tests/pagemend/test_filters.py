@@ -51,7 +51,7 @@ def test_language(page, text, languages, reason):
 
 
 def test_a_wrong_language_code_lists_the_right_ones():
-    with pytest.raises(UsageError, match=r"'english' is no language code.* de el en "):
+    with pytest.raises(UsageError, match=r"'english' is no language code.* el en eo "):
         Filters(("english",))
 
 

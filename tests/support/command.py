@@ -44,7 +44,8 @@ class Command:
 
     def _files(self, folder):
         store = Workspace(str(self.workspace)).store
-        return {name.removeprefix(folder): store.read(name).decode() for name in sorted(store.list(folder))}
+        names = sorted(name for name in store.list(folder) if not name.endswith(".png"))
+        return {name.removeprefix(folder): store.read(name).decode() for name in names}
 
     def markdown(self):
         return self._files("markdown/")

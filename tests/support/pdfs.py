@@ -4,6 +4,7 @@ import random
 import textwrap
 
 import pypdfium2 as pdfium
+from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 WORDS = """harbour lantern orchard granite meadow compass thistle furnace ledger willow anchor basket
@@ -27,8 +28,11 @@ def page_text(seed):
     return "\n\n".join(paragraphs(seed))
 
 
-def write_pdf(path, seeds, password=None):
-    """A born-digital page of `paragraphs(seed)` for each seed; a seed of None gives a blank page."""
+def write_pdf(path, seeds, password=None, figure=False):
+    """A born-digital page of `paragraphs(seed)` for each seed; a seed of None gives a blank page.
+
+    With `figure`, each has a red picture of 200 by 100 points under its first paragraph.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     canvas = Canvas(str(path), pagesize=(612, 792), invariant=True, encrypt=password)
     for seed in seeds:
@@ -39,6 +43,9 @@ def write_pdf(path, seeds, password=None):
                 canvas.drawString(72, top, line)
                 top -= 14
             top -= 12
+            if figure and paragraph == paragraphs(seed)[0]:
+                canvas.drawInlineImage(Image.new("RGB", (40, 20), "red"), 200, top - 100, 200, 100)
+                top -= 130
         canvas.showPage()
     canvas.save()
     return path

@@ -13,7 +13,7 @@ from pagemend.workspace.ledger import Ledger, one_of, parts
 from pagemend.workspace.ledger.catalogue import Catalogue, Pack
 from pagemend.workspace.ledger.files import Snapshot
 from pagemend.workspace.ledger.parts import MANIFEST, MIGRATION, Part
-from pagemend.workspace.ledger.rows import BULKY, TABLES, CompletionRow, FileRow, Row
+from pagemend.workspace.ledger.rows import BULKY, TABLES, WRITE_ORDER, CompletionRow, FileRow, Row
 
 LOOSE_BATCHES = 8  # Each has about ten files, and every query opens some of them.
 SMALL_BATCH_BYTES = 4 << 20  # About 400 pages.
@@ -22,10 +22,12 @@ PACK_BYTES = 16 << 20  # The last pack is rewritten as it grows, and fetched who
 
 def merge_writers(ledger: Ledger, batch: str) -> None:
     """Makes one file of each writer's files in a table."""
-    for table, loose in ledger.files.snapshot(TABLES, [batch]).loose.items():
-        for written in parts.by_writer(loose):
+    for table in WRITE_ORDER:
+        for written in parts.by_writer(
+            parts.parse(ledger.files.store.list(f"ledger/{table.table}/{batch}."))
+        ):
             with suppress(FileNotFoundError):  # Another compaction came first.
-                _merge(ledger, TABLES[table], written)
+                _merge(ledger, table, written)
     if mirror := ledger.files.mirror:  # A machine that works through a large corpus must not keep its text.
         for name in [name for table in BULKY for name in mirror.list(f"ledger/{table}/")]:
             mirror.delete(name)
@@ -34,8 +36,8 @@ def merge_writers(ledger: Ledger, batch: str) -> None:
 def _merge(ledger: Ledger, table: type[Row], written: list[Part]) -> None:
     live = parts.live(written)
     merged = live[0]._replace(first=0, last=live[-1].last)
-    if sum(part.last - part.first + 1 for part in live) != merged.last + 1:
-        return  # The listing missed a file that was being written.
+    if parts.has_gap(live):
+        return
     if len(live) > 1:
         ledger.rewrite(table, [part.name for part in live], merged.name)
     for part in written:
@@ -76,7 +78,8 @@ def _small_batches(snapshot: Snapshot, sizes: dict[str, int]) -> Iterator[list[P
         if is_final and part.batch in completed:
             by_batch[part.batch].append(part)
     for _, own in sorted(by_batch.items(), reverse=True):
-        if sum(sizes.get(part.name, SMALL_BATCH_BYTES) for part in own) < SMALL_BATCH_BYTES:
+        is_small = sum(sizes.get(part.name, SMALL_BATCH_BYTES) for part in own) < SMALL_BATCH_BYTES
+        if is_small and not any(map(parts.has_gap, parts.by_writer(own))):
             yield own
 
 

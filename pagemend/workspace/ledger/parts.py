@@ -45,3 +45,8 @@ def live(parts: Iterable[Part]) -> list[Part]:
         merged = max((part.last for part in written if part.first == 0), default=-1)
         kept += [part for part in written if part.first > merged or (part.first, part.last) == (0, merged)]
     return kept
+
+
+def has_gap(written: list[Part]) -> bool:
+    """Of one writer's live parts: the listing missed a file that was being written or merged."""
+    return sum(part.last - part.first + 1 for part in written) != written[-1].last + 1

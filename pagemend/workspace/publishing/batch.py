@@ -10,7 +10,7 @@ from pagemend.workspace.fetching import TRANSFER_THREADS
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.compaction import merge_writers
 from pagemend.workspace.ledger.rows import CompletionRow, PublicationRow, now
-from pagemend.workspace.publishing import markdown
+from pagemend.workspace.publishing import figures, markdown
 from pagemend.workspace.publishing.document import publish_document
 from pagemend.workspace.publishing.dolma import rebuild_shard
 from pagereader.errors import PagemendError
@@ -49,7 +49,8 @@ def _with_copies(batch: Batch) -> set[str]:
     versions = one_of("document", (row.document for row in batch.manifest))
     sql = f"""SELECT DISTINCT batch FROM current_files
               WHERE sha256 IN (SELECT sha256 FROM file_rows WHERE {versions})"""
-    return {row["batch"] for row in batch.ledger.stream(sql)} & batch.ledger.completed_batches()
+    others = {row["batch"] for row in batch.ledger.stream(sql)} - {batch.name}
+    return others and others & batch.ledger.completed_batches()
 
 
 def _earlier_publications(batch: Batch) -> dict[str, PublicationRow]:
@@ -85,3 +86,4 @@ def _write_documents(batch: Batch, documents: list[BatchFile], earlier: dict[str
         for document, publication in zip(documents, written, strict=True):
             if publication.file_id in replaced and publication.output:
                 markdown.remove(batch.workspace.store, document.row, publication.output)
+                figures.remove(batch.workspace.store, document.row, kept=())

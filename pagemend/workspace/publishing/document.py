@@ -1,4 +1,4 @@
-"""Publishes one document: its Markdown first, then the ledger rows that say it is there."""
+"""Publishes one document: its figures and Markdown first, then the ledger rows that say it is there."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ from pagemend.workspace.ledger.rows import (
     Row,
     now,
 )
-from pagemend.workspace.publishing import markdown
+from pagemend.workspace.publishing import figures, markdown
 from repair.records import Settled, Span
 
 _QUOTED = re.compile(r"“[^”]*”|\d+")
@@ -46,9 +46,12 @@ def publish_document(batch: Batch, document: BatchFile, earlier_output: str | No
     if row.state == "present" and not document.rejection:
         pages = document.pages
         assert len(pages) == row.pages, "every page is accounted for"
+        sizes = {name: file.stat().st_size for name, file in document.figures.items()}
+        for name, file in document.figures.items():
+            store.move_in(name, file)
         publication.output = markdown.write(store, row, content := markdown.render(row, pages))
-        name = f"markdown/{publication.output}"
-        batch.writer.add(OutputRow(batch=batch.name, name=name, bytes=len(content), written_at=moment))
+        for name, size in (sizes | {f"markdown/{publication.output}": len(content)}).items():
+            batch.writer.add(OutputRow(batch=batch.name, name=name, bytes=size, written_at=moment))
         publication.failed_pages = sum(page.result.failed for page in pages)
         publication.status = "partial" if publication.failed_pages else "complete"
         if publication.failed_pages:
@@ -56,6 +59,7 @@ def publish_document(batch: Batch, document: BatchFile, earlier_output: str | No
     if row.replaces is not None or document.published:
         for name in {row.output, earlier_output or row.output} - {publication.output}:
             markdown.remove(store, row, name)
+        figures.remove(store, row, kept=document.figures)
     rows = list(_page_rows(row, pages, moment))
     demoted = {page.number for page in pages if page.result.demoted}
     kinds = Counter(

@@ -9,9 +9,15 @@ from pagemend.engines.roster import traits_of
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import DamagedLedgerError, one_of
 from pagemend.workspace.ledger.rows import FULL_PATH, FileRow, OutputRow, now
+from pagemend.workspace.publishing.citing import prose_language
+from pagemend.workspace.publishing.figures import is_link
 from pagemend.workspace.results import load_pages
+from pagereader.blocks import Block
 from pagereader.overleaf import running_texts
 from repair.records import PageFields, Rank
+
+UNKNOWN_LANGUAGE = "und"
+"""No value is ever null or an empty list: loaders take each field's type from the first records."""
 
 
 def shard_name(batch: str) -> str:
@@ -23,11 +29,14 @@ def record(row: FileRow, pages: list[Page], original: str) -> dict[str, object]:
 
     `original` is the first by path of the files with these bytes.
     """
-    texts = running_texts([[] if page.result.failed else page.blocks for page in pages])
+    blocks = [
+        [each for each in page.blocks if not page.result.failed and not is_link(each)] for page in pages
+    ]
+    texts = running_texts(blocks)
     spans, end = [], 0
     for page, text in zip(pages, texts, strict=True):
         spans.append([end, end := end + len(text), page.number])
-    fields = [page.result.fields or PageFields(is_table=_is_table(page)) for page in pages]
+    fields = [_fields(page.result.fields, own) for page, own in zip(pages, blocks, strict=True)]
     settled = [page.result.settled for page in pages]
     day = row.seen_at.date().isoformat()
     return {
@@ -46,7 +55,7 @@ def record(row: FileRow, pages: list[Page], original: str) -> dict[str, object]:
             "total-fallback-pages": sum(
                 bool(each and each.repaired and traits_of(each.engine).rank != Rank.MODEL) for each in settled
             ),
-            "failed-pages": [page.number for page in pages if page.result.failed],
+            "total-failed-pages": sum(page.result.failed for page in pages),
         },
         "attributes": {
             "pdf_page_numbers": spans,
@@ -56,8 +65,15 @@ def record(row: FileRow, pages: list[Page], original: str) -> dict[str, object]:
     }
 
 
-def _is_table(page: Page) -> bool:
-    return 2 * sum(len(block.text) for block in page.blocks if block.kind == "table") > len(page.markdown)
+def _fields(reported: PageFields | None, blocks: list[Block]) -> PageFields:
+    """What a model reports, and what the text shows where it reports nothing."""
+    fields, shown = reported or PageFields(), [block for block in blocks if not block.left_out]
+    in_tables = sum(len(block.text) for block in shown if block.kind == "table")
+    return msgspec.structs.replace(
+        fields,
+        primary_language=fields.primary_language or prose_language(shown) or UNKNOWN_LANGUAGE,
+        is_table=fields.is_table or 2 * in_tables > sum(len(block.text) for block in shown),
+    )
 
 
 def rebuild_shard(workspace: Workspace, batch: str) -> OutputRow:
@@ -85,7 +101,7 @@ def rebuild_shard(workspace: Workspace, batch: str) -> OutputRow:
             for row in rows
             if row.file_id in pages
         )
-        if content := msgspec.json.Encoder().encode_lines(records):
+        if content := msgspec.json.Encoder().encode_lines(each for each in records if each["text"]):
             workspace.store.write(shard_name(batch), content)
         else:
             workspace.store.delete(shard_name(batch))

@@ -7,6 +7,7 @@ import yaml
 
 from pagemend.document import Page, joined
 from pagemend.workspace.ledger.rows import FileRow
+from pagemend.workspace.publishing.citing import citation
 from pagemend.workspace.scanning.naming import alternatives
 from pagemend.workspace.store import Store
 from pagereader.document import title_of
@@ -33,6 +34,7 @@ def render(row: FileRow, pages: list[Page]) -> bytes:
     front_matter = {
         "source-pdf": row.shown_path,
         **({"title": title} if title else {}),
+        **citation(pages),
         "sha256": row.sha256,
         "pages": row.pages,
         "failed-pages": [page.number for page in pages if page.result.failed],
