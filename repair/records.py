@@ -24,6 +24,7 @@ Kind = Literal[
     "duplicate",
     "changed_number",
     "changed_word",
+    "changed_formula",
     "table",
     "unbalanced",
     "refusal",

@@ -52,9 +52,10 @@ class Candidate:
 
     @property
     def structure(self) -> int:
-        """The words in sound tables and formulas."""
+        """The words in sound tables, and in formulas where the page has any that only a model can write."""
         seen, faults = self.verdict.seen, self.verdict.faults
-        extents = {*seen.math, *((table.start, table.end) for table in seen.tables)}
+        math = seen.math if seen.page.has_math or seen.page.lines or not seen.page.is_exact else []
+        extents = {*math, *((table.start, table.end) for table in seen.tables)}
         return sum(len(seen.words.within(*extent)) for extent in extents - {fault.span for fault in faults})
 
     @cached_property

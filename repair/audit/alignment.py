@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -78,8 +78,12 @@ _UNPAIRED = re.compile(b"\0+")
 class Alignment:
     """`ours` and `theirs` with their words paired. A word is paired at most once."""
 
-    def __init__(self, ours: Words, theirs: Words) -> None:
+    def __init__(self, ours: Words, theirs: Words, known: Iterable[tuple[range, range]] = ()) -> None:
+        """`known` are runs that stand for each other, however they are spelt."""
         self.ours, self.theirs = Side(ours), Side(theirs)
+        for run, facing in known:
+            if run and facing:
+                self._pair_whole(run, facing)
         self.tiles: list[Tile] = []
         """The exact matches, in the order they were placed."""
         for shortest in (SURE, SEED):
@@ -177,12 +181,15 @@ class Alignment:
             ours, theirs = ours.translate(_NO_POINTS), theirs.translate(_NO_POINTS)
         if ours != theirs:
             return False
+        self._pair_whole(run, facing)
+        return True
+
+    def _pair_whole(self, run: range, facing: range) -> None:
         if len(run) == len(facing):
             self._pair(run.start, facing.start, len(run))
         else:
             self.ours.link(run.start, [facing.start] * (len(run) - 1) + [facing.stop - 1])
             self.theirs.link(facing.start, [run.start] * (len(facing) - 1) + [run.stop - 1])
-        return True
 
     def _grow(self) -> None:
         """Carries each match on over a word that only one side splits, and the equal words after it."""

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pagereader.blocks import Box
-from pagereader.markdown.extents import Extent, enclosing
+from pagereader.markdown.extents import Extent, enclosing, overlaps
 from pagereader.markdown.math import find_math
 from pagereader.markdown.parsing import find_images
 from pagereader.markdown.tables import Row, Table, find_tables, flatten
 from repair.audit.alignment import Alignment, Side
 from repair.audit.differences import MAX_WORDS, Difference, find_differences
 from repair.audit.drawn import Drawn
+from repair.audit.formulas import extent_of, pair_formulas
 from repair.audit.pixels import Shows, shown
 from repair.audit.reference import Reference
 from repair.audit.words import Words, is_number
@@ -52,7 +53,13 @@ class Comparison:
     def __init__(self, page: Reference, text: str, engine: Traits) -> None:
         self.page, self.text, self.engine = page, text, engine
         self.words = Words(text)
-        self.alignment = Alignment(self.words, page.words)
+        self.formulas = pair_formulas(text, page.words.text) if page.is_exact and page.words else []
+        known = [
+            (self.words.within(*extent_of(pair.ours)), page.words.within(*extent_of(pair.theirs)))
+            for pair in self.formulas
+            if pair.ours and pair.theirs and (pair.agrees or pair.is_one_formula)
+        ]
+        self.alignment = Alignment(self.words, page.words, known)
         self.ours, self.theirs = self.alignment.ours, self.alignment.theirs
 
     @cached_property
@@ -74,7 +81,9 @@ class Comparison:
 
     @cached_property
     def differences(self) -> list[Difference]:
-        return list(find_differences(self.alignment)) if self.page.is_exact and self.page.words else []
+        """Those in the page's formulas are left to `formulas`."""
+        found = find_differences(self.alignment) if self.page.is_exact and self.page.words else ()
+        return [one for one in found if not overlaps(self.page.math, one.printed)]
 
     @cached_property
     def misread(self) -> set[int]:
@@ -108,13 +117,14 @@ class Comparison:
 
     def may_be_lost(self, word: int) -> bool:
         """Whether a good conversion may lack this word of the layer."""
-        block, layer = self.page.block_at(word)[0], self.page.words
-        is_left_out = (
-            block.kind in ("furniture", "figure") or bool(block.left_out) or self._is_dropped_edge(word)
-        )
-        return (
-            is_left_out or enclosing(layer.unprinted, layer.starts[word]) is not None or self._is_bullet(word)
-        )
+        layer = self.page.words
+        is_unprinted = enclosing(layer.unprinted, layer.starts[word]) is not None
+        return self.may_be_left_out(word) or is_unprinted or self._is_bullet(word)
+
+    def may_be_left_out(self, word: int) -> bool:
+        """Whether a good conversion may lack the whole block of this word."""
+        block = self.page.block_at(word)[0]
+        return block.kind in ("furniture", "figure") or bool(block.left_out) or self._is_dropped_edge(word)
 
     def _is_dropped_edge(self, word: int) -> bool:
         """Whether the text takes for furniture a line in the margin that layout kept in doubt."""

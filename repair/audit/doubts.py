@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pagereader.markdown.extents import overlaps
+from pagereader.markdown.extents import enclosing, overlaps
 from repair.audit.comparison import Comparison, quote, quote_text
 from repair.audit.differences import Difference
 from repair.audit.words import is_number, is_telling, runs_of
@@ -56,6 +56,8 @@ def _matters(seen: Comparison, difference: Difference) -> bool:
 def _is_a_symbol(seen: Comparison, word: int) -> bool:
     """LaTeX names much of what a layer has as stray letters."""
     key = seen.page.words.keys[word]
+    if enclosing(seen.page.math, seen.page.words.starts[word]):
+        return True  # Formulas are compared as such.
     if not seen.math or is_number(key):
         return False
     return (

@@ -12,6 +12,8 @@ import msgspec
 from pagereader.blocks import Block, Box, Line
 from pagereader.boxes import area, enclose, holds_centre, merge_nearby
 from pagereader.evidence import Evidence, Hazard, PageRef
+from pagereader.markdown.extents import Extent, enclosing
+from pagereader.markdown.math import find_math
 from pagereader.markdown.tables import Table, flatten, write_table
 from pagereader.markdown.writing import write_block
 from pagereader.ocr.lines import ReadLine
@@ -114,6 +116,11 @@ class Reference:
     def words(self) -> Words:
         return Words("\n\n".join(self._written))
 
+    @cached_property
+    def math(self) -> list[Extent]:
+        """The formulas that were read from their glyphs. Any other is plain text, and a hazard."""
+        return find_math(self.words.text)
+
     @property
     def printed(self) -> list[Line]:
         """Every line whose wording is known, with no Markdown in it."""
@@ -134,6 +141,11 @@ class Reference:
         number = bisect_right(self._firsts, word) - 1
         return self.blocks[number], range(self._firsts[number], self._firsts[number + 1])
 
+    def words_at(self, extent: Extent) -> range:
+        """Those in it, or else the one before it."""
+        words = self.words.within(*extent)
+        return words or range(max(0, words.start - 1), max(1, words.start))
+
     def pieces(self, run: range) -> Iterator[range]:
         """The run, split where blocks end."""
         start = run.start
@@ -147,7 +159,9 @@ class Reference:
         block, whole = self.block_at(piece.start)
         if piece == whole:
             return write_block(block)
-        text = self.words.text[slice(*self.words.passage(piece))]
+        start, end = self.words.passage(piece)
+        first, last = (enclosing(self.math, self.words.starts[word]) for word in (piece.start, piece[-1]))
+        text = self.words.text[min(start, (first or (start,))[0]) : max(end, (last or (end,))[-1])]
         return flatten(text) if block.kind == "table" else text
 
     def box(self, run: range) -> Box:

@@ -1,10 +1,11 @@
 """Why a text with no fault is not verified. A text with no such doubt is."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from pagereader.evidence import HAZARD_DOUBTS, LAYER_DOUBTS
-from repair.audit.checks.omissions import MIN_SYMBOLS
-from repair.audit.comparison import Comparison
+from repair.audit.comparison import Comparison, quote_text
+from repair.audit.formulas import extent_of
 from repair.audit.reference import Reference
 from repair.audit.structure import words_in_other_cells, words_out_of_order
 
@@ -12,6 +13,7 @@ OWN_WITNESS = "OCR wrote the text, and cannot vouch for itself"
 PARTLY_OWN_WITNESS = "OCR wrote some of the text, and cannot vouch for itself"
 UNREAD = "some drawn text is missing from the text layer, and OCR has not read it"
 PLAIN_FORMULA = "a formula stayed plain text"
+UNCHECKED_FORMULA = "a formula could not be put together from its glyphs, so nothing checks its LaTeX"
 
 
 def doubts_of_the_evidence(page: Reference) -> Iterator[str]:
@@ -31,22 +33,27 @@ def doubts_of_a_copy(page: Reference) -> Iterator[str]:
 
 def doubts_of_structure(seen: Comparison) -> Iterator[str]:
     """Order and cells count as checked where the text and layout, which read them apart, agree."""
-    if _lost_its_formulas(seen):
-        yield PLAIN_FORMULA
+    if seen.page.has_math:
+        yield UNCHECKED_FORMULA
+    yield from islice(_doubts_of_formulas(seen), 1)
     if words_out_of_order(seen):
         yield "the text and the page's layout give different reading orders"
     if words_in_other_cells(seen):
         yield "the text and the page's layout give a table different cells"
 
 
-def _lost_its_formulas(seen: Comparison) -> bool:
-    """Whether a formula of the page stayed plain text."""
-    page, partners = seen.page, seen.theirs.partner
-    if not page.has_math:
-        return False
-    return not seen.math or any(
-        sum(partners[word] >= 0 and not seen.is_reworded(partners[word]) for word in piece)
-        >= max(MIN_SYMBOLS, len(piece) / 2)
-        for piece in page.pieces(range(len(partners)))
-        if page.block_at(piece.start)[0].kind == "formula"
-    )
+def _doubts_of_formulas(seen: Comparison) -> Iterator[str]:
+    layer = seen.page.words
+    for pair in seen.formulas:
+        if pair.agrees or (
+            pair.theirs and seen.may_be_left_out(seen.page.words_at(extent_of(pair.theirs)).start)
+        ):
+            continue
+        if not pair.ours:
+            yield f"the text lacks the formula {quote_text(layer.text[slice(*extent_of(pair.theirs))])}"
+            continue
+        written = quote_text(seen.text[slice(*extent_of(pair.ours))])
+        if error := next((term.error for term in pair.ours if term.error), None):
+            yield f"the formula {written} cannot be checked: {error}"
+        elif not seen.page.has_math:
+            yield f"the page's glyphs do not bear out the formula {written}"

@@ -55,7 +55,7 @@ def what_to_keep(before: str, after: str, faults: Sequence[Finding]) -> Kept:
     """What `before` has and `after` lacks, but for misreadings and what `faults` show to be a machine's."""
     debris, changes = (
         merged(fault.span for fault in faults if fault.span and fault.kind in kinds)
-        for kinds in (OF_A_MACHINE, ("changed_word", "changed_number"))
+        for kinds in (OF_A_MACHINE, ("changed_word", "changed_number", "changed_formula"))
     )
     words = Words(blank_out(before, debris, "\n"))
     alignment = Alignment(words, Words(after))

@@ -37,7 +37,7 @@ class Donors:
         gifts = self._passages(piece, kind == "formula")
         if gift := next(gifts, None):
             return gift
-        has_math = kind == "formula" or (self.page.has_math and self._has_symbols(piece))
+        has_math = self.page.has_math and (kind == "formula" or self._has_symbols(piece))
         if self.layer_is_free or (is_small and kind != "table" and not has_math):
             return Gift(self.page.excerpt(piece), self.author)
         return None

@@ -83,7 +83,7 @@ def _is_content(seen: Comparison, piece: range) -> bool:
 def _matters(seen: Comparison, run: range, piece: range) -> bool:
     block, whole = seen.page.block_at(piece.start)
     keys = seen.page.words.keys
-    if _may_be_in_latex(seen, piece):
+    if _is_read_formula(seen, piece) or _may_be_in_latex(seen, piece):
         return False
     if block.kind == "formula":
         return (
@@ -108,6 +108,11 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
     ):
         least = 1
     return len(words) >= least or (least == MIN_WORDS and piece == whole == run and _is_skipped(seen, run))
+
+
+def _is_read_formula(seen: Comparison, piece: range) -> bool:
+    """The check of formulas speaks for those that were read from their glyphs."""
+    return all(enclosing(seen.page.math, seen.page.words.starts[word]) for word in piece)
 
 
 def _may_be_in_latex(seen: Comparison, piece: range) -> bool:

@@ -76,7 +76,7 @@ HARMLESS = {
         f"{FIRST} {SECOND}",
     ),
     "latex": (
-        page(FIRST, ("formula", "h = a sin ωt + 1 2 b"), SECOND),
+        page(FIRST, ("formula", r"\[h=a\sin\omega t+\tfrac12b\]"), SECOND),
         rf"{FIRST} \[h = a \sin \omega t + \frac{{1}}{{2}} b\] {SECOND}",
     ),
     "a real refrain": (page(FIRST, *[REFRAIN] * 12), "\n\n".join([FIRST, *[REFRAIN] * 12])),

@@ -66,7 +66,7 @@ def test_a_missing_formula_comes_from_the_engine_that_wrote_latex():
     evidence = page(FIRST, ("formula", "h = a t + b c"), SECOND, hazards=["display_math"])
     whole = f"{FIRST}\n\n\\[h = a t + b c\\]\n\n{SECOND}"
     settled, _ = run_cascade(evidence, f"{FIRST}\n\n{SECOND}", {"mineru:basic": [whole]})
-    assert (settled.text, settled.engine, settled.audit.status) == (whole, "vlm:test", "verified")
+    assert (settled.text, settled.engine, settled.audit.status) == (whole, "vlm:test", "unverified")
 
 
 def test_a_row_is_added_to_an_html_table_as_html():

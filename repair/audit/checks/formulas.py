@@ -1,0 +1,77 @@
+"""Formulas that are lost, or that differ from what the page's glyphs spell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+
+from rapidfuzz.distance import Levenshtein, Prefix
+
+from repair.audit.comparison import Comparison, Fault, quote_text
+from repair.audit.formulas import Pair, extent_of, signs_of
+from repair.audit.terms import Sign, Term
+
+ORDER = 75
+_BORDER = re.compile(r"\s\|\s|</?t[dhr]\b|\n\s*(?:#|[-*+] |\d+\. )")
+"""Between cells, or ahead of a heading or an item."""
+
+
+def check(seen: Comparison) -> Iterator[Fault]:
+    is_all_placed = all(pair.theirs for pair in seen.formulas)
+    for pair in seen.formulas:
+        if (
+            pair.agrees
+            or not pair.is_printed_formula
+            or any(term.error for term in [*pair.ours, *pair.theirs])
+        ):
+            continue
+        printed = extent_of(pair.theirs)
+        latex, source = seen.page.words.text[slice(*printed)], seen.page.words_at(printed)
+        if seen.may_be_left_out(source.start) or _crosses_a_border(seen.page.words.text, pair.theirs):
+            continue
+        if pair.ours and _is_wrong(seen, pair):
+            span, ours, theirs = extent_of(pair.ours), signs_of(pair.ours), signs_of(pair.theirs)
+            message = f"The formula {quote_text(seen.text[slice(*span)])} {_difference(ours, theirs)}."
+            wrong = Levenshtein.distance(*([sign[:2] for sign in side] for side in (ours, theirs)))
+            yield Fault("changed_formula", message, span, wrong, source, latex)
+        elif not pair.ours and pair.is_certain and is_all_placed and (place := _place(seen, pair)):
+            message = f"The formula {quote_text(latex)} is missing."
+            yield Fault("omission", message, (place[0], place[0]), len(source), source, place[1])
+
+
+def _crosses_a_border(text: str, some: Sequence[Term]) -> bool:
+    return any(_BORDER.search(text, one.extent[1], later.extent[0]) for one, later in pairwise(some))
+
+
+def _is_wrong(seen: Comparison, pair: Pair) -> bool:
+    """Whether the page's LaTeX can take the place of the text's and lose nothing."""
+    ours, theirs = signs_of(pair.ours), signs_of(pair.theirs)
+    if _crosses_a_border(seen.text, pair.ours):
+        return False
+    if seen.page.has_math and (len(ours) > len(theirs) or not all(term.is_formula for term in pair.theirs)):
+        return False  # The text may have the rest of a formula that the reader could not put together.
+    return pair.is_certain or (pair.is_one_formula and all(term.is_formula for term in pair.ours))
+
+
+def _difference(ours: list[Sign], theirs: list[Sign]) -> str:
+    same = sum(takewhile(bool, map(Sign.agrees_with, ours, theirs)))
+    written, printed = (_described(side[same]) if same < len(side) else "nothing" for side in (ours, theirs))
+    return f"has {written} where the page has {printed}"
+
+
+def _described(sign: Sign) -> str:
+    face = f"{sign.face} " if sign.face else ""
+    return f"{face}“{sign.text}”" + "".join(f" in a {place}" for place in sign.path[::-1][:2])
+
+
+def _place(seen: Comparison, pair: Pair) -> tuple[int, str] | None:
+    """Where a lost formula goes, and its text with the breaks around it."""
+    (position, after), (start, end) = pair.after, extent_of(pair.theirs)
+    lead, latex = seen.page.words.text[after:start], seen.page.words.text[start:end]
+    shared = Prefix.similarity(lead.rstrip(), seen.text[position : position + len(lead)])
+    position, lead = position + shared, lead[shared:].strip("*_")
+    if lead.strip():
+        return None
+    if not latex.startswith("\\["):
+        return position, lead + latex if position else f"{latex} "
+    ends_paragraph = not seen.text[position:].partition("\n\n")[0].strip()
+    return position, "\n\n" * bool(position) + latex + "\n\n" * (not ends_paragraph)

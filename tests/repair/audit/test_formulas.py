@@ -1,0 +1,91 @@
+"""Any engine's LaTeX against the formulas that the page's glyphs spell."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from repair.audit.standing import UNCHECKED_FORMULA
+from tests.repair.pages import FIRST, SECOND, THIRD, check, page, run_cascade
+
+INLINE = r"\(h_0 \le 2.5\)"
+DISPLAY = r"\[h(t) = \frac{a^2 - b}{2} \sin(\omega t) + h_0 \tag{3}\]"
+LEAD = rf"The height at rest is {INLINE}, and with \(t\) in hours the water follows this law:"
+PAGE = page(FIRST, LEAD, ("formula", DISPLAY), SECOND, THIRD)
+TEXT = "\n\n".join([FIRST, LEAD, DISPLAY, SECOND, THIRD])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (INLINE, r"$h_{0}\leq 2.5$"),
+        (INLINE, "*h*₀ ≤ 2.5"),
+        (INLINE, r"h<sub>0</sub> \(\le\) 2.5"),
+        (f"{INLINE},", r"\(h_0 \le 2.5,\)"),
+        (r"\(t\)", "t"),
+        (DISPLAY, r"$$h \left( t \right) = { \dfrac { a ^ { 2 } - b } 2 } \mathrm{sin}(ω t)+h_{0}$$"),
+        (r" \tag{3}\]", r"\] (3)"),
+        (r"\tag{3}", r"\qquad (3)"),
+        (r" + h_0 \tag{3}\]", "\\]\n\n\\[+ h_0\\]"),
+        ("140 metres", r"\(140\) metres"),
+    ],
+)
+def test_another_spelling_is_verified(old, new):
+    audit = check(PAGE, TEXT.replace(old, new))
+    assert (audit.status, audit.reason) == ("verified", None)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("- b", "+ b", "has “+” in a numerator where the page has “−” in a numerator"),
+        ("a^2", "a^3", "has “3” in a superscript in a numerator where the page has “2”"),
+        ("a^2", "a_2", "“2” in a subscript"),
+        ("{a^2 - b}{2}", "{2}{a^2 - b}", "has “2” in a numerator where the page has “a”"),
+        (r"\le", r"\ge", "has “≥” where the page has “≤”"),
+        ("2.5", "25", "has “5” where the page has “.”"),
+        (r"\(t\)", r"\(s\)", "has “s” where the page has “t”"),
+        (INLINE, "h0 ≤ 2.5", "has “0” where the page has “0” in a subscript"),
+        (f" {INLINE}", "", "is missing"),
+        (f"\n\n{DISPLAY}", "", "is missing"),
+    ],
+)
+def test_a_wrong_or_lost_formula_is_located_and_mended_with_no_engine(old, new, says):
+    [finding] = check(PAGE, TEXT.replace(old, new)).findings
+    assert says in finding.message and finding.box
+    settled, called = run_cascade(PAGE, TEXT.replace(old, new), {"vlm:test": []})
+    assert (settled.text, settled.audit.status, called) == (TEXT, "verified", [])
+
+
+def test_a_lost_passage_comes_back_with_its_formulas():
+    assert run_cascade(PAGE, "\n\n".join([FIRST, SECOND, THIRD]))[0].text == TEXT
+
+
+def test_a_lost_word_beside_a_formula_is_still_found():
+    assert run_cascade(PAGE, TEXT.replace("rest is", "rest is not"))[0].text == TEXT
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        (r"\omega", r"\myfrequency", "the command \\myfrequency is unknown"),
+        (THIRD, f"\\[E = mc^2\\]\n\n{THIRD}", "do not bear out the formula"),
+    ],
+)
+def test_what_cannot_be_checked_stays_and_is_a_doubt(old, new, says):
+    audit = check(PAGE, TEXT.replace(old, new))
+    assert audit.status == "unverified" and says in audit.doubt
+
+
+def test_a_formula_is_never_cut_to_the_part_that_the_reader_put_together():
+    evidence = page(FIRST, r"It holds that \(a + b\) x y for all tides.", hazards=["inline_math"])
+    audit = check(evidence, f"{FIRST}\n\nIt holds that \\(a + b \\frac{{x}}{{y}}\\) for all tides.")
+    assert (audit.findings, audit.doubt) == ([], UNCHECKED_FORMULA)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.data())
+def test_any_changed_symbol_of_a_formula_denies_verified(data):
+    start = TEXT.index(DISPLAY) + 2
+    at = data.draw(st.integers(start, TEXT.index(r" \tag") - 1).filter(lambda at: TEXT[at] != " "))
+    changed = TEXT[:at] + data.draw(st.sampled_from("7z<")) + TEXT[at + 1 :]
+    assert check(PAGE, changed).status != "verified"
