@@ -1,7 +1,7 @@
 """How often the audit finds a fault that is planted in a formula, and how often it flags a right page.
 
 python -m benchmarks.audit_formulas FOLDER [--plants N] [--missed] [--only GLOB]
-FOLDER holds pdfs/NAME.pdf, and the true Markdown as truth/NAME.md or the true formulas as olmOCR-Bench's tests.
+FOLDER holds pdfs/NAME.pdf, and the true Markdown as truth/NAME.md or the true formulas as JSONL tests.
 With formulas alone, each takes the place of the likest one in the reader's text. A fault that is planted in
 one with no such place counts as missed.
 """
