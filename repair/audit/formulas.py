@@ -85,7 +85,7 @@ def pair_formulas(text: str, printed: str) -> list[Pair]:
     prose = Alignment(Words(blank_out(text, formulas[0], " ")), Words(blank_out(printed, formulas[1], " ")))
     ours, theirs = _Prose(text, formulas[0], prose.ours), _Prose(printed, formulas[1], prose.theirs)
     partner = dict(enumerate(prose.theirs.partner)) | {-1: -1, len(prose.theirs.words): len(prose.ours.words)}
-    pairs, taken = [], set[int]()
+    pairs, taken = list[Pair](), set[int]()
     for word, following in theirs.next.items():
         # Where the text goes on in another order, it has one gap after this word and one before the next.
         gaps = list(dict.fromkeys([partner[word], ours.previous[partner[following]]]))
