@@ -29,7 +29,7 @@ def reading_order(
             groups = bands
         elif len(bands) > 1 and titles.issuperset(bands[0]):
             groups = [bands[0], list(chain(*bands[1:]))]
-        elif len(groups) > 1:
+        elif len(groups) > 1 and not (len(bands) > 1 and slight.issuperset(groups[0])):
             groups = _upper_first(groups, boxes)
         else:
             groups = _sections(bands, boxes)

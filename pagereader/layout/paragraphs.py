@@ -151,7 +151,7 @@ def _column_edge(stack: list[TextLine], prose: Sequence[Box]) -> float:
 def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     """Whether the line is marked as the next item of a list, of a table of contents or of the notes."""
     text, first, last = line.text, earlier[0].text, earlier[-1].text
-    if line.is_labelled or (len(earlier) == 1 and DASHED_NUMBER.fullmatch(first)):
+    if line.is_labelled or is_contents_entry(last) or (len(earlier) == 1 and DASHED_NUMBER.fullmatch(first)):
         return True
     if line.bold and earlier[-1].bold and section_depth(text) > 1:
         return True
@@ -167,7 +167,7 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
         return True
     if text[0] in NOTE_SIGNS:
         return first[0] in NOTE_SIGNS
-    return (text[0] == "©" and last[-1] == ".") or is_contents_entry(last)
+    return text[0] == "©" and last[-1] == "."
 
 
 def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
@@ -191,7 +191,9 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
     shift = (line.left - last.left) / line.size
     if line.bold != last.bold and (ended or earlier[0].bold):
         return True
-    if abs(line.left + line.right - last.left - last.right) < line.size and abs(shift) > INDENT:
+    is_flush = len(earlier) > 1 and abs(earlier[-2].left - last.left) < line.size / 10
+    is_centred = abs(line.left + line.right - last.left - last.right) < line.size and abs(shift) > INDENT
+    if is_centred and not (ended and is_flush):
         return False  # Centred lines are as short as their author likes.
     first_word = (line.right - line.left) * (line.text + " ").index(" ") / len(line.text)
     if margin - last.right > first_word + (1 if ended else 3) * line.size:

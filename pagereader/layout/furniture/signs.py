@@ -74,7 +74,7 @@ def is_title(part: Part, band: Band, page: Page) -> bool:
     is_large = part.size > max(LARGE * page.em, TEXT_SIZE * page.height)
     beside_imprint = band.imprint and not IMPRINT.search(part.text)
     return part.size > DISPLAY * page.em or (
-        is_large and not (band.paged or beside_imprint or band.runs_on or page.matches_footer(part))
+        is_large and not (band.paged or beside_imprint or page.matches_footer(part))
     )
 
 

@@ -41,7 +41,8 @@ OWN_NUMBER = re.compile(
 )
 """A number at either end, which is no year."""
 MESSAGE = re.compile(
-    r"[$€£¥₹] ?\d|\d ?[€£₹]|\b(?:USD|EUR|GBP|CHF)\b|\b\d+[.,]\d\d$|⚠|\d ?(?:%|[mµk]?g|m[lL]|°[CF])(?!\w)"
+    r"[$€£¥₹] ?\d|\d ?[€£₹]|\b(?:USD|EUR|GBP|CHF)\b|⚠|\d ?(?:%|[mµk]?g|m[lL]|°[CF])(?!\w)"
+    r"|(?i:(?<!release )(?<!version ))\b(?<![.,])\d[\d,]*[.,]\d\d$"
     r"|(?i:^(?:warning|caution|danger|important|attention|notice|achtung|warnung|vorsicht|advertencia|atenci[oó]n)\b"
     r"|\b(?:(?:amount|balance|payment) due|due (?:date|by|on)|(?:sub)?total|do not|never|must|deadline)\b)"
 )

@@ -228,3 +228,18 @@ def test_a_subtitle_is_not_the_top_of_a_column_that_it_only_partly_covers():
         runs += [run(name, left, 150, 13), *column(A, left, 190)]
     runs.append(run("High and low water", 90, 170))
     assert markdown(runs)[1:] == ["## Tides", "High and low water", A, "## Winds", A]
+
+
+def test_an_indented_line_that_is_centred_by_chance_begins_a_paragraph():
+    first = ["The board met twice in the winter and", "agreed on the dues for all the quays."]
+    runs = [
+        *lines(first, 60, 200),
+        run("Boats pay at the gate by noon, or", 70, 224),
+        run("they wait.", 60, 236),
+    ]
+    assert markdown(runs) == [" ".join(first), "Boats pay at the gate by noon, or they wait."]
+
+
+def test_labels_at_the_left_of_a_drawing_do_not_come_before_the_text_above_it():
+    ticks = [run(text, 30, top) for text, top in (("high", 500), ("low", 600))]
+    assert markdown([*column(A, 60, 150, 90), *ticks, *column(B, 60, 500, 90)])[0] == A

@@ -104,6 +104,15 @@ def test_a_note_beside_the_page_number_is_kept_and_a_name_is_not():
     assert sorted(furniture([*BODY, run("Port of Hull", 60, 761, 8), number])) == ["7", "Port of Hull"]
 
 
+def test_a_title_over_text_that_begins_in_lower_case_is_kept():
+    assert furniture([run("Mooring", 60, 40, 15), *column(page_text(2).lower(), 60, 110, 90)]) == []
+
+
+def test_a_release_is_no_amount():
+    blocks, _ = laid_out([run("Harbour Guide, Release 12.18", 380, 40, bold=True), *BODY])
+    assert blocks[0].is_edge
+
+
 def test_a_title_beside_the_page_number_is_kept():
     assert furniture([run("Results", 60, 60, 16), run("7", 520, 66), *BODY]) == ["7"]
 
