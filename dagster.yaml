@@ -1,4 +1,4 @@
-# `dagster dev` reads this when DAGSTER_HOME is not set.
+# `dagster dev` and `dg dev` read this when DAGSTER_HOME is not set.
 nux:
   enabled: false
 telemetry:
@@ -7,3 +7,12 @@ concurrency:
   pools:
     default_limit: 4
     granularity: run
+  runs:
+    tag_concurrency_limits:
+      - key: dagster/partition
+        value:
+          applyLimitPerUniqueValue: true
+        limit: 1
+python_logs:
+  managed_python_loggers: [pagemend]
+  python_log_level: INFO

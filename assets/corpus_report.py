@@ -4,9 +4,9 @@ import logging
 
 import dagster as dg
 
+from assets.watched_corpus import watched_corpus
 from pagemend.engines.roster import Engines
 from pagemend.workspace import Workspace
-from pagemend.workspace.corpus import Corpus
 
 
 class ReportConfig(dg.Config):
@@ -23,14 +23,16 @@ class ReportConfig(dg.Config):
     description="Statuses, findings, trend and cost, and each failed or repaired page beside its text.",
 )
 def corpus_report(
-    config: ReportConfig, workspace: dg.ResourceParam[Workspace], engines: dg.ResourceParam[Engines]
+    context: dg.AssetExecutionContext,
+    config: ReportConfig,
+    workspace: dg.ResourceParam[Workspace],
+    engines: dg.ResourceParam[Engines],
 ) -> dg.MaterializeResult[None]:
     from pagemend.evaluation.report import FOLDER, INDEX, Options, write_report
 
     price = workspace.settings.gpu_dollars_per_hour
     options = Options(workspace.location, price, config.images, config.paths)
-    corpus = Corpus(workspace, engines.pool)
-    with workspace.lock("report"):
+    with watched_corpus(context, workspace, engines) as corpus, workspace.lock("report"):
         written = write_report(corpus, options)
     message = "The report lists %d failed or repaired pages, %d of them with a picture."
     logging.getLogger("pagemend").info(message, *written)

@@ -9,31 +9,44 @@ import dagster as dg
 import msgspec
 
 from assets.metadata import table
+from assets.watched_corpus import watched_corpus
 from pagemend.engines.roster import Engines
 from pagemend.workspace import Workspace
-from pagemend.workspace.corpus import Corpus
-from pagereader.errors import UsageError
 
 CHECK = "own_tests_pass"
 LOGGED_FAULTS = 5
 
 
-@dg.asset(
-    deps=["published_corpus"],
-    group_name="learning",
-    description="Runs the tests in the folder that the setting `tests` names.",
-    check_specs=[dg.AssetCheckSpec(CHECK, asset="corpus_tests")],
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(
+            "corpus_tests",
+            deps=["published_corpus"],
+            group_name="learning",
+            description="Runs the tests in the folder that the setting `tests` names, if it names one.",
+        )
+    ],
+    check_specs=[
+        dg.AssetCheckSpec(CHECK, asset="corpus_tests", description="Each of your tests ran and passed.")
+    ],
+    can_subset=True,  # So that the check can be skipped.
 )
 def corpus_tests(
-    workspace: dg.ResourceParam[Workspace], engines: dg.ResourceParam[Engines]
-) -> Iterator[dg.MaterializeResult[None]]:
+    context: dg.AssetExecutionContext,
+    workspace: dg.ResourceParam[Workspace],
+    engines: dg.ResourceParam[Engines],
+) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
     from pagemend.evaluation.bench import summarise
     from pagemend.evaluation.bench.published import run_on_corpus
 
     if not workspace.settings.tests:
-        raise UsageError("there are no tests to run: name their folder with `--set tests=FOLDER`")
-    corpus = Corpus(workspace, engines.pool)
-    results = run_on_corpus(Path(workspace.settings.tests), corpus)
+        if context.selected_asset_keys:
+            yield dg.MaterializeResult(
+                metadata={"tests": 0, "note": "`--set tests=FOLDER` names your tests."}
+            )
+        return
+    with watched_corpus(context, workspace, engines) as corpus:
+        results = run_on_corpus(Path(workspace.settings.tests), corpus)
     faults = [result for result in results if not result.passed]  # A test that cannot run is no pass.
     log = logging.getLogger("pagemend")
     log.info("Your tests: %d of %d pass.", len(results) - len(faults), len(results))
@@ -43,10 +56,8 @@ def corpus_tests(
         "faults": len(faults),
         "first faults": table([msgspec.structs.asdict(each) for each in faults]),
     }
-    yield dg.MaterializeResult(
-        metadata={
-            "tests": len(results),
-            "score": msgspec.json.decode(msgspec.json.encode(summarise(results))),
-        },
-        check_results=[dg.AssetCheckResult(check_name=CHECK, passed=not faults, metadata=shown)],
-    )
+    if context.selected_asset_keys:
+        score = msgspec.json.decode(msgspec.json.encode(summarise(results)))
+        yield dg.MaterializeResult(metadata={"tests": len(results), "score": score})
+    if context.selected_asset_check_keys:
+        yield dg.AssetCheckResult(passed=not faults, metadata=shown)

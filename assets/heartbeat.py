@@ -1,4 +1,4 @@
-"""A sign of life from a run. Dagster leaves a killed worker's run STARTED, which would hold its batch."""
+"""A run's progress in its log, and a sign of life. Dagster leaves a killed worker's run STARTED."""
 
 import threading
 import time
@@ -7,19 +7,25 @@ from contextlib import contextmanager, suppress
 
 import dagster as dg
 
+from pagemend.progress import Progress
+
 HEARTBEAT_TAG = ".dagster/pagemend_heartbeat"  # The UI hides tags with this prefix.
 BEAT_SECONDS = 10
 SILENCE_SECONDS = 60
+NOTHING_COUNTED = "Listing files, reading the ledger, or waiting for another batch on this machine."
 
 
 @contextmanager
-def heartbeat(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+def heartbeat(
+    context: dg.AssetExecutionContext | dg.OpExecutionContext, progress: Progress
+) -> Iterator[None]:
     stop = threading.Event()
 
     def beat() -> None:
         while not stop.wait(BEAT_SECONDS):
             with suppress(Exception):  # The database's hiccup; the next beat tries again.
-                instance.add_run_tags(run_id, {HEARTBEAT_TAG: str(time.time())})
+                context.instance.add_run_tags(context.run.run_id, {HEARTBEAT_TAG: str(time.time())})
+                context.log.info("\n".join(progress.lines()) or NOTHING_COUNTED)
 
     thread = threading.Thread(target=beat, daemon=True)
     thread.start()

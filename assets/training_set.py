@@ -5,10 +5,11 @@ from pathlib import Path
 
 import dagster as dg
 
+from assets.paths import launched_path
+from assets.watched_corpus import watched_corpus
 from pagemend.engines.roster import Engines
 from pagemend.training.recipe import Selection
 from pagemend.workspace import Workspace
-from pagemend.workspace.corpus import Corpus
 from pagemend.workspace.store import LocalStore
 
 _DEFAULT = Selection()
@@ -35,18 +36,25 @@ class DatasetConfig(dg.Config):
     description="Page images, anchored prompts and audited VLM answers, split by document.",
 )
 def training_set(
-    config: DatasetConfig, workspace: dg.ResourceParam[Workspace], engines: dg.ResourceParam[Engines]
+    context: dg.AssetExecutionContext,
+    config: DatasetConfig,
+    workspace: dg.ResourceParam[Workspace],
+    engines: dg.ResourceParam[Engines],
 ) -> dg.MaterializeResult[None]:
     from pagemend.training.dataset import build_dataset
 
+    if not config.out and not workspace.ledger.query("SELECT 1 FROM pages WHERE engine LIKE 'vlm:%' LIMIT 1"):
+        return dg.MaterializeResult(metadata={"note": "No VLM has written a page, so the set is empty."})
     selection = Selection(**config.model_dump(exclude={"out"}))
-    target, prefix = (LocalStore(Path(config.out)), "") if config.out else (workspace.store, "dataset/")
-    corpus = Corpus(workspace, engines.pool)
-    with workspace.lock("dataset"):
+    out = launched_path(config.out or "")
+    target, prefix = (LocalStore(Path(out)), "") if out else (workspace.store, "dataset/")
+    with watched_corpus(context, workspace, engines) as corpus, workspace.lock("dataset"):
         made = build_dataset(corpus, target, prefix, selection)
-    place = config.out or f"{workspace.location}/dataset"
+    place = out or f"{workspace.location}/dataset"
     log = logging.getLogger("pagemend")
     log.info("Pages: %d to train on and %d held out, in %s.", *made.pages.values(), place)
     if made.left_out:
         log.info("Left out: %s.", ", ".join(f"{count} ({reason})" for reason, count in made.left_out.items()))
-    return dg.MaterializeResult(metadata={"path": place, "pages": made.pages, "left out": made.left_out})
+    return dg.MaterializeResult(
+        metadata={"path": dg.MetadataValue.path(place), "pages": made.pages, "left out": made.left_out}
+    )

@@ -1,13 +1,14 @@
 """The schedule that scans, and the sensors that launch what follows from a scan."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from assets.batch_assets import process_batch
 from assets.heartbeat import has_gone_silent
 from assets.partitions import register
+from assets.stages import STAGES
 from orchestration.jobs import batch_job, scan_job, tests_job
 from pagemend.workspace import Workspace
 
@@ -15,6 +16,7 @@ NIGHTLY = "0 2 * * *"
 MOST_RUNS_WAITING = 200  # Keeps a tick short when one scan makes thousands of batches.
 FIRST_PAUSE_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 3600
+NAMED_BATCHES = 5
 PARTITION_TAG = "dagster/partition"
 UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
@@ -23,6 +25,9 @@ UNFINISHED = [
     dg.DagsterRunStatus.STARTED,
     dg.DagsterRunStatus.CANCELING,
 ]
+IN_WORK = "In work"
+PAUSED = "Stopped short, and launched again after a pause"
+TERMINATED = "Terminated, and left pending until you materialize it or run `pagemend retry`"
 
 
 def refresh_schedule(cron: str | None) -> dg.ScheduleDefinition:
@@ -33,6 +38,8 @@ def refresh_schedule(cron: str | None) -> dg.ScheduleDefinition:
         cron_schedule=cron or NIGHTLY,
         execution_timezone="UTC",
         default_status=dg.DefaultScheduleStatus.RUNNING if cron else dg.DefaultScheduleStatus.STOPPED,
+        description="Scans the sources. `pagemend convert --set schedule=CRON` changes the times. "
+        "`pagemend ui` notices that; any other Dagster does when you reload the definitions.",
     )
 
 
@@ -43,15 +50,20 @@ def pending_batches(
     """Launches each batch that is not yet published, and launches it again after a crash or an outage."""
     names = workspace.ledger.batch_names()
     register(context.instance, names)
-    busy = list(_busy_batches(context.instance))
+    held = defaultdict(list, {IN_WORK: sorted(set(_busy_batches(context.instance)))})
     requests: list[dg.RunRequest] = []
-    for name in sorted(set(names) - workspace.ledger.completed_batches() - set(busy)):
-        if len(requests) + len(busy) >= MOST_RUNS_WAITING:
+    for name in sorted(set(names) - workspace.ledger.completed_batches() - set(held[IN_WORK])):
+        if len(requests) + len(held[IN_WORK]) >= MOST_RUNS_WAITING:
             break
-        runs = _batch_runs(context.instance, dg.RunsFilter(tags={PARTITION_TAG: name}))
-        if not runs or _is_due(runs):
+        runs = batch_runs(context.instance, dg.RunsFilter(tags={PARTITION_TAG: name}))
+        if runs and runs[0].dagster_run.status == dg.DagsterRunStatus.CANCELED:
+            held[TERMINATED].append(name)
+        elif runs and not _is_due(runs):
+            held[PAUSED].append(name)
+        else:
             requests.append(dg.RunRequest(run_key=f"{name}/{len(runs)}", partition_key=name))
-    return requests or dg.SkipReason("No batch is waiting.")
+    reasons = [f"{why}: {_listed(batches)}." for why, batches in held.items() if batches]
+    return requests or dg.SkipReason(" ".join(reasons) or "No batch is waiting.")
 
 
 @dg.sensor(job=tests_job, minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING)
@@ -65,18 +77,21 @@ def finished_refreshes(workspace: dg.ResourceParam[Workspace]) -> dg.RunRequest 
     return dg.RunRequest(run_key=str(latest["moment"]))
 
 
-def _batch_runs(instance: dg.DagsterInstance, which: dg.RunsFilter) -> list[dg.RunRecord]:
+def batch_runs(
+    instance: dg.DagsterInstance, which: dg.RunsFilter | None, limit: int | None = None
+) -> list[dg.RunRecord]:
     """Newest first. The instance may hold other people's partitioned runs."""
+    keys = {stage.key for stage in STAGES}
     return [
         record
-        for record in instance.get_run_records(which)
+        for record in instance.get_run_records(which, limit)
         if PARTITION_TAG in (run := record.dagster_run).tags
-        and (run.job_name == batch_job.name or process_batch.keys & set(run.asset_selection or ()))
+        and (run.job_name == batch_job.name or keys & set(run.asset_selection or ()))
     ]
 
 
 def _busy_batches(instance: dg.DagsterInstance) -> Iterator[str]:
-    for record in _batch_runs(instance, dg.RunsFilter(statuses=UNFINISHED)):
+    for record in batch_runs(instance, dg.RunsFilter(statuses=UNFINISHED)):
         run = record.dagster_run
         if run.status == dg.DagsterRunStatus.STARTED and has_gone_silent(record):
             instance.report_run_failed(run, "Its worker has gone silent. The batch will be launched again.")
@@ -85,10 +100,13 @@ def _busy_batches(instance: dg.DagsterInstance) -> Iterator[str]:
 
 def _is_due(runs: Sequence[dg.RunRecord]) -> bool:
     last = runs[0]
-    if last.dagster_run.status == dg.DagsterRunStatus.CANCELED:
-        return False  # Someone stopped it on purpose.
     if last.start_time is None:  # It waited for a worker, which says nothing against the batch.
         return time.time() > last.create_timestamp.timestamp() + FIRST_PAUSE_SECONDS
     tries = sum(run.start_time is not None for run in runs)
     pause = min(LONGEST_PAUSE_SECONDS, FIRST_PAUSE_SECONDS << (tries - 1))
     return time.time() > last.update_timestamp.timestamp() + pause
+
+
+def _listed(batches: Sequence[str]) -> str:
+    rest = len(batches) - NAMED_BATCHES
+    return ", ".join(batches[:NAMED_BATCHES]) + f" and {rest:,} more" * (rest > 0)

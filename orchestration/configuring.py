@@ -31,7 +31,7 @@ def changed_settings(workspace: Workspace, arguments: argparse.Namespace) -> Set
             changes = {"model": None, "serve": False} | changes
     elif changes.get("serve") is True:
         changes["servers"] = ()
-    elif not workspace.exists and can_serve():
+    elif not workspace.exists and can_serve(changes.get("model")):
         changes.setdefault("serve", True)
     for name in ("model", "profile", "tests"):  # Schedules run from another folder.
         if changes.get(name) and (name == "tests" or _names_a_path(changes[name])):
@@ -95,5 +95,7 @@ def configured_engines(workspace: Workspace, arguments: argparse.Namespace) -> I
             log.info(
                 "No VLM is attached, so the built-in reader and OCR convert. `pagemend doctor` says more."
             )
+        if workspace.exists and settings.schedule != old.schedule:
+            log.info("`pagemend ui` takes up the new schedule by itself. Any other Dagster needs a reload.")
         workspace.save(settings)
         yield engines

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from assets.batch_assets import process_batch
 from assets.corpus_tests import corpus_tests
 from assets.source_documents import source_documents
+from assets.stages import STAGES
 
 scan_job = dg.define_asset_job(
     "scan_sources",
@@ -13,7 +13,7 @@ scan_job = dg.define_asset_job(
 )
 batch_job = dg.define_asset_job(
     "convert_batch",
-    dg.AssetSelection.assets(process_batch),
+    dg.AssetSelection.assets(*(stage.key for stage in STAGES)),
     description="Converts, audits, mends and publishes one batch, skipping what is finished.",
 )
 tests_job = dg.define_asset_job(

@@ -9,8 +9,9 @@ import dagster as dg
 from filelock import Timeout
 from sqlalchemy.exc import OperationalError
 
-from assets.batch_assets import FailedPagesError, process_batch
+from assets.batch_assets import batch_assets
 from assets.corpus_tests import corpus_tests
+from assets.failures import FailedPagesError, StoppedError
 from assets.partitions import register
 from assets.source_documents import source_documents
 from orchestration.instance import erase_runs, open_instance
@@ -45,7 +46,9 @@ class LocalRuns:
             "processor": processor,
         }
         self._definitions = dg.Definitions(
-            assets=[source_documents, process_batch], jobs=[scan_job, batch_job], resources=self._resources
+            assets=[source_documents, batch_assets(workspace.settings)],
+            jobs=[scan_job, batch_job],
+            resources=self._resources,
         )
 
     def scan(self, sources: Sequence[str], confirm_deletions: bool) -> None:
@@ -100,13 +103,7 @@ class LocalRuns:
 
     def erase(self, batches: Collection[str]) -> int:
         """Deletes the runs that may quote these batches' text, and gives their number."""
-        count = erase_runs(self._instance, self._workspace, batches)
-        for row in self._workspace.ledger.query("SELECT batch FROM batches WHERE status = 'done'"):
-            for key in process_batch.keys if row["batch"] in batches else ():
-                self._instance.report_runless_asset_event(
-                    dg.AssetMaterialization(key, partition=row["batch"])
-                )
-        return count
+        return erase_runs(self._instance, self._workspace, batches)
 
     def materialize(self, *definitions: dg.AssetsDefinition, config: dict[str, Any] | None = None) -> None:
         """Runs unpartitioned assets or checks; `config` is the first one's."""
@@ -138,6 +135,8 @@ class LocalRuns:
                 tags=self._tags,
                 run_id=run_id,
             )
+        except StoppedError as stopped:
+            raise stopped.__cause__ or stopped from None
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
         if not result.success:  # Dagster raises for every other way to fail.

@@ -6,8 +6,17 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pagereader.errors import UsageError
+from pagereader.errors import PagemendError, UsageError
+
+if TYPE_CHECKING:
+    from pagemend.workspace import Workspace
+
+LOCATION = "pagemend"
+LOOK_SECONDS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import yaml
 
+    from assets.paths import FOLDER_VARIABLE
     from orchestration.instance import dagster_home, open_instance
     from pagemend.engines.vlm import hold_servers
     from pagemend.workspace import Workspace
@@ -29,12 +39,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"port {arguments.port} cannot be used; choose another with --port") from error
     with open_instance(workspace):  # Opening it clears the runs of killed commands.
         home = dagster_home(workspace)
-    module = {"module_name": "orchestration.definitions", "location_name": "pagemend"}
+    module = {"module_name": "orchestration.definitions", "location_name": LOCATION}
     (home / "workspace.yaml").write_text(yaml.safe_dump({"load_from": [{"python_module": module}]}))
     command = [sys.executable, "-m", "dagster", "dev", "--host", "127.0.0.1", "--port", str(arguments.port)]
     environment = {
         "DAGSTER_HOME": str(home),
         "PAGEMEND_WORKSPACE": workspace.location,
+        FOLDER_VARIABLE: str(Path.cwd()),
         "PYTHONWARNINGS": "ignore",
     }
     print(f"Dagster's UI is starting at http://127.0.0.1:{arguments.port}. Ctrl-C stops it.", file=sys.stderr)
@@ -49,4 +60,27 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: dagster.send_signal(signal.SIGINT))
-        return 1 if dagster.wait() else 0
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                return 1 if dagster.wait(LOOK_SECONDS) else 0
+            workspace = _reloaded(workspace, arguments.port)
+
+
+def _reloaded(loaded: "Workspace", port: int) -> "Workspace":
+    """The schedule, the pool and the resources show the settings as they were when Dagster loaded them."""
+    from pagemend.workspace import Workspace
+
+    try:
+        current = Workspace(loaded.location)
+    except (PagemendError, OSError):
+        return loaded
+    if current.settings == loaded.settings:
+        return loaded
+    from dagster_graphql import DagsterGraphQLClient, DagsterGraphQLClientError
+
+    try:
+        DagsterGraphQLClient("127.0.0.1", port).reload_repository_location(LOCATION)
+    except DagsterGraphQLClientError:  # It is still starting, or is stopping.
+        return loaded
+    print("The workspace's settings have changed, and Dagster has reloaded them.", file=sys.stderr)
+    return current

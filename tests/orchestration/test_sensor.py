@@ -1,21 +1,34 @@
 """The sensor moves our dead runs on, and leaves other people's alone."""
 
+import shutil
 import time
+from datetime import datetime
 
 import dagster as dg
+import msgspec
 import pytest
 from dagster._core.test_utils import create_run_for_test
 
 from assets import heartbeat
 from orchestration import automation
+from orchestration.cli import main
 from pagemend.workspace import Workspace
+from pagemend.workspace.ledger.rows import CompletionRow
+from pagemend.workspace.ledger.writer import Writer
 from tests.support.pdfs import write_pdf
 
 
+@pytest.fixture(scope="module")
+def scanned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sensor")
+    source = write_pdf(folder / "a.pdf", [1])
+    assert main(["convert", str(source), "--out", str(folder / "workspace"), "--scan-only"]) == 0
+    return folder / "workspace"
+
+
 @pytest.fixture
-def instance(pagemend):
-    write_pdf(pagemend.source / "a.pdf", [1])
-    pagemend.convert("--scan-only")
+def instance(scanned, pagemend):
+    shutil.copytree(scanned, pagemend.workspace)
     with dg.DagsterInstance.ephemeral() as made:
         yield made
 
@@ -48,3 +61,25 @@ def test_runs_that_never_started_do_not_lengthen_the_pause(pagemend, instance, m
     later = time.time() + automation.FIRST_PAUSE_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert isinstance(tick(pagemend, instance), dg.SkipReason) == started
+
+
+def test_a_terminated_batch_is_left_alone_and_the_sensor_says_so(pagemend, instance):
+    instance.report_run_canceled(launch(pagemend, instance, "convert_batch", started=True))
+    said = tick(pagemend, instance).skip_message
+    assert said.startswith("Terminated, and left pending") and said.endswith(": 000001.")
+
+
+def test_own_tests_wait_for_every_batch_and_run_once_for_each_refresh(pagemend, instance, tmp_path):
+    def request():
+        return automation.finished_refreshes(workspace=Workspace(pagemend.workspace))
+
+    assert "names no folder" in request().skip_message
+    workspace = Workspace(pagemend.workspace)
+    workspace.save(msgspec.structs.replace(workspace.settings, tests=str(tmp_path)))
+    assert "pending" in request().skip_message
+    keys = []
+    for moment in (datetime(2027, 1, 1), datetime(2027, 1, 2)):
+        with Writer(workspace.ledger, "000001") as writer:
+            writer.add(CompletionRow(batch="000001", failed_pages=0, completed_at=moment))
+        keys += [request().run_key, request().run_key]
+    assert keys[0] == keys[1] != keys[2] == keys[3]

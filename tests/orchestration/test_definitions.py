@@ -1,0 +1,157 @@
+"""The definitions as Dagster loads and runs them: resources, pools, staleness, and what a run says."""
+
+import importlib
+import os
+import re
+
+import dagster as dg
+import msgspec
+import pytest
+
+from assets import heartbeat
+from assets.paths import FOLDER_VARIABLE
+from assets.stages import STAGES
+from orchestration import definitions
+from pagemend.settings import Settings
+from pagemend.workspace import Workspace, processing
+from pagemend.workspace.ledger.views import VIEWS
+from pagereader.errors import OutageError
+from resources.workspace import HIDDEN
+from tests.support.command import wait_until
+from tests.support.deployment import Deployment, plain
+from tests.support.pdfs import page_text, write_pdf
+
+BATCH = "000001"
+SERVER = "http://127.0.0.1:9/v1"
+
+
+@pytest.fixture
+def deploy(pagemend, monkeypatch):
+    def load(**settings):
+        workspace = Workspace(pagemend.workspace)
+        workspace.save(msgspec.structs.replace(workspace.settings, workers=1, mineru_tier="off", **settings))
+        return Deployment(instance)
+
+    monkeypatch.setenv("PAGEMEND_WORKSPACE", str(pagemend.workspace))
+    with dg.DagsterInstance.ephemeral() as instance:
+        yield load
+
+
+@pytest.fixture
+def scanned(deploy, pagemend, monkeypatch):
+    """Begun with no command line, from a path that is relative to where the UI was started."""
+    write_pdf(pagemend.source / "a.pdf", [1])
+    monkeypatch.setenv(FOLDER_VARIABLE, str(pagemend.source.parent))
+    ui = deploy()
+    config = {"ops": {"source_documents": {"config": {"sources": ["source"]}}}}
+    assert ui.launch("scan_sources", config).success
+    return ui
+
+
+def test_importing_reads_no_workspace(monkeypatch):
+    monkeypatch.setenv("PAGEMEND_WORKSPACE", "wrong://place")
+    importlib.reload(definitions)
+
+
+def test_resources_show_each_setting_once_and_no_secret(deploy, monkeypatch):
+    monkeypatch.setenv("PAGEMEND_API_KEY", "hunter2")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://name:hunter2@127.0.0.1:9")
+    loaded = deploy(
+        servers=(SERVER,), vllm_args=("--api-key=hunter2",), forgotten=("/hunter2.pdf",)
+    ).definitions
+    resources = loaded.get_repository_def().get_top_level_resources()
+    shown = {name: each.config_schema.as_field().default_value for name, each in resources.items()}
+    assert (shown["vlm"]["servers"], shown["mineru"]["mineru_tier"]) == ([SERVER], "off")
+    names = [*shown["workspace"], *shown["vlm"], *shown["mineru"], *HIDDEN, "schedule"]
+    assert sorted(names) == sorted([*Settings.__struct_fields__, "location"])
+    assert "hunter2" not in repr(shown)
+    assert "hunter2" not in repr(loaded.resolve_job_def("convert_batch").get_job_snapshot())
+
+
+def test_a_run_gets_todays_settings_and_may_change_only_how_it_works(deploy, pagemend, monkeypatch):
+    seen, stale = [], deploy()
+    deploy(batch_pages=7)
+
+    @dg.op
+    def look(workspace: dg.ResourceParam[Workspace]):
+        seen.append(
+            (workspace.settings.batch_pages, workspace.settings.concurrency, os.environ["AWS_DEFAULT_REGION"])
+        )
+
+    @dg.job(resource_defs=stale.definitions.resources)
+    def looking():
+        look()
+
+    def run(**resources):
+        config = {"resources": {name: {"config": values} for name, values in resources.items()}}
+        return looking.execute_in_process(config, raise_on_error=False).success
+
+    assert run(vlm={"concurrency": 3}, s3={"region": "eu-west-1"}) and run()
+    assert not run(workspace={"keep_furniture": True})
+    assert seen == [(7, 3, "eu-west-1"), (7, None, "us-east-1")]
+
+
+def test_only_a_vlm_needs_the_pool_gpu_and_checks_and_views_are_described(deploy):
+    graphs = [deploy(servers=servers).definitions.resolve_asset_graph() for servers in ((), (SERVER,))]
+    assert [graph.get(STAGES[0].key).pools for graph in graphs] == [{"cpu"}, {"gpu"}]
+    graph = graphs[0]
+    assert all(graph.get(key).description for key in graph.asset_check_keys)
+    attempts = graph.get(dg.AssetKey("converted_pages")).metadata["dagster/column_schema"]
+    assert dg.TableColumn("output_tokens", "BIGINT") in attempts.columns
+    assert {node.metadata.get("dagster/table_name") for node in graph.asset_nodes} - {None} <= VIEWS.keys()
+
+
+def test_only_a_scan_that_changes_something_makes_anything_stale(scanned, deploy, pagemend):
+    assert scanned.tick("pending_batches")[0].success
+    with dg.DagsterInstance.ephemeral() as instance:
+        restored = Deployment(instance)
+        restored.tick("ledger_changes")
+        for ui in (scanned, restored):
+            assert ui.launch("scan_sources").success
+            assert ui.stale(BATCH) == []
+    write_pdf(pagemend.source / "a.pdf", [2])
+    scanned.launch("scan_sources")
+    assert scanned.stale(BATCH) == ["ingested_pages"]
+
+
+def test_with_no_tests_every_asset_materializes_and_no_test_is_said_to_pass(scanned):
+    assert scanned.tick("pending_batches")[0].success
+    result = scanned.launch("__ASSET_JOB", assets=["corpus_tests", "corpus_report", "training_set"])
+    assert result.success and len(result.get_asset_materialization_events()) == 3
+    assert not result.get_asset_check_evaluations()
+
+
+@pytest.mark.parametrize(
+    ("error", "said"),
+    [
+        (OutageError("no server has answered"), "no server has answered. Every answer .* launches it again"),
+        (dg.DagsterExecutionInterruptedError(), "interrupted. Every answer .* materialize its partition"),
+    ],
+)
+def test_a_run_logs_its_progress_and_says_what_was_kept_when_it_stops(scanned, monkeypatch, error, said):
+    def stall(batch, *_):
+        with batch.progress.meter("Converting", 8) as advance:
+            advance(2)
+            wait_until(
+                lambda: any("2 of 8" in each.user_message for each in scanned.instance.all_logs(batch.run_id))
+            )
+        raise error
+
+    monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 0.05)
+    monkeypatch.setattr(processing, "convert_batch", stall)
+    [result] = scanned.tick("pending_batches")
+    log = "\n".join(scanned.log(result))
+    assert re.search(r"Converting: 2 of 8 pages, (one every )?[\d.]+ (a second|s), \S+ left", log)
+    assert re.search(said, result.failure_data_for_node("process_batch").error.message)
+    assert heartbeat.HEARTBEAT_TAG in scanned.instance.get_run_by_id(result.run_id).tags
+
+
+def test_the_repair_job_writes_beside_the_user_and_says_where(deploy, tmp_path, monkeypatch):
+    write_pdf(tmp_path / "in/a.pdf", [1])
+    (tmp_path / "in/a.md").write_text(page_text(1))
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    config = {"ops": {"repair_documents": {"config": {"converted": "in", "out": "mended"}}}}
+    result = deploy().launch("repair_documents_job", config)
+    [output] = [event for event in result.all_events if event.is_successful_output]
+    assert plain(output.step_output_data.metadata)["path"] == str(tmp_path / "mended")
+    assert (tmp_path / "mended/a.md").exists()
