@@ -3,24 +3,25 @@
 import logging
 
 import dagster as dg
+from pydantic import Field
 
 from assets.watched_corpus import watched_corpus
 from pagemend.engines.roster import Engines
+from pagemend.wording import counted
 from pagemend.workspace import Workspace
 
 
 class ReportConfig(dg.Config):
-    images: int = 500
-    """How many failed and repaired pages get a view with their picture and text. All are listed."""
-    paths: list[str] = []  # noqa: RUF012
-    """Patterns for the documents whose pages get that view first."""
+    images: int = Field(500, description="How many pages are drawn beside their text.")
+    paths: list[str] = Field([], description="Patterns for the documents to draw, with or without faults.")
+    from_page: int | None = Field(None, description="Where to begin in those documents.")
 
 
 @dg.asset(
     deps=["published_corpus"],
     group_name="learning",
     kinds={"html"},
-    description="Statuses, findings, trend and cost, and each failed or repaired page beside its text.",
+    description="Statuses, findings, trend and cost, a search for documents, and pages beside their text.",
 )
 def corpus_report(
     context: dg.AssetExecutionContext,
@@ -31,10 +32,11 @@ def corpus_report(
     from pagemend.evaluation.report import FOLDER, INDEX, Options, write_report
 
     price = workspace.settings.gpu_dollars_per_hour
-    options = Options(workspace.location, price, config.images, config.paths)
+    options = Options(workspace.location, price, config.images, config.paths, config.from_page)
     with watched_corpus(context, workspace, engines) as corpus, workspace.lock("report"):
         written = write_report(corpus, options)
-    message = "The report lists %d failed or repaired pages, %d of them with a picture."
-    logging.getLogger("pagemend").info(message, *written)
+    logging.getLogger("pagemend").info(
+        "The report draws %s of %s.", f"{written.drawn:,}", counted(written.pages, "page")
+    )
     path = dg.MetadataValue.path(f"{workspace.location}/{FOLDER}{INDEX}")
     return dg.MaterializeResult(metadata={"path": path, **written._asdict()})
