@@ -13,6 +13,9 @@ concurrency:
         value:
           applyLimitPerUniqueValue: true
         limit: 1
+      # Dagster makes a pool when a run first waits for it, and ignores its limit that once.
+      - key: dagster/partition
+        limit: 4
 python_logs:
   managed_python_loggers: [pagemend]
   python_log_level: INFO

@@ -17,6 +17,7 @@ from assets.source_documents import source_documents
 from assets.stages import PUBLISHED, REPAIRED, STAGES
 from orchestration.automation import PARTITION_TAG, UNFINISHED, batch_runs
 from orchestration.jobs import batch_job, scan_job
+from orchestration.pruning import prune_runs
 from pagemend.workspace import Workspace
 
 TICK_SECONDS = 20  # Dagster gives a sensor 60. The next tick goes on.
@@ -37,6 +38,7 @@ def ledger_changes(
     The runs of this sensor work on no page.
     """
     instance, deadline = context.instance, time.monotonic() + TICK_SECONDS
+    prune_runs(instance, workspace)
     published = workspace.ledger.query("SELECT * FROM batches WHERE status <> 'pending' ORDER BY batch DESC")
     register(instance, [row["batch"] for row in published])
     for event in _missed_refresh(instance, workspace):
