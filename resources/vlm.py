@@ -7,4 +7,4 @@ class VlmResource(SettingsResource["VlmResource"]):
     Its key is no setting. It comes from the variable PAGEMEND_API_KEY.
     """
 
-    names = ("servers", "model", "profile", "serve", "speculate", "concurrency", "outage_seconds")
+    names = ("servers", "model", "profile", "serve", "concurrency", "outage_seconds")
