@@ -6,7 +6,12 @@ from pagereader.blocks import Block
 from pagereader.evidence import Hazard
 from pagereader.layout.figures import gather_labels, mark_labels
 from pagereader.layout.flow import are_interleaved, in_order, join_asides, join_broken
-from pagereader.layout.formulas import has_inline_math, mark_scattered_formulas
+from pagereader.layout.formulas import (
+    find_displays,
+    has_inline_math,
+    has_unread_display,
+    mark_scattered_formulas,
+)
 from pagereader.layout.furniture import Page, mark_furniture
 from pagereader.layout.headings import cut_off_headings, mark_stated_headings, tidy_headings
 from pagereader.layout.joining import Joiner
@@ -32,21 +37,22 @@ def arrange(
     level, upright = whole_rules(sheet.rules)
     numbers = line_numbers(runs)
     runs = without(numbers, runs)
-    listings = find_listings(runs, upright)
-    runs = without(_lines_in(listings), runs)
+    insets = find_displays(runs)
+    insets += find_listings(without(_lines_in(insets), runs), upright)
+    runs = without(_lines_in(insets), runs)
     write_dots(sheet.dots, runs)
     fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
-    body_size = usual_size(lines or _lines_in(listings))
+    body_size = usual_size(lines or _lines_in(insets))
     joiner = Joiner(line.text for line in lines)
 
     tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
     lines = attach_labels(without(_lines_in(tables), lines), sheet.height, mirrored)
     write_ordinals(sheet.drawings + sheet.images, lines)
-    stacks = stack_lines(lines, [listing.box for listing in listings])
+    stacks = stack_lines(lines, [inset.box for inset in insets])
     prose = prose_boxes(stacks)
     groups = [cut_off_headings(cut_paragraphs(stack, prose), sheet.bookmarks) for stack in stacks]
-    groups += [[whole] for whole in tables + listings]
+    groups += [[whole] for whole in tables + insets]
 
     parts = [part for group in groups for part in group]
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
@@ -65,7 +71,7 @@ def arrange(
     groups += [[whole] for _, whole in figures]
     ordered, doubtful = in_order(groups, body_size)
     found: dict[Hazard, bool] = {
-        "display_math": any(part.role == "formula" for part in parts),
+        "display_math": has_unread_display(parts),
         "inline_math": has_inline_math(parts),
         "hard_table": doubtful_cells or has_missed_table(ordered, level),
         "doubtful_order": doubtful or are_interleaved(runs),

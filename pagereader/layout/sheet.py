@@ -15,6 +15,7 @@ from pagereader.layout.lists import unknown_bullets
 from pagereader.layout.page import arrange
 from pagereader.layout.parts import TextLine
 from pagereader.markdown.escaping import escape_paragraph
+from pagereader.math.stand_ins import write_formulas
 from pagereader.runs import Run, Sheet
 
 SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
@@ -49,6 +50,7 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
     mark_edges([block for block in blocks if not block.left_out], sheet.width, sheet.height)
     if blocks:
         add_figures(blocks, sheet)
+    write_formulas(blocks, sheet.formulas)
     return blocks, sorted(hazards)
 
 

@@ -7,9 +7,9 @@ from pagereader.layout.headings import TITLE_SIZE, style_of
 from pagereader.layout.joining import Joiner
 from pagereader.layout.listings import listing_text
 from pagereader.layout.lists import indent_of, split_marker
-from pagereader.layout.marking import marked_label, marked_paragraph
+from pagereader.layout.marking import find_mark, marked_label, marked_paragraph
 from pagereader.layout.paragraphs import LONGEST_VERSE
-from pagereader.layout.parts import Part
+from pagereader.layout.parts import Part, TextLine
 from pagereader.layout.patterns import ITEM, LEADER, UNFINISHED, is_contents_entry, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
@@ -30,11 +30,12 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
         )
     if part.role == "code":
         return Block("code", listing_text(part), level=part.depth)
-    text = joiner.join([line.text for line in part.lines])
+    is_heading = part.role in ("title", "heading")
+    text = joiner.join([_in_true_case(line) if is_heading else line.text for line in part.lines])
     if "...." in text or ". . . ." in text:
         text = LEADER.sub(" ... ", text).strip()
     if part.role in ("title", "heading"):
-        is_minor = part.size < (1 + TITLE_SIZE) / 2 * body_size and not text.isupper()
+        is_minor = part.size < (1 + TITLE_SIZE) / 2 * body_size and not part.text.isupper()
         level = 1 if part.role == "title" else min(1 + (section_depth(text) or 1 + is_minor), 6)
         return Block("heading", marked_label(text, part.lines), level=level, style=style_of(part))
     if part.role == "list_item":
@@ -47,6 +48,15 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
         text = HARD_BREAK.join(marked_paragraph(line.text, [line]) for line in part.lines)
         return Block("paragraph", text, level=part.depth)
     return Block(part.role, marked_paragraph(text, part.lines), level=part.depth)
+
+
+def _in_true_case(line: TextLine) -> str:
+    """Small capitals are lower case, though most programs draw them as capitals in a smaller size."""
+    text = line.text
+    for mark in line.marks:
+        if mark.style == "small_capitals" and (start := find_mark(mark, text)) is not None:
+            text = text[:start] + mark.text.lower() + text[start + len(mark.text) :]
+    return text
 
 
 def _is_broken_by_hand(part: Part, measure: float) -> bool:

@@ -266,3 +266,8 @@ def test_sections_with_no_text_are_a_list_of_contents():
 def test_large_words_in_a_figure_are_no_heading():
     runs = [*column(A, 60, 150, 90), run("Quay", 200, 350, 30), run("Figure 1. Dues", 100, 470)]
     assert written(runs, **CHART) == f"{A}\n\nQuay\n\nFigure 1. Dues"
+
+
+def test_a_heading_in_small_capitals_has_its_true_case():
+    small = (Mark("small_capitals", "IDES AND", 5), Mark("small_capitals", "INDS", 15))
+    assert outline(sections(("II. TIDES AND WINDS", 8, {"marks": small}))) == [(2, "II. Tides and Winds")]
