@@ -38,6 +38,7 @@ def seaweed(stack, tmp_path, monkeypatch):
     }
     command = ["weed", "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={tmp_path / 'weed'}"]
     command += ["-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=50"]
+    command += ["-s3.port.iceberg=0"]  # Its port is fixed, so two servers could not run at once.
     command += [f"-{name}={port}" for name, port in ports.items()]
     stack.enter_context(running(command, tmp_path / "weed.log", ports["s3.port"]))
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{ports['s3.port']}")
