@@ -12,7 +12,7 @@ import pytest
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import compaction
 from pagemend.workspace.ledger.compaction import pack_batches
-from pagemend.workspace.store import LocalStore
+from tests.support import direct
 from tests.support.command import NO_MINERU, front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf
 from tests.support.server import ScriptedServer
@@ -93,6 +93,7 @@ def test_cut_outputs_are_rebuilt_and_an_edited_one_stays(corpus):
     (corpus.workspace / "markdown/sub/b.md").write_text(
         edited := before["sub/b.md"].replace(paragraphs(1)[0], "")
     )
+    (corpus.workspace / "markdown/sub/c.md").write_text("")
     shard = corpus.workspace / "dolma/pagemend-000003.jsonl"
     shard.write_bytes(shard.read_bytes()[:100])
     assert "2 redone, 1 unchanged" in corpus.convert().err
@@ -112,22 +113,26 @@ def test_a_damaged_ledger_is_refused_in_a_sentence(corpus):
     assert (finished.status, f"{cut} cannot be read" in finished.err) == (1, True)
 
 
-def test_a_write_to_another_disk_that_fills_leaves_the_old_file(tmp_path, monkeypatch):
+def test_a_write_to_another_disk_that_fills_leaves_the_old_file(corpus, monkeypatch):
     def replace(file, target, real=Path.replace):
-        if file.parent != target.parent:
+        if "markdown" in target.parts and file.parent != target.parent:
             raise OSError(errno.EXDEV, "another disk")
         return real(file, target)
 
-    def fill(_source, target):
-        target.write_bytes(b"ha")
-        raise OSError(errno.ENOSPC, "full")
+    def copy(source, target, real=shutil.copyfile):
+        if "markdown" in target.parts:
+            target.write_bytes(b"ha")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(source, target)
 
+    direct.leave_dagster_out(monkeypatch)
     monkeypatch.setattr(Path, "replace", replace)
-    (store := LocalStore(tmp_path)).write("markdown/a.md", b"old")
-    monkeypatch.setattr(shutil, "copyfile", fill)
-    with pytest.raises(OSError, match="full"):
-        store.write("markdown/a.md", b"new")
-    assert {name: store.read(name) for name in store.list("markdown/")} == {"markdown/a.md": b"old"}
+    corpus.convert()
+    before = corpus.markdown()
+    write_pdf(corpus.source / "a.pdf", [9])
+    monkeypatch.setattr(shutil, "copyfile", copy)
+    assert "No space left" in corpus.convert(expect=1).err
+    assert corpus.markdown() == before
 
 
 def everything_in(folder):

@@ -9,7 +9,7 @@ import pytest
 from pagemend import flow
 from pagemend.workspace.ledger import writer
 from pagemend.workspace.store import LocalStore
-from tests.support import faults
+from tests.support import direct, faults
 from tests.support.command import NO_MINERU
 from tests.support.pdfs import write_pdf
 from tests.support.server import ScriptedServer
@@ -97,6 +97,16 @@ def test_an_edited_profile_is_applied_and_its_cost_is_told_first(corpus, tmp_pat
         assert len(server.requests) == 1
         corpus.convert()
         assert len(server.requests) == 2
+
+
+def test_a_new_server_is_sent_the_hard_pages_and_their_number_is_told_first(corpus, monkeypatch):
+    direct.leave_dagster_out(monkeypatch)
+    corpus.convert(*NO_MINERU)
+    with ScriptedServer() as server:
+        assert "send up to 1 converted page to" in corpus.convert("--server", server.url, "--scan-only").err
+        assert not server.requests
+        corpus.convert()
+        assert len(server.requests) == 1
 
 
 def test_a_new_release_judges_old_pages_again_with_no_vlm_call(pagemend, monkeypatch):

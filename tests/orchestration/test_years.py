@@ -204,8 +204,9 @@ def walk(pagemend, monkeypatch, stack):
     return go
 
 
-def test_a_life_with_each_event_once(walk):
+def test_a_life_with_each_event(walk, pagemend):
     walk(1, [Life.change_a_setting, *EVENTS])
+    assert len(list(pagemend.workspace.glob("ledger/file_rows/*"))) <= compaction.LOOSE_BATCHES + 3
 
 
 @pytest.mark.years
