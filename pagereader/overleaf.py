@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from pagereader.blocks import Block, Cell
 from pagereader.layout.joining import Joiner
-from pagereader.layout.patterns import SENTENCE_END
+from pagereader.layout.patterns import SENTENCE_END, UNFINISHED
 from pagereader.markdown.tables import write_table
 from pagereader.markdown.writing import write_markdown
 
 SAME_WIDTH = 0.2  # Share by which the text of a table's parts may differ in width.
+FLOATS = ("footnote", "caption", "table", "figure")
+LONG_TEXT = 100  # Characters. A label may well end in "of" or a dash.
 MAX_SPACES = 25
 FLUSH, SAME_INDENT, MAX_INDENT = 2, 6, 60  # Points.
 
@@ -121,22 +123,26 @@ def running_texts(pages: Sequence[Sequence[Block]]) -> list[str]:
     """Each page's Markdown, so written that they join into one text with no break inside a sentence."""
     shown = [[block for block in blocks if block.text and not block.left_out] for blocks in pages]
     last = max((place for place, blocks in enumerate(shown) if blocks), default=0)
-    texts = []
+    texts, is_joined = [], False
     for place, (blocks, after) in enumerate(zip(shown, [*shown[1:], []], strict=False)):
-        flow = [block for block in blocks if block.kind != "footnote"]
-        if flow and after and _goes_on(flow[-1], after[0]):
-            text = write_markdown([*(block for block in blocks if block is not flow[-1]), flow[-1]])
-            start = after[0].text.split(maxsplit=1)[0]
-            texts.append(Joiner([flow[-1].text, after[0].text]).join([text, start])[: -len(start)])
+        end, start = (
+            next((block for block in own if block.kind not in FLOATS), None) for own in (blocks[::-1], after)
+        )
+        is_held = is_joined and end is blocks[0] and len(blocks) > 1  # Its floats have no place before it.
+        if end and start and not is_held and _goes_on(end, start):
+            after.sort(key=lambda block: block is not start)
+            text = write_markdown([*(block for block in blocks if block is not end), end])
+            word = start.text.split(maxsplit=1)[0]
+            texts.append(Joiner([end.text, start.text]).join([text, word])[: -len(word)])
+            is_joined = True
         else:
             texts.append(write_markdown(blocks) + "\n\n" * bool(blocks and place < last))
+            is_joined = False
     return texts
 
 
 def _goes_on(end: Block, start: Block) -> bool:
-    return (
-        end.kind in ("paragraph", "list_item")
-        and start.kind == "paragraph"
-        and start.text[0].islower()
-        and not SENTENCE_END.search(end.text)
-    )
+    if end.kind not in ("paragraph", "list_item") or start.kind != "paragraph":
+        return False
+    is_open = bool(UNFINISHED.search(end.text[-10:])) and len(end.text) > LONG_TEXT
+    return is_open or (start.text.lstrip("*")[:1].islower() and not SENTENCE_END.search(end.text))

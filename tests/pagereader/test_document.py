@@ -188,6 +188,13 @@ def test_running_text_joins_a_sentence_across_pages_and_keeps_notes_out_of_it():
     ]
 
 
+def test_running_text_joins_a_sentence_past_a_caption_and_before_a_name():
+    first, caption = f"{BODY} They sail to the", block("Figure 1. Quay", 60, "caption")
+    assert running_texts([[block(first, 600)], [caption, block("Netherlands.", 90)]]) == [
+        *(f"{first} ", "Netherlands.\n\nFigure 1. Quay")
+    ]
+
+
 def test_the_title_is_plain_text_and_never_a_sections_heading():
     assert title_of(parsed("# R&amp;D of snake\\_case\n\n## Tides")) == "R&D of snake_case"
     for text in ("# 1 Tides", "## Abstract", "## Tides\n\n## Dues"):
