@@ -19,11 +19,11 @@ MAX_SPACES = 25
 FLUSH, SAME_INDENT, MAX_INDENT = 2, 6, 60  # Points.
 
 
-def carry_over(pages: Mapping[int, Sequence[Block]]) -> None:
-    flows = {
-        number: [block for block in blocks if block.text and not block.left_out and block.kind != "footnote"]
-        for number, blocks in pages.items()
-    }
+def carry_over(pages: Mapping[int, list[Block]]) -> None:
+    for number, blocks in pages.items():
+        if (flow := _flow(pages.get(number - 1, []))) and flow[-1].cells:
+            _gather_row(flow[-1], pages[number - 1], blocks)
+    flows = {number: _flow(blocks) for number, blocks in pages.items()}
     for number, after in flows.items():
         if after and (before := flows.get(number - 1)):
             if before[-1].cells and after[0].cells:
@@ -31,6 +31,36 @@ def carry_over(pages: Mapping[int, Sequence[Block]]) -> None:
             if before[-1].kind == after[0].kind == "code":
                 _indent_again(before[-1], after[0])
             _nest_again(_open_items(chain(flows.get(number - 2, []), before)), after)
+
+
+def _flow(blocks: Sequence[Block]) -> list[Block]:
+    return [block for block in blocks if block.text and not block.left_out and block.kind != "footnote"]
+
+
+def _gather_row(table: Block, earlier: Sequence[Block], blocks: list[Block]) -> None:
+    """By itself, a table's last row overleaf is only words side by side, and may even pass for a header."""
+    headers = [block.box for block in earlier if block.left_out]
+    rest = [
+        block
+        for block in blocks
+        if block.text
+        and block.text != str(block.page)
+        and not (block.left_out and any(abs(box[1] - block.box[1]) < SAME_INDENT for box in headers))
+    ]
+    top = min((block.box[1] for block in rest), default=0)
+    row = sorted((block for block in rest if block.box[1] < top + FLUSH), key=lambda block: block.box[0])
+    (head, *body), texts = table.rows, [block.text for block in row]
+    if (
+        len(row) == len(head) > 1
+        and all(block.kind in ("paragraph", "furniture") for block in row)
+        and abs(row[0].box[0] - table.box[0]) < FLUSH
+        and body
+        and _is_data(texts, head, body)
+    ):
+        cells = [Cell(0, column, text) for column, text in enumerate(texts)]
+        box = table.box[0], top, table.box[2], max(block.box[3] for block in row)
+        whole = replace(row[0], kind="table", text=write_table(cells)[0], box=box, cells=cells, left_out=None)
+        blocks[:] = [whole, *(block for block in blocks if block not in row)]
 
 
 def _repeat_head(first: Block, second: Block) -> None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from pagereader.layout.parts import TextLine, rows_of
+from pagereader.layout.patterns import SENTENCE_END
 
 MIN_LINES = 12
 STRIP = 24  # Points. The numbers of one margin end within a strip this wide.
@@ -20,12 +21,17 @@ def line_numbers(runs: list[TextLine]) -> list[TextLine]:
     if not numbers:
         return []
     rows = [
-        [run.text for run in row if run not in numbers]
+        [run.text for run in row if run not in numbers] or [" "]
         for row in rows_of(runs)
         if {row[0], row[-1]} & numbers
     ]
-    wrapped = sum(bool(row) and row[0][0].islower() and row[0].count(" ") > 4 for row in rows)
-    return [number for column in columns for number in column] if wrapped > len(rows) / 4 else []
+    wrapped = sum(row[0][0].islower() and row[0].count(" ") > 4 for row in rows)
+    # A transcript's lines are short, and few of them wrap.
+    carried = sum(
+        len(row) == 1 and row[0][0].islower() and last[-1][-1].isalpha() for last, row in pairwise(rows)
+    )
+    is_speech = carried > 1 and sum(bool(SENTENCE_END.search(row[-1])) for row in rows) > len(rows) / 3
+    return [number for column in columns for number in column] if is_speech or wrapped > len(rows) / 4 else []
 
 
 def _counts_up(column: list[TextLine]) -> bool:

@@ -147,6 +147,16 @@ def test_a_table_that_goes_on_overleaf_gets_its_head_again():
         assert across(first, other)[0].text == other
 
 
+def test_a_last_row_overleaf_is_a_row_though_it_looked_like_a_header():
+    [table] = parsed("| Port | Boats |\n|---|---|\n| Hull | 12 |\n| Cork | 7 |")
+    table.box = (60, 700, 500, 760)
+    row = [
+        Block("furniture", text, (left, 30, left + 30, 40), left_out="it is in the margin", is_edge=True)
+        for text, left in (("Bergen", 60), ("1", 470))
+    ]
+    assert assemble({1: [table], 2: row}, True)[2][0].rows == [["Port", "Boats"], ["Bergen", "1"]]
+
+
 def test_a_list_that_goes_on_overleaf_keeps_its_depth_and_is_not_written_as_code():
     items = across("- outer\n    - inner one", "- inner two\n- outer")
     assert [each.level for each in items] == [1, 0]

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from pagereader.blocks import Box
+from pagereader.boxes import enclose
 from pagereader.layout.furniture.wording import IMPRINT, PAGE_NUMBER, WORDED
 from pagereader.layout.parts import Part
 from pagereader.layout.patterns import ITEM, NOTE_SIGNS
@@ -112,6 +113,13 @@ class Page:
         left, top, right, bottom = part.box
         walls = [x for x, start, _, end in self._walls if start < (top + bottom) / 2 < end]
         return len(walls) > 2 and min(walls) < left and right < max(walls)
+
+    def is_adrift(self, part: Part) -> bool:
+        """Whether it stands neither at a side of the text nor in its middle, as a page's number does."""
+        left, _, right, _ = enclose([other.box for other in self.parts])
+        start, _, end, _ = part.box
+        off_centre = min(abs(start + end - left - right), abs(start + end - self.width)) / 2
+        return min(start - left, right - end, off_centre) > INDENT * self.em
 
     def is_drawn_first(self, part: Part) -> bool:
         """As a page's template is. What flows with the text is drawn with it."""

@@ -94,7 +94,8 @@ def _is_datum(number: Part, band: Band, page: Page) -> bool:
     ]
     # A spread has two pages.
     is_spread = len(level) == 2 and abs(int(level[0].text) - int(level[1].text)) <= 1
-    is_attached = band.worded and band.gap < TIGHT_GAP and not band.ruled and page.is_body_type(number)
+    is_in_row = (band.gap < TIGHT_GAP and not band.ruled) or page.is_adrift(number)
+    is_attached = band.worded and is_in_row and page.is_body_type(number)
     return (
         (len(level) > 1 and not is_spread)
         or bool(is_attached)

@@ -179,3 +179,13 @@ def test_a_running_head_does_not_join_double_spaced_text():
 def test_a_page_number_centred_under_a_footer_is_found():
     footer = [run("Harbour Board", 267, 735), run("4", 297, 748)]
     assert sorted(furniture([*BODY, *footer])) == ["4", "Harbour Board"]
+
+
+def test_a_figure_in_the_middle_of_a_row_is_not_the_pages_number():
+    assert furniture([run("Bergen", 60, 40), run("4", 200, 40), *BODY]) == []
+
+
+def test_a_transcript_loses_its_line_numbers():
+    speech = ["Q. Did you see it leave the quay", "that night?", "A. No."] * 5
+    numbers = [str(number + 1) for number in range(len(speech))]
+    assert furniture(lines(numbers, 60, 200) + lines(speech, 100, 200)) == [" ".join(numbers)]
