@@ -18,7 +18,7 @@ from pagemend.workspace.batch import Batch, BatchFile
 from pagemend.workspace.fetching import TRANSFER_THREADS, UnavailableError, fetch_document
 from pagemend.workspace.ledger.rows import FindingRow, now
 from pagemend.workspace.publishing.citing import stated_in
-from pagemend.workspace.publishing.figures import illustrate
+from pagemend.workspace.publishing.figures import boxes_in, illustrate
 from pagemend.workspace.recall import LedgerFlow
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
@@ -111,9 +111,7 @@ class _Conversion:
         result.reused = bool(result.settled and calls[result.settled.attempt_id].payer != itself)
         result.demoted = _is_demoted(result, calls)
         if self._batch.settings.figures and not page.trouble:
-            result.figures = [
-                each.box for each in page.evidence.blocks if each.kind == "figure" and not each.text
-            ]
+            result.figures = boxes_in(page.evidence.blocks)
         if number == 1 and not page.trouble:
             with suppress(TaskError, UnreadableError):
                 result.stated = await self._runner.work(stated_in, page.ref)

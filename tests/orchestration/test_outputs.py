@@ -45,7 +45,7 @@ def test_forget_takes_a_files_figures_along(pagemend):
 def write_paper(path):
     """Two pages. A word is broken between them, above a footnote."""
     canvas, words = Canvas(str(path), pagesize=(612, 792)), paragraphs(3)
-    canvas.setAuthor("Quay, Ada; Tom Typist")
+    canvas.setAuthor("Quay, Ada")
     english = [
         "The harbour master wrote to the council that the old crane could no longer lift the weight",
         "of a loaded wagon, and that the fishermen had begun to land their catch in the next town",
@@ -87,7 +87,7 @@ def test_the_front_matter_and_the_shards_serve_their_readers(pagemend, monkeypat
     assert "3 unchanged" in pagemend.convert().err
     front = front_matter(pagemend.markdown()["2 paper.md"])
     assert (front["authors"], front["doi"], front["language"]) == (
-        ["Ada Quay"],
+        ["Ada Quay", "Ben Mole"],
         "10.1234/tides.2027(3)7",
         "en",
     )

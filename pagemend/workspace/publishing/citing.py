@@ -14,6 +14,16 @@ FIRST_PAGES = 3  # A cover and its blank back may come first.
 SAMPLE_CHARACTERS = 20_000
 _LINK_END = r"\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)*\)"
 _MARKS = re.compile(rf"<sup>.{{0,40}}?</sup>|{_LINK_END}|\\(?=\W|_)|[*\[\]]|<(?=http)")
+LONGEST_BYLINE = 2000
+PARTICLES = {"van", "von", "de", "der", "den", "del", "della", "da", "di", "dos", "du", "la", "le", "bin"}
+_NAME_WORD = re.compile(r"(?:[^\W\d_]|[.'’-])+")
+_NOTE_MARKS = re.compile(r"[\d⁰¹²³⁴-⁹∗†‡§¶☯✉#]")
+_HONORIFIC = re.compile(r"^(?:(?:By|by|Dr|Prof|Mrs?|Ms)\.? )+")
+_BODY = re.compile(
+    r"\b(?:univ|instit|college|school|academ|depart|labs?\b|laborator|cent(?:er|re)|hospital|research|group"
+    r"|compan|corp|inc\b|ltd|gmbh)",
+    re.IGNORECASE,
+)
 _DOI = re.compile(r"(?:\bdoi(?:\.org/|:? ?)|^)(10\.\d{4,9}/\S+)", re.IGNORECASE)
 _DOI_ALONE = re.compile(r"(?:doi:? ?)?(?:https?://(?:dx\.)?doi\.org/)?10\.\S+", re.IGNORECASE)
 _WHOLE_DOI = re.compile(r"10\.\d+/(?=.*\d)(?:[\w./:;-]|\([\w.-]+\))*[a-z\d]", re.IGNORECASE | re.ASCII)
@@ -50,19 +60,31 @@ def _plain(text: str) -> str:
     return " ".join(_MARKS.sub("", unicodedata.normalize("NFKC", text)).split())
 
 
-def _authors(stated: str, pages: Sequence[Page]) -> list[str]:
-    """Those that are both stated and printed: the field often names a typist or a template's maker."""
-    names: list[str] = []
-    for piece in re.split(r";|&|\band\b", _plain(stated)):
+def _authors(field: str, pages: Sequence[Page]) -> list[str]:
+    """The printed byline that has every stated name: the field may name a typist, or one of many."""
+    stated = set()
+    for piece in re.split(r";|&|\band\b", _plain(field).casefold()):
         parts = [part.strip() for part in piece.split(",") if part.strip()]
         is_turned = len(parts) == 2 and not all(" " in part for part in parts)
-        names += [f"{parts[1]} {parts[0]}"] if is_turned else parts
-    printed = "\n".join(_plain(block.text) for page in pages for block in page.blocks) if names else ""
-    return [
-        name
-        for name in dict.fromkeys(names)
-        if " " in name and re.search(rf"(?<!\w){re.escape(name)}(?![^\W\d])", printed, re.IGNORECASE)
-    ]
+        stated.update([f"{parts[1]} {parts[0]}"] if is_turned else parts)
+    blocks = [block for page in pages for block in page.blocks if not block.left_out] if stated else []
+    for block in blocks:
+        names = _names_in(block.text) if len(block.text) < LONGEST_BYLINE else []
+        if stated <= {name.casefold() for name in names}:
+            return names
+    return []
+
+
+def _names_in(byline: str) -> list[str]:
+    """Empty unless it has nothing but people's names, their titles and their note marks."""
+    pieces = re.split(r"[,;&·]|\band\b", _plain(_NOTE_MARKS.sub("", byline)))
+    names = [_HONORIFIC.sub("", piece.strip()) for piece in pieces if piece.strip()]
+    return names if all(map(_is_name, names)) and not _BODY.search(" ".join(names)) else []
+
+
+def _is_name(text: str) -> bool:
+    words = [word for word in text.split() if word not in PARTICLES]
+    return 2 <= len(words) <= 5 and all(word[0].isupper() and _NAME_WORD.fullmatch(word) for word in words)
 
 
 def _doi(stated: Sequence[str], pages: Sequence[Page]) -> str | None:

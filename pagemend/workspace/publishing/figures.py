@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,12 +13,13 @@ from pagemend.workers import TaskError
 from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.store import Store
 from pagereader.blocks import Block, Box
-from pagereader.boxes import holds_centre
+from pagereader.boxes import enclose, holds_centre
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
 
 FOLDER = "markdown/figures/"
 DPI, LONGEST_SIDE = 150, 2400
+LABEL_REACH = 30  # Points: an axis's numbers, and its title beyond them.
 _NAME = r"figures/[0-9a-f]{24}/[0-9a-f]{8}-\d+-\d+\.png"
 _LINK = re.compile(rf"!\[.*\]\((\.\./)*{_NAME}\)", re.DOTALL)
 log = logging.getLogger("pagemend")
@@ -26,6 +27,16 @@ log = logging.getLogger("pagemend")
 
 def is_link(block: Block) -> bool:
     return block.kind == "figure" and bool(_LINK.fullmatch(block.text))
+
+
+def boxes_in(blocks: Sequence[Block]) -> list[Box]:
+    """Each picture's, with the labels around it."""
+    labels = [block.box for block in blocks if block.kind == "figure" and block.text]
+    return [
+        enclose([block.box, *(label for label in labels if holds_centre(block.box, label, LABEL_REACH))])
+        for block in blocks
+        if block.kind == "figure" and not block.text
+    ]
 
 
 async def illustrate(

@@ -14,19 +14,24 @@ def cited(blocks, engine="reader", **stated):
     return citation([Page(1, blocks, PageResult(settled.audit, settled=settled, stated=stated))])
 
 
+BYLINE = "**Ada Quay**<sup>a</sup>, Dr. BEN MOLE²,³\\* and Zoe\u0308 van Wharf"
+ALL = ["Ada Quay", "BEN MOLE", "Zoë van Wharf"]
+
+
 @pytest.mark.parametrize(
-    ("stated", "authors"),
+    ("stated", "printed", "authors"),
     [
-        ("Ada Quay, Ben Mole and Zoë Wharf", ["Ada Quay", "Ben Mole", "Zoë Wharf"]),
-        ("Mole, Ben", ["Ben Mole"]),
-        ("Ada", None),
-        ("Ben Mol", None),
-        ("Microsoft Office User", None),
+        ("Ada Quay, Ben Mole and Zoë van Wharf", BYLINE, ALL),
+        ("Mole, Ben", BYLINE, ALL),
+        ("Ada Quay; Tom Typist", BYLINE, None),
+        ("Ada", BYLINE, None),
+        ("Microsoft Office User", BYLINE, None),
+        ("Ada Quay", "Ada Quay, Harbour University", None),
+        ("Ada Quay", "With thanks to Ada Quay", None),
     ],
 )
-def test_an_author_is_both_stated_and_printed(stated, authors):
-    byline = Block("paragraph", "**Ada Quay**<sup>1</sup>, BEN MOLE2 and Zoe\u0308 Wharf")
-    assert cited([byline], Author=stated).get("authors") == authors
+def test_the_authors_are_the_byline_that_has_the_stated_names(stated, printed, authors):
+    assert cited([Block("paragraph", printed)], Author=stated).get("authors") == authors
 
 
 @pytest.mark.parametrize(
