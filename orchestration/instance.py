@@ -12,7 +12,7 @@ import yaml
 from filelock import Timeout
 
 from orchestration.automation import PARTITION_TAG, UNFINISHED
-from orchestration.pruning import prune_runs
+from orchestration.pruning import delete_run, prune_runs
 from pagemend.workspace import Workspace
 from pagemend.workspace.processing import BATCHES_AT_ONCE
 
@@ -101,8 +101,7 @@ def erase_runs(instance: dg.DagsterInstance, workspace: Workspace, batches: Coll
     ]
     home = dagster_home(workspace)
     for run in runs:
-        instance.delete_run(run)
-        shutil.rmtree(home / "storage" / run, ignore_errors=True)
+        delete_run(instance, run)
     # Dagster's own deletion leaves check results, each asset's last event, and free pages in its files.
     _compact(
         home / "event_log.db",

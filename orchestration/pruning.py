@@ -1,5 +1,6 @@
 """Keeps a workspace's own Dagster instance from growing with every small refresh."""
 
+import shutil
 from pathlib import Path
 
 import dagster as dg
@@ -10,6 +11,12 @@ from pagemend.workspace import Workspace
 
 KEPT_RUNS = 100
 WEIGHED_RUNS = 100  # Runs pass through this window as they age, so the cost stays flat.
+
+
+def delete_run(instance: dg.DagsterInstance, run_id: str) -> None:
+    """With what it printed, which Dagster would leave."""
+    instance.delete_run(run_id)
+    shutil.rmtree(Path(instance.root_directory, "storage", run_id), ignore_errors=True)
 
 
 def prune_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
@@ -24,4 +31,4 @@ def prune_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
         is_red = run.is_failure and newest[batch] is run  # Only a failed run can keep its partition red.
         is_small = run.job_name == batch_job.name and batch in packed and not is_red
         if run.is_finished and (is_small or run.job_name in (scan_job.name, tests_job.name)):
-            instance.delete_run(run.run_id)
+            delete_run(instance, run.run_id)

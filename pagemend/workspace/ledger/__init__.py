@@ -48,6 +48,15 @@ def _names_used(sql: str) -> set[str]:
     return words.union(*(_names_used(VIEWS[name]) for name in words & VIEWS.keys()))
 
 
+def _distinct(columns: Iterable[str]) -> list[str]:
+    """A join can give two columns one name, and a row's dict would lose the first."""
+    names: list[str] = []
+    for column in columns:
+        options = itertools.chain([column], (f"{column}_{number}" for number in itertools.count(1)))
+        names.append(next(option for option in options if option not in names))
+    return names
+
+
 @contextmanager
 def _blaming(files: Sequence[Path]) -> Iterator[None]:
     """Tells a file that has gone, or is damaged, from a fault in the query."""
@@ -93,8 +102,9 @@ class Ledger:
         def spool_rows(cursor: Cursor) -> list[str]:
             spool.seek(0)
             with cursor:
-                names = [column[0] for column in cursor.execute(sql, parameters or None).description]
-                while rows := cursor.fetchmany(FETCH_ROWS):
+                cursor.execute(sql, parameters or None)
+                names = _distinct(column[0] for column in cursor.description or ())
+                while names and (rows := cursor.fetchmany(FETCH_ROWS)):
                     pickle.dump(rows, spool)
             pickle.dump([], spool)
             return names

@@ -62,7 +62,7 @@ def _plain(text: str) -> str:
 
 def _authors(field: str, pages: Sequence[Page]) -> list[str]:
     """The printed byline that has every stated name: the field may name a typist, or one of many."""
-    stated = set()
+    stated: set[str] = set()
     for piece in re.split(r";|&|\band\b", _plain(field).casefold()):
         parts = [part.strip() for part in piece.split(",") if part.strip()]
         is_turned = len(parts) == 2 and not all(" " in part for part in parts)

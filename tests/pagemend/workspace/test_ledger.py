@@ -34,6 +34,12 @@ def test_any_text_survives_the_ledger_and_its_queries(tmp_path):
     assert [row["answer"] for row in found] == texts
 
 
+def test_columns_of_one_name_are_all_given(tmp_path):
+    ledger = Workspace(str(tmp_path)).ledger
+    assert ledger.query("SELECT 1 AS a, 2 AS a, 3 AS a") == [{"a": 1, "a_1": 2, "a_2": 3}]
+    assert ledger.query("-- Nothing.") == []
+
+
 def test_a_reader_sees_each_row_once_while_writers_and_compactions_run(tmp_path):
     ledger = Workspace(str(tmp_path)).ledger
     durable = []
