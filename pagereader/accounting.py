@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pagereader.blocks import Block
-from pagereader.runs import Run
+from pagereader.runs import Formula, Run
 from pagereader.text_layer.bulk import Ints
 from pagereader.text_layer.glyphs import Glyphs
 from pagereader.text_layer.spelling import spell
@@ -21,6 +21,7 @@ VOWEL_SIGNS = frozenset(
     sign for sign in map(chr, range(0x590, 0x1000)) if unicodedata.category(sign)[0] == "M"
 )
 MARKUP = re.compile(r"\\(.)|(`[^`]*`)|</?(?:su[bp]|del|br ?/?)>|\]\([^\s()]*\)|(&#?\w+;)")
+FORMULA = re.compile(r"\\\(.*?\\\)|\\\[.*?\\\](?: \(\S+\))?")
 FIRST_SURROGATE = 0xD800
 BULLET_REACH = 4  # Ems.
 MAX_BULLETS = 60
@@ -66,9 +67,12 @@ def _as_text(codes: Ints) -> str:
     return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
-def miscounts(visible: Counter[str], blocks: Sequence[Block], runs: Sequence[Run] = ()) -> list[str]:
-    """Doubts about the blocks, those that are left out included."""
-    texts = [_printed(block) for block in blocks]
+def miscounts(
+    visible: Counter[str], blocks: Sequence[Block], runs: Sequence[Run] = (), formulas: Sequence[Formula] = ()
+) -> list[str]:
+    """Doubts about the blocks, those that are left out included. A formula accounts for its own glyphs."""
+    unwritten = Counter(formula.markdown for formula in formulas if formula.latex)
+    texts = [_printed(block, unwritten) for block in blocks]
     written = tally(texts)
     doubts = [
         f"the text {verb} {_quoted(difference)}, which the page {shows}"
@@ -78,6 +82,8 @@ def miscounts(visible: Counter[str], blocks: Sequence[Block], runs: Sequence[Run
         )
         if difference
     ]
+    if unwritten.total():
+        doubts.append("a formula of the page is not in the text as LaTeX")
     kept = (text for text, block in zip(texts, blocks, strict=True) if not block.left_out)
     if any(map(UNMAPPED.search, kept)) or _has_lone_unmapped(runs):
         doubts.append("the PDF does not say which characters some glyphs are")
@@ -108,8 +114,17 @@ def _quoted(characters: Counter[str]) -> str:
     return f"{count} character{'s' * (count > 1)}" + f" ({sample})" * bool(sample)
 
 
-def _printed(block: Block) -> str:
+def _printed(block: Block, unwritten: Counter[str]) -> str:
+    """Without its formulas, which are struck off `unwritten`."""
+
+    def strike_off(found: re.Match[str]) -> str:
+        if not unwritten[found[0]]:
+            return found[0]
+        unwritten[found[0]] -= 1
+        return " "
+
     if block.kind == "code":
         return block.text
     text = " ".join([cell.text for cell in block.cells]) if block.cells else f"{block.marker} {block.text}"
+    text = FORMULA.sub(strike_off, text) if unwritten else text
     return MARKUP.sub(lambda found: found[1] or found[2] or html.unescape(found[3] or ""), text)

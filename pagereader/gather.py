@@ -10,14 +10,14 @@ import pypdfium2.raw as pdfium_raw
 
 from pagereader.accounting import miscounts, tally_glyphs, tally_runs
 from pagereader.errors import UnreadableError
-from pagereader.evidence import Evidence, PageRef
+from pagereader.evidence import Evidence, Hazard, PageRef
 from pagereader.key import page_key
 from pagereader.layout.sheet import lay_out
 from pagereader.ocr.strips import box_of
 from pagereader.ocr.survey import samples
 from pagereader.pdf import open_annotated
 from pagereader.pixels import Picture, close_up, glance
-from pagereader.runs import Run, Sheet
+from pagereader.runs import Formula, Run, Sheet
 from pagereader.stated import add_statements
 from pagereader.text_layer import TextLayer
 from pagereader.text_layer.checkboxes import CHECKBOX_FONT, add_checkboxes
@@ -50,8 +50,9 @@ def gather(ref: PageRef) -> Evidence:
         found.layer,
         found.blank,
         blocks,
-        hazards,
-        found.doubts + miscounts(visible, blocks, found.runs),
+        sorted({*hazards, *_doubtful_math(sheet.formulas)}),
+        found.doubts + miscounts(visible, blocks, found.runs, sheet.formulas),
+        [formula for formula in sheet.formulas if formula.latex],
         images=sheet.images,
         unread=[box_of(strip) for strip in found.strips],
         samples=samples(found.probes),
@@ -68,11 +69,16 @@ def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str
     bare = Sheet(layer.width, layer.height, [])
     look = functools.cache(lambda: close_up(layer.page, bare))
     layer.glyphs = mend_ligatures(glyphs.take(~glyphs.hidden), layer.fonts, look)
+    layer.read_formulas()
     visible = tally_glyphs(layer.glyphs)
     sheet = layer.sheet()
     if not layer.annotations.checkboxes:
         add_checkboxes(sheet, drawn_checkboxes(layer.graphics.shapes[:, :4], sheet.runs, picture))
     return sheet, visible + tally_runs(run for run in sheet.runs if run.font == CHECKBOX_FONT)
+
+
+def _doubtful_math(formulas: Sequence[Formula]) -> list[Hazard]:
+    return ["display_math" if each.is_display else "inline_math" for each in formulas if not each.is_sure]
 
 
 def _main_angle(runs: Sequence[Run]) -> int:

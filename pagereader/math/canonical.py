@@ -3,7 +3,7 @@
 from pagereader.math.symbols import BARS, CLOSING, OPENING, WIDE_ACCENTS
 from pagereader.math.tree import Accent, Face, Fraction, Grid, Node, Root, Row, Scripts, Stack, Symbol
 
-_SAME_MEANING = dict(zip("∣∖⋯⌀⟶⟵⟷⟹⟸⟺⟼⩽⩾≦≧ϵϕϑϱϰ◃▹ο", "|\\…∅→←↔⇒⇐⇔↦≤≥≤≥εφθρκ⊲⊳o", strict=True))
+_SAME_MEANING = dict(zip("∣∖⋯⌀⟶⟵⟷⟹⟸⟺⟼⩽⩾≦≧ϵϕϑϱϰ◃▹ο‐", "|\\…∅→←↔⇒⇐⇔↦≤≥≤≥εφθρκ⊲⊳o−", strict=True))
 _SPELT_OUT = {"‖": "||", "∥": "||", "≔": ":=", "≕": "=:", "∬": "∫∫", "∭": "∫∫∫", "≪": "<<", "≫": ">>"}
 _MEANINGFUL_FACES: dict[Face, Face] = {
     "bold": "bold",

@@ -70,7 +70,7 @@ OPENING, CLOSING = frozenset(_OPENING), frozenset(_CLOSING)
 BARS = frozenset("|‖")
 DELIMITERS = OPENING | CLOSING | BARS
 INTEGRALS = frozenset("∫∬∭∮∯")
-KNOWN = frozenset(_ALL) | NEGATED | frozenset(",.;!?/@°")
+KNOWN = frozenset(_ALL) | NEGATED | frozenset(",.;!?/@°‐“”")
 
 LIMITED_FUNCTIONS = frozenset("det gcd inf lim liminf limsup max min Pr sup".split())  # noqa: SIM905
 _OTHER_FUNCTIONS = "arccos arcsin arctan arg cos cosh cot coth csc deg dim exp hom ker lg ln log sec sin sinh"
@@ -113,6 +113,7 @@ _UNICODE_FACES: dict[str, Face] = {
 @functools.lru_cache(maxsize=4096)
 def symbol_of(character: str) -> Symbol:
     """Unicode has several characters for some signs, and one for each face of each letter."""
+    character = {"𝓁": "ℓ"}.get(character, character)
     form, _, plain = unicodedata.decomposition(character).partition(" ")
     if form != "<font>" or character in _ALL:
         return Symbol(_SAME_SIGN.get(character, character))

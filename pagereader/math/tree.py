@@ -61,7 +61,8 @@ class Grid(msgspec.Struct, frozen=True):
 
 class Space(msgspec.Struct, frozen=True):
     quads: int = 0
-    """None for a space between words."""
+    """0 for a space between words, or a thin one."""
+    is_thin: bool = False
 
 
 Node: TypeAlias = Symbol | Scripts | Fraction | Root | Accent | Stack | Grid | Space

@@ -19,7 +19,15 @@ from pagereader.math.symbols import (
 )
 from pagereader.math.tree import Accent, Fraction, Grid, Node, Root, Row, Scripts, Space, Stack, Symbol
 
-_PLAIN = {"−": "-", "∗": "*", "°": r"^\circ", NEGATION: r"\not"}
+_PLAIN = {
+    "−": "-",
+    "∗": "*",
+    "°": r"^\circ",
+    NEGATION: r"\not",
+    "‐": r"\text{-}",
+    "“": r"\text{“}",
+    "”": r"\text{”}",
+}
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix"}
 _SIZES = ("", r"\big", r"\Big", r"\bigg", r"\Bigg")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
@@ -47,19 +55,23 @@ def _joined(pieces: Iterable[str]) -> str:
 
 
 def _pieces(row: Row, is_roomy: bool) -> Iterator[str]:
-    pairs, place = _paired(row), 0
+    pairs, place, is_named = _paired(row), 0, False
     while place < len(row):
         node, before, taken = row[place], row[place - 1] if place else None, 1
         if fenced := _fenced_grid(row[place : place + 3]):
             text, taken = fenced
+        elif isinstance(node, Space) and not node.quads and is_named:
+            text = ""  # LaTeX spaces a function's name itself.
         elif isinstance(node, Symbol) and node.face and not node.height:
             text, taken = _lettering(row, place)
         elif isinstance(node, Symbol):
             text = (pairs.get(place) or _SIZES[min(node.height, 4)]) + _sign(node.text)
-            text = _spaced(text, node.text, before) if is_roomy else text
+            is_assignment = node.text == ":" and row[place + 1 : place + 2] == (Symbol("="),)
+            text = " :" if is_assignment else _spaced(text, node.text, before) if is_roomy else text
         else:
             is_loose = isinstance(node, Scripts) and (before is None or isinstance(before, Scripts | Space))
             text = "{}" * is_loose + _structure(node, is_roomy)
+        is_named = text[1:] in FUNCTIONS
         yield text
         place += taken
 
@@ -77,24 +89,25 @@ def _spaced(text: str, sign: str, before: Node | None) -> str:
     if sign == "=" and before == Symbol(":"):
         return f"{text} "
     if sign in RELATIONS or (sign in BINARY and follows_term):
-        return f" {text}" if sign == ":" else f" {text} "
+        return f" {text} "
     return f"{text} " if sign in ",;" else text
 
 
 def _paired(row: Row) -> dict[int, str]:
     """`\\left` and `\\right` for the tall delimiters that hold something tall between them."""
     pairs, opened = dict[int, str](), list[tuple[int, Symbol]]()
-    for place, node in enumerate(row):
-        if not isinstance(node, Symbol) or not node.height:
-            continue
-        first, opening = opened[-1] if opened else (0, Symbol(""))
-        if opening.height == node.height and (node.text in CLOSING or node.text == opening.text in BARS):
-            opened.pop()
-            inside = row[first + 1 : place]
-            if any(map(_is_tall, inside)) and not (len(inside) == 1 and _fenced_grid(row[first : place + 1])):
-                pairs |= {first: r"\left", place: r"\right"}
-        elif node.text in OPENING | BARS and not _fenced_grid(row[place : place + 3]):
-            opened.append((place, node))
+    place = 0
+    while place < len(row):
+        node, fenced = row[place], _fenced_grid(row[place : place + 3])
+        if isinstance(node, Symbol) and node.height and not fenced:
+            first, opening = opened[-1] if opened else (0, Symbol(""))
+            if opening.height == node.height and (node.text in CLOSING or node.text == opening.text in BARS):
+                opened.pop()
+                if node.height > 4 or any(map(_is_tall, row[first + 1 : place])):
+                    pairs |= {first: r"\left", place: r"\right"}
+            elif node.text in OPENING | BARS:
+                opened.append((place, node))
+        place += fenced[1] if fenced else 1
     return pairs
 
 
@@ -114,7 +127,7 @@ def _fenced_grid(nodes: Row) -> tuple[str, int] | None:
                 return _environment(_MATRICES[opening + closing], grid), 3
             return rf"\left{_sign(opening)} {_grid(grid)} \right{_sign(closing)}", 3
         case (Symbol("{"), Grid() as grid, *_):
-            if max(map(len, grid.rows), default=0) <= 2 and set(grid.columns) <= {"l"}:
+            if max(map(len, grid.rows), default=0) <= 2 and "r" not in grid.columns:
                 return _environment("cases", grid), 2
             return rf"\left\{{ {_grid(grid)} \right.", 2
         case (Grid() as grid, Symbol("}"), *_):
@@ -161,6 +174,8 @@ def _structure(node: Node, is_roomy: bool) -> str:
             return _grid(node)
         case Space(quads) if quads:
             return r" \qquad " * (quads // 2) + r" \quad " * (quads % 2)
+        case Space(is_thin=True):
+            return r"\,"
     return "\\ "
 
 

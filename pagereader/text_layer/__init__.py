@@ -5,6 +5,7 @@ import pypdfium2 as pdfium
 
 from pagereader.annotations import Annotations, read_annotations
 from pagereader.blocks import Box
+from pagereader.math.reading import PageFormulas, read_formulas
 from pagereader.runs import Run, Sheet
 from pagereader.text_layer import bulk
 from pagereader.text_layer.assembly import assemble
@@ -13,6 +14,7 @@ from pagereader.text_layer.checkboxes import add_checkboxes
 from pagereader.text_layer.glyphs import read_glyphs
 from pagereader.text_layer.graphics import Graphics
 from pagereader.text_layer.marked_content import Marks, fit_clusters
+from pagereader.text_layer.math_fonts import decode_math_fonts
 from pagereader.text_layer.mending import attach_accents, drop_doubles, sort_visually
 from pagereader.text_layer.space import display_matrix, first_holding, transform
 from pagereader.text_layer.styles import strike_out
@@ -32,7 +34,9 @@ class TextLayer:
         self.glyphs, self.fonts = read_glyphs(text_page, self._matrix, self.width, self.height)
         self.marks = Marks(self.graphics.texts)
         decode_symbols(self.glyphs, self.fonts)
-        text = bulk.handle_of(text_page.raw)
+        self._text = text = bulk.handle_of(text_page.raw)
+        decode_math_fonts(self.glyphs, self.fonts, text)
+        self._math = PageFormulas(self.glyphs)
         self.glyphs = fit_clusters(self.glyphs, self.graphics, self.marks.clusters(), text)
         if annotations.checkboxes:  # A tick is a dingbat, whose code is that of a digit or a letter.
             boxes = self.shown([box for box, _ in annotations.checkboxes])
@@ -42,14 +46,25 @@ class TextLayer:
         """Boxes in the PDF's coordinates, as a viewer shows them."""
         return transform(np.array(boxes).reshape(-1, 4), self._matrix)
 
+    def read_formulas(self) -> None:
+        """Takes their glyphs out, and leaves stand-ins."""
+        self._math = read_formulas(self.glyphs, self.fonts, self.graphics, self._text, self._matrix)
+        self.glyphs = self._math.glyphs
+
     def sheet(self) -> Sheet:
         graphics, width, height = self.graphics, self.width, self.height
-        rules = strike_out(self.glyphs, graphics.rules) if len(self.glyphs) else graphics.rules
+        rules = [rule for rule in graphics.rules if rule not in self._math.bars]
+        rules = strike_out(self.glyphs, rules) if len(self.glyphs) else rules
         runs = self._runs(rules) if len(self.glyphs) else []
+        for display in self._math.displays:
+            runs.insert(
+                next((at for at, run in enumerate(runs) if run.start > display.start), len(runs)), display
+            )
         mark_watermarks(runs, height)
         sheet = Sheet(
             width, height, runs, rules, graphics.images, graphics.drawings(),
             dots=graphics.dots, fills=graphics.fills, cells=tagged_cells(self.page, self._matrix),
+            formulas=self._math.formulas,
         )  # fmt: skip
         if checkboxes := self.annotations.checkboxes:
             boxes = map(tuple, self.shown([box for box, _ in checkboxes]).tolist())

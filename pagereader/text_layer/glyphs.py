@@ -13,9 +13,12 @@ from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Flags, Floats, Handle, Ints
 from pagereader.text_layer.space import transform
 
-BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb\d|[-.](b|bi|bd)\b", re.IGNORECASE)
+BOLD_NAME = re.compile(
+    r"bold|black|heavy|demi|-medi(?!um)|cmbx|kp-medium|sfbx|cmb\d|[-.](b|bi|bd)\b", re.IGNORECASE
+)
 MATH_NAME = re.compile(
-    r"cmmi|cmsy|cmbsy|cmex|ms[ab]m|eu[fsr]m|rsfs|math|mtmi|mtsy|mtex|mt2|mt-?extra|[tp]x(mi|sy|ex)|euclid",
+    r"cmmi|cmsy|cmbsy|cmex|ms[ab]m|eu[fsr]m|rsfs|math|mtmi|mtsy|mtex|mt2|mt-?extra|[tp]xb?(mi|sy|ex)|euclid"
+    r"|eu[fsr]b|euex|bbm\d|dsrom|bbold|kp-.*-m-",
     re.IGNORECASE,
 )
 ITALIC_NAME = re.compile(r"ital|obli|slant|cm(bx)?(ti|sl)|sf(ti|sl|bi)|[-.](it?|bi|\w+It)\b", re.IGNORECASE)
@@ -110,7 +113,7 @@ def read_glyphs(
     text = bulk.handle_of(text_page.raw)
     codes = _codes(text_page)
     codes[_inked_spaces(text, codes)] = 0xFFFD
-    index, spaced = _drawn(codes)
+    index, spaced = _drawn(codes, _math_in_spaces(text, codes))
     boxes = transform(bulk.floats("FPDFText_GetLooseCharBox", text, index.tolist(), 4), matrix)
     left, top, right, bottom = boxes.T
     shown = (right > 0) & (bottom > 0) & (left < width) & (top < height)
@@ -209,9 +212,20 @@ def _inked_spaces(text: Handle, codes: Ints) -> list[int]:
     return [space for space, slope in zip(inked, placed[:, 1].tolist(), strict=True) if not slope]
 
 
-def _drawn(codes: Ints) -> tuple[Ints, Flags]:
+def _math_in_spaces(text: Handle, codes: Ints) -> Ints:
+    """TeX's fonts for mathematics have no space, and with no Unicode map a delimiter may have its code."""
+    spaces = np.flatnonzero((codes == 0x20) | (codes == 0x9) | (codes == 0xA0))
+    spaces = spaces[np.array(bulk.values("FPDFText_HasUnicodeMapError", text, spaces.tolist())) == 1]
+    if len(spaces):
+        font, fonts = _fonts(bulk.values("FPDFText_GetTextObject", text, spaces.tolist(), Handle))
+        spaces = spaces[np.array([each.math for each in fonts])[font]]
+    return np.asarray(spaces, np.int64)
+
+
+def _drawn(codes: Ints, inked: Ints) -> tuple[Ints, Flags]:
     """The indexes of all but spaces and pdfium's own line breaks, and whether a space comes before each."""
     space = (codes == 0x20) | (codes == 0xA0) | (codes == 0x9) | ((codes >= 0x2000) & (codes <= 0x200A))
+    space[inked] = False
     line_break = np.zeros(len(codes), bool)
     returns = np.flatnonzero((codes[:-1] == 0xD) & (codes[1:] == 0xA))
     line_break[returns] = line_break[returns + 1] = True

@@ -21,6 +21,7 @@ MAX_FILLS = 2_000
 WHITE = 250  # Of 255, in each colour.
 RULE_THICKNESS = 4.0  # pdfium's bounds of a 2 pt stroke.
 RULE_LENGTH = 5.0  # The side of a table cell in the smallest print.
+BAR_SHAPE = 2  # Times longer than thick.
 RECTANGLE_SEGMENTS = 5
 STRAIGHT = 0.5  # Points by which the ends of a rule may be out of line.
 DOT_SIDES = (2.0, 8.0)  # Of a bullet that is drawn as a shape.
@@ -46,6 +47,8 @@ class Graphics:
 
     def __init__(self, page: pdfium.PdfPage, matrix: Floats) -> None:
         self.rules: list[Box] = []
+        self.bars: list[Box] = []
+        """Level strokes of any length, as a formula has."""
         self.images: list[Box] = []
         self.dots: list[Box] = []
         self.fills: list[Box] = []
@@ -115,6 +118,7 @@ class Graphics:
         thin, long = sides.min(axis=1) <= RULE_THICKNESS, sides.max(axis=1) >= RULE_LENGTH
         path, image = kinds == pdfium_raw.FPDF_PAGEOBJ_PATH, kinds == pdfium_raw.FPDF_PAGEOBJ_IMAGE
         self.rules += self._on_page(boxes[(path | image) & thin & long])
+        self.bars += self._on_page(boxes[(path | image) & thin & (sides[:, 0] > BAR_SHAPE * sides[:, 1])])
         self.images += self._on_page(boxes[image & ~thin])
         turns, addresses = turns[drawn], addresses[drawn]
         # A picture of the whole page over its text is a scan, which is judged as a whole.

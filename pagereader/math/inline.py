@@ -1,0 +1,253 @@
+"""Which stretches of a line of text are formulas."""
+
+from statistics import median
+from typing import Literal
+
+from pagereader.math.atoms import TOUCHING
+from pagereader.math.rows import QUAD, Line, Term
+from pagereader.math.symbols import BARS, BINARY, CLOSING, FUNCTIONS, OPENING, OPERATORS, RELATIONS
+from pagereader.math.tree import Accent, Stack, Symbol
+
+Kind = Literal["variable", "sign", "name", "number", "word", "break"]
+"""A `number` is also a bracket or a stop. No formula inside a line crosses a `break`."""
+
+_SHORT_WORDS = """a an as at be by do if in is it no of on or so to up us we al et and for the let all any are
+    has not set then with that when where from"""
+SHORT_WORDS = frozenset(_SHORT_WORDS.split())
+BREAKS = frozenset("-–—‐'’‘“”\"„«»•§¶©")
+NOTE_MARKS = frozenset("∗†‡⋆,")
+STOPS = frozenset(".,;:?")
+OPERATIONS = (RELATIONS | BINARY | OPERATORS) - {":"}
+SPACED_SIGNS = OPERATIONS | BARS
+THIN = 0.2  # Ems. No space between words is as narrow.
+LONGEST_BRACKET = 8  # Clumps.
+
+
+class Clump:
+    """Terms with no space between them."""
+
+    def __init__(self, first: int) -> None:
+        self.first, self.stop = first, first
+        self.kinds: set[Kind] = set()
+        self.depth = 0
+
+    @property
+    def is_prose(self) -> bool:
+        return "break" in self.kinds or ("word" in self.kinds and "variable" not in self.kinds)
+
+
+class TextLine:
+    def __init__(self, line: Line, italics_are_variables: bool) -> None:
+        self.line, self.terms, self.size = line, line.terms(), line.like.size
+        words = [term.base for term in self.terms if len(term.base.text) > 3 or term.base.text in SHORT_WORDS]
+        self._in_italics = sum(word.is_italic for word in words) > max(1, len(words) / 2)
+        self._in_bold = (
+            any(len(word.text) > 3 and getattr(word.row[0], "face", "") == "bold" for word in words)
+            and len(words) < 6
+        )
+        self._italics_are_variables = italics_are_variables
+        self.spans: list[range] = []
+        self._kinds: list[Kind] = []
+        self.words = sum(len(word.text) > 1 for word in words)
+        """How many stand outside `spans`."""
+        if any(
+            atom.is_math or atom.text == "=" or (atom.is_italic and italics_are_variables)
+            for atom in line.atoms
+        ):
+            self._find_spans()
+
+    def _find_spans(self) -> None:
+        self._kinds = [self._kind(term) for term in self.terms]
+        clumps = self._clumps()
+        spaces = [
+            self._gap(clump.first)
+            for place, clump in enumerate(clumps[1:])
+            if clump.is_prose and clumps[place].is_prose
+        ]
+        self._thin = max(min(0.8 * median([gap for gap in spaces if gap > TOUCHING] or [0]), 0.3), THIN)
+        first = depth = 0
+        for place, clump in enumerate(clumps):
+            depth = max(depth + clump.depth, 0)
+            if place + 1 == len(clumps) or not self._goes_on(clumps, first, place, depth):
+                if span := self._trimmed(clumps[first].first, clump.stop):
+                    self.spans.append(span)
+                first, depth = place + 1, 0
+        inside = {place for span in self.spans for place in span}
+        self.words = sum(
+            kind in ("word", "break") and place not in inside and self.terms[place].base.text not in BREAKS
+            for place, kind in enumerate(self._kinds)
+        )
+
+    def _gap(self, place: int) -> float:
+        """Before a term, in ems."""
+        return (self.terms[place].left - self.terms[place - 1].right) / self.size
+
+    def _kind(self, term: Term) -> Kind:
+        atom, text = term.base, term.base.text
+        scripts = [script for script in term.atoms[1:] if script.text not in NOTE_MARKS]
+        has_variable = any(
+            (script.is_math or (script.is_italic and not atom.is_italic)) and script.text not in BINARY
+            for script in scripts
+        )
+        if text in BREAKS and not (text == "•" and scripts):
+            return "break"
+        if self._in_italics and len(text) > 2 and text in SHORT_WORDS:
+            return "break"  # The tail of an italic f hides the space before it.
+        if text in OPERATIONS or (text == ":" and atom.is_math):
+            return "sign"
+        if text in FUNCTIONS or text == "mod":
+            return "name"
+        if not (text.isalpha() or text == "") and (
+            text.isascii() or text in OPENING | CLOSING | BARS | {"…"}
+        ):
+            has_power = any(script.is_math for script in scripts) and (text.isdigit() or text in CLOSING)
+            return "variable" if has_power or (has_variable and text not in STOPS) else "number"
+        if atom.is_math or has_variable:
+            return "variable"
+        return "variable" if self._is_lettered_variable(term) else "word"
+
+    def _is_lettered_variable(self, term: Term) -> bool:
+        """A letter or two in the italics of the text, or a bold letter."""
+        if len(term.base.text) > 3:
+            return (
+                term.base.is_italic
+                and self._italics_are_variables
+                and len(term.atoms) > 1
+                and not self._in_italics
+            )
+        atom, first, place = term.base, term.base.row[0], self.terms.index(term)
+        beside = [other.base for other in self.terms[max(place - 1, 0) : place + 2]]
+        if not atom.is_italic:
+            first = first.body[0] if isinstance(first, Accent) else first
+            if not (isinstance(first, Symbol) and first.face == "bold"):
+                return False
+            is_marked = len(atom.text) < 2 and (len(term.atoms) > 1 or not atom.text)
+            return not self._in_bold and (is_marked or any(other.text in SPACED_SIGNS for other in beside))
+        if not self._italics_are_variables:
+            return False
+        if self._in_italics or any(other.is_italic and len(other.text) > 3 for other in beside):
+            return len(term.atoms) > 1 or (len(atom.text) == 1 and atom.text not in "aAI")
+        return len(atom.text) < 2 or (len(atom.text) < 4 and atom.text not in SHORT_WORDS)
+
+    def _clumps(self) -> list[Clump]:
+        clumps: list[Clump] = []
+        for place, (term, kind) in enumerate(zip(self.terms, self._kinds, strict=True)):
+            if not place or self._gap(place) > TOUCHING or "break" in (kind, self._kinds[place - 1]):
+                clumps.append(Clump(place))
+            clump = clumps[-1]
+            clump.stop += 1
+            clump.kinds.add(kind)
+            clump.depth += (term.base.text in OPENING) - (term.base.text in CLOSING)
+        return clumps
+
+    def _goes_on(self, clumps: list[Clump], first: int, place: int, depth: int) -> bool:
+        """Whether the next clump belongs to the stretch from `first`, in which `depth` brackets are open."""
+        one, other = clumps[place : place + 2]
+        last, head = self.terms[other.first - 1].base, self.terms[other.first].base
+        edges, gap = self._kinds[other.first - 1 : other.first + 1], self._gap(other.first)
+        if "break" in edges or gap > QUAD + 0.4:
+            return False
+        has_math = any(
+            "variable" in clump.kinds or "sign" in clump.kinds for clump in clumps[first : place + 1]
+        )
+        if has_math and self.terms[other.first + (other.stop > other.first + 1)].base.text == "mod":
+            return True
+        if gap > QUAD:  # In a line with no prose, this may be the next cell.
+            return has_math and "variable" in other.kinds and self.words > 1 and last.text != "."
+        if depth and has_math and self._closes(clumps[place + 1 : place + LONGEST_BRACKET], depth):
+            return True
+        if "sign" in edges or head.text == ":" or self._is_spaced_sign(one) or self._is_spaced_sign(other):
+            is_clause = last.text in (".", ",", ";") and not last.is_math and gap > self._thin
+            return not (is_clause or self._is_short_word(one) or self._is_short_word(other))
+        if one.is_prose or other.is_prose:
+            is_name = gap < THIN - 0.01 and gap < self._thin - 0.03 and last.text not in STOPS
+            return is_name and not (self._is_short_word(one) or self._is_short_word(other))
+        if last.text in STOPS:
+            if last.text == ":":
+                return has_math and self._gap(other.first - 1) > TOUCHING / 2
+            return last.text in ",;" and (last.is_math or gap < self._thin or self._italics_are_variables)
+        return (
+            gap < self._thin
+            or "name" in edges
+            or (has_math and "variable" in other.kinds and head.text != "(")
+        )
+
+    def _is_spaced_sign(self, clump: Clump) -> bool:
+        return clump.stop == clump.first + 1 and self.terms[clump.first].base.text in ("|", "\\", ":")
+
+    def _is_short_word(self, clump: Clump) -> bool:
+        text = self.terms[clump.first].base.text
+        return clump.is_prose and (text.lower() if len(text) > 1 else text) in SHORT_WORDS
+
+    def _closes(self, clumps: list[Clump], depth: int) -> bool:
+        """Whether the brackets soon close, around little prose. Those of the text hold more."""
+        words = 0
+        for clump in clumps:
+            depth, words = depth + clump.depth, words + clump.is_prose
+            if depth <= 0:
+                return words <= 3 * (self.terms[clump.stop - 1].base.text == "}" or not clump.is_prose)
+        return False
+
+    def _trimmed(self, first: int, stop: int) -> range | None:
+        """Without the stops and brackets of the text around it. None unless it is a formula."""
+        if not {"variable", "sign"}.intersection(self._kinds[first:stop]) and stop - first < 4:
+            return None
+        while first < stop:
+            texts = [term.base.text for term in self.terms[first:stop]]
+            depth = sum((text in OPENING) - (text in CLOSING) for text in texts)
+            is_bare = len(self.terms[stop - 1].atoms) == 1 and not self.terms[stop - 1].base.is_math
+            if (is_bare and texts[-1] in STOPS and texts[-2:] != [".", "."]) or (
+                is_bare and depth < 0 and texts[-1] in ")]" and not BARS.intersection(texts)
+            ):
+                stop -= 1
+            elif depth > 0 and texts[0] == "(" and texts[-1] not in OPERATIONS and stop < len(self.terms):
+                first += 1
+            else:
+                break
+        return range(first, stop) if self._is_formula(first, stop) else None
+
+    def _is_formula(self, first: int, stop: int) -> bool:
+        """A number with a sign, such as 5 ± 2, is text."""
+        kinds, atoms = self._kinds[first:stop], [term.base for term in self.terms[first:stop]]
+        if "variable" in kinds:
+            has_scripts = any(len(term.atoms) > 1 for term in self.terms[first:stop])
+            if (
+                has_scripts
+                or "sign" in kinds
+                or any(atom.text in OPENING or not atom.text for atom in atoms[1:])
+            ):
+                return True
+            # IFNγ and μm are names, and a short word in italics is a word.
+            return "word" not in kinds and any(
+                kind == "variable" and (atom.is_math or len(atom.text) < 2)
+                for kind, atom in zip(kinds, atoms, strict=True)
+            )
+        if any(atom.is_centred or (atom.is_math and atom.text in OPENING) for atom in atoms):
+            return True
+        if any(isinstance(atom.row[0], Stack) for atom in atoms):
+            return True
+        is_called = any(
+            kind == "word" and after.text == "(" for kind, after in zip(kinds, atoms[1:], strict=False)
+        )
+        is_related = any(atom.text in RELATIONS and atom.text != ":" for atom in atoms[1:-1])
+        return (
+            is_related
+            and ("word" not in kinds or is_called or any(atom.is_math for atom in atoms))
+            and "number" in kinds
+        )
+
+    def is_open_ended(self) -> bool:
+        """Whether the line ends inside a formula. TeX breaks one after a sign."""
+        return bool(self.spans) and self.spans[-1].stop == len(self.terms) and self._kinds[-1:] == ["sign"]
+
+    def opening_span(self) -> range | None:
+        """What goes on with a formula that the line before left open, though it be only a number."""
+        if self.spans and self.spans[0].start == 0:
+            return self.spans[0]
+        stop = 0
+        while stop < len(self.terms) and self.terms[stop].base.text.isdigit():
+            stop += 1
+        if stop and not (self.spans and self.spans[0].start < stop):
+            self.spans.insert(0, range(stop))
+            return self.spans[0]
+        return None

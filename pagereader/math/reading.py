@@ -1,0 +1,246 @@
+"""Reads a page's formulas, and leaves stand-ins for them among its glyphs."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from pagereader.blocks import Box
+from pagereader.math.atoms import AXIS, TOUCHING, Atom, bounds, read_atoms
+from pagereader.math.building import build
+from pagereader.math.canonical import canonical
+from pagereader.math.displays import find_displays
+from pagereader.math.fusing import fuse
+from pagereader.math.inline import TextLine
+from pagereader.math.parsing import LatexError, parse_latex
+from pagereader.math.rows import Line, Term, extent, read_terms, split_lines
+from pagereader.math.seating import seat_fragments
+from pagereader.math.stand_ins import stand_in
+from pagereader.math.symbols import LETTERS, NEGATION, OPERATORS, symbol_of
+from pagereader.math.tree import Row, Symbol, leaves
+from pagereader.math.writing import write_latex
+from pagereader.runs import Formula, Run
+from pagereader.text_layer.bulk import Floats, Handle
+from pagereader.text_layer.glyphs import Font, Glyphs
+from pagereader.text_layer.graphics import Graphics
+from pagereader.text_layer.math_fonts import family_of
+from pagereader.text_layer.spelling import spell
+
+# Their characters are what they claim to be. Publishers' fonts pass Greek letters off as Latin ones.
+PLAIN_FONT = re.compile(r"times|liberation|stix|symbol|cambria|nimbus|arial|dejavu|calibri", re.IGNORECASE)
+MATH_SIGNS = [*map(ord, "∑∏∫∮√∂∇∈⎛⎜⎝⎡⎣")]
+TEXT_SIGNS = [
+    *map(ord, "•·∗†‡§¶◦±×−∼.,/<>{}|\\")
+]  # TeX takes these from its fonts for mathematics in prose too.
+SMALL_LETTERS = frozenset((Symbol(letter),) for letter in "abcdefghijkmnopqrstuxz")
+MAX_BARS, MAX_GLYPHS = 1500, 20_000  # A page with more is a chart or a map.
+LATE_NEGATION = re.compile(f"{NEGATION} ?(.)")
+
+
+@dataclass
+class PageFormulas:
+    glyphs: Glyphs
+    """The page's, with stand-ins for inline formulas and without displays."""
+    formulas: list[Formula] = field(default_factory=list)
+    displays: list[Run] = field(default_factory=list)
+    """A stand-in for each."""
+    bars: set[Box] = field(default_factory=set)
+    """The rules that are part of a formula."""
+
+
+def read_formulas(
+    glyphs: Glyphs, fonts: list[Font], graphics: Graphics, text: Handle, matrix: Floats
+) -> PageFormulas:
+    """Only a page with a sign of mathematics is looked at. Adds the stand-ins' fonts to `fonts`."""
+    if not 0 < len(glyphs) <= MAX_GLYPHS or len(graphics.bars) > MAX_BARS:
+        return PageFormulas(glyphs)
+    in_math_font = np.array([bool(family_of(font)) for font in fonts])[glyphs.font]
+    has_math_font = in_math_font.any() and not np.isin(glyphs.code[in_math_font], TEXT_SIGNS).all()
+    if not (has_math_font or _has_equations(glyphs, fonts)):
+        return PageFormulas(glyphs)
+    drawn = graphics.find(glyphs.address)
+    turns = graphics.turns[drawn] if drawn.min() >= 0 else np.zeros(len(glyphs))
+    atoms = read_atoms(glyphs, fonts, text, matrix, turns, graphics.bars)
+    return _Reader(glyphs, fonts, atoms, graphics, bool(has_math_font)).read()
+
+
+def _has_equations(glyphs: Glyphs, fonts: list[Font]) -> bool:
+    """In the fonts of the text, with signs from any font."""
+    if not (glyphs.code == ord("=")).any():
+        return False
+    return any("STIX" in font.name for font in fonts) or bool(np.isin(glyphs.code, MATH_SIGNS).any())
+
+
+class _Reader:
+    def __init__(
+        self, glyphs: Glyphs, fonts: list[Font], atoms: list[Atom], graphics: Graphics, has_math_font: bool
+    ) -> None:
+        self._source, self._fonts, self._graphics, self._has_math_font = (
+            glyphs,
+            fonts,
+            graphics,
+            has_math_font,
+        )
+        self._is_plain = np.array([bool(family_of(font) or PLAIN_FONT.search(font.name)) for font in fonts])
+        # A stand-in has the font of its text, so that layout sees no change of type.
+        self._twin = len(fonts)
+        fonts += [font._replace(math=True, italic=False, fixed_width=False) for font in fonts]
+        self._body_font = int(np.bincount(glyphs.font).argmax())
+        self.glyphs = glyphs.take(np.arange(len(glyphs)))
+        self.formulas, self.displays, self.bars = list[Formula](), list[Run](), set[Box]()
+        self._keep, self._order = np.ones(len(glyphs), bool), np.arange(len(glyphs))
+        has_own_letters = any(atom.is_math and atom.row in SMALL_LETTERS for atom in atoms)
+        atoms = build(fuse(atoms), graphics.bars)
+        used = {bar for atom in atoms for bar in atom.bars}
+        self._spare_bars = [bar for bar in graphics.bars if bar not in used]
+        self._lines = [TextLine(line, not has_own_letters) for line in seat_fragments(split_lines(atoms))]
+        self._places = {line: place for place, line in enumerate(self._lines)}
+
+    def read(self) -> PageFormulas:
+        self._read_inline(self._read_displays(self._graphics))
+        order = np.argsort(self._order, kind="stable")
+        return PageFormulas(
+            self.glyphs.take(order[self._keep[order]]), self.formulas, self.displays, self.bars
+        )
+
+    def _read_displays(self, graphics: Graphics) -> set[TextLine]:
+        taken = set()
+        for display in find_displays(self._lines, self._spare_bars, graphics.drawings() + graphics.images):
+            lines, row = [line for line, _ in display.lines], display.row()
+            number = [atom for term in display.number for atom in term.atoms]
+            formula = self._formula(row, display.atoms, lines)
+            if any(map(_has_limits_beside, (term for _, terms in display.lines for term in terms))):
+                formula.latex = (
+                    rf"\textstyle {formula.latex}".replace(r"\tfrac", r"\frac")
+                    if len(lines) == 1
+                    else formula.latex
+                )
+            formula.is_display, formula.number = True, self._printed(number).replace(" ", "")
+            atoms = display.atoms + number
+            places = [glyph for atom in atoms for glyph in atom.glyphs]
+            self._keep[places] = False
+            text = stand_in(len(self.formulas), True) * len(places)
+            start, size = int(self._source.index[places].min()), round(lines[0].size, 2)
+            self.displays.append(
+                Run(text, bounds(atoms), size, self._fonts[self._body_font].name, math=len(text), start=start)
+            )
+            self.formulas.append(formula)
+            taken.update(lines)
+        return taken
+
+    def _read_inline(self, taken: set[TextLine]) -> None:
+        head: tuple[int, Row, list[Atom]] | None = None
+        for line in self._lines:
+            rest = line.opening_span() if head and line not in taken else None
+            is_open = line not in taken and line.is_open_ended()
+            for span in line.spans if line not in taken else ():
+                terms = line.terms[span.start : span.stop]
+                if not self._has_math_font and all(
+                    term.base.text not in OPERATORS and not term.base.bars for term in terms
+                ):
+                    continue  # Italics and Unicode's scripts say as much, as in "n = 5".
+                row, atoms = read_terms(terms, line.line), [atom for term in terms for atom in term.atoms]
+                formula = self._formula(row, atoms, [line])
+                self._leave_stand_in(atoms, line.line)
+                self.formulas.append(formula)
+                if head and span is rest:
+                    whole = self.formulas[head[0]]
+                    head = head[0], head[1] + row, head[2] + atoms
+                    whole.latex, formula.latex = write_latex(head[1]), ""
+                    whole.is_sure &= formula.is_sure
+                else:
+                    head = len(self.formulas) - 1, row, atoms
+            head = head if is_open else None
+
+    def _leave_stand_in(self, atoms: list[Atom], line: Line) -> None:
+        """As many glyphs, spread evenly on the line, so that layout sees a word of the formula's length."""
+        glyphs, like = self.glyphs, line.like
+        places = sorted(glyph for atom in atoms for glyph in atom.glyphs)
+        words = [atom for atom in line.atoms if len(atom.text) > 2 and not atom.is_math]
+        font = (
+            self._source.font[max(words, key=lambda word: len(word.text)).glyphs[0]]
+            if words
+            else self._body_font
+        )
+        left, _, right, _ = bounds(atoms)
+        step = (right - left) / len(places)
+        starts = left + step * np.arange(len(places))
+        glyphs.code[places], glyphs.font[places] = ord(stand_in(len(self.formulas), False)), self._twin + font
+        glyphs.start[places], glyphs.end[places] = starts, starts + step
+        glyphs.base[places], glyphs.size[places] = like.axis + AXIS * like.size, like.size
+        glyphs.spaced[places], glyphs.address[places], glyphs.struck[places] = (
+            False,
+            -len(self.formulas),
+            False,
+        )
+        before = [atom.right for atom in line.atoms if atom.left < left]
+        glyphs.spaced[places[0]] = left - max(before, default=0) > TOUCHING * like.size
+        self._order[places] = places[0]
+
+    def _formula(self, row: Row, atoms: list[Atom], lines: list[TextLine]) -> Formula:
+        latex, box, text = write_latex(row), bounds(atoms), self._printed(atoms)
+        self.bars.update(bar for atom in atoms for bar in atom.bars)
+        is_sure = not (
+            any(atom.is_doubtful for atom in atoms)
+            or (len(atoms) == 1 and atoms[0].is_centred and bool(atoms[0].text))
+            or self._has_stray_bar(box)
+            or self._is_crowded(box, lines)
+        )
+        places = [glyph for atom in atoms for glyph in atom.glyphs]
+        is_sure &= self._has_math_font or bool(self._is_plain[self._source.font[places]].all())
+        return Formula(latex, text, box, is_sure and _says_the_same(latex, row, text))
+
+    def _printed(self, atoms: list[Atom]) -> str:
+        places = [glyph for atom in atoms for glyph in atom.glyphs]
+        spaces, codes = self._source.spaced[places].tolist(), self._source.code[places].tolist()
+        text = "".join([" " * spaced + chr(code) for spaced, code in zip(spaces, codes, strict=True)])
+        return spell(LATE_NEGATION.sub(rf"\1{NEGATION}", text)).strip()
+
+    def _has_stray_bar(self, box: Box) -> bool:
+        left, top, right, bottom = box
+        return any(
+            left - 2 < bar[0] and bar[2] < right + 2 and top - 2 < bar[1] < bottom + 2
+            for bar in self._spare_bars
+        )
+
+    def _is_crowded(self, box: Box, lines: list[TextLine]) -> bool:
+        """Whether something that was drawn in turn stands against the formula, and may be a part of it."""
+        first, last, size = self._places[lines[0]], self._places[lines[-1]], lines[0].size
+        for place in range(max(first - 1, 0), min(last + 2, len(self._lines))):
+            other = self._lines[place]
+            if (
+                other in lines
+                or other.words > 2
+                or other.line.left > box[2] + size
+                or other.line.right < box[0] - size
+            ):
+                continue
+            top, bottom = extent(other.line)
+            is_small = min(other.size, size) < 0.8 * max(other.size, size)
+            if max(top - box[3], box[1] - bottom) < (0.4 if is_small else -0.1) * size:
+                return True
+        return any(extent(lower.line)[0] < upper.line.like.axis for upper, lower in pairwise(lines))
+
+
+def _has_limits_beside(term: Term) -> bool:
+    is_small = term.base.bottom - term.base.top < 1.2 * term.base.size
+    return is_small and term.base.text in OPERATORS and len(term.atoms) > 1
+
+
+def _says_the_same(latex: str, row: Row, printed: str) -> bool:
+    """Whether the LaTeX parses back to the tree, and that has each of the glyphs' letters and digits once."""
+    try:
+        if parse_latex(latex) != canonical(row):
+            return False
+    except LatexError:
+        return False
+    signs = (symbol_of(sign).text for sign in unicodedata.normalize("NFC", printed))
+    written = (symbol.text for _, symbol in leaves(row))
+    return Counter(filter(_is_counted, signs)) == Counter(filter(_is_counted, written))
+
+
+def _is_counted(sign: str) -> bool:
+    return sign not in "φϕhℏ" and (sign in LETTERS or (sign.isascii() and sign.isalnum()))

@@ -1,0 +1,251 @@
+"""Atoms as lines, a line as symbols with their scripts, and several lines as a grid."""
+
+from itertools import pairwise
+
+import msgspec
+
+from pagereader.math.atoms import AXIS, TOUCHING, Atom, bounds
+from pagereader.math.symbols import BINARY, FUNCTIONS, OPERATORS, RELATIONS
+from pagereader.math.tree import Fraction, Grid, Node, Root, Row, Scripts, Space, Symbol
+
+SMALLER = 0.9  # A script is less than this of its base's size.
+SMALLEST = 7.5  # Points, from which a script may be as large as its base.
+# In ems.
+ON_AXIS = 0.11
+WORD_SPACE = 0.2
+QUAD = 0.9
+COLUMN_GAP = 0.45
+ALIGNED = 0.12
+SPACED = RELATIONS | BINARY | frozenset("|‖\\…⋯")
+RELATION_OF = {"|": "∣", "‖": "∥", "\\": "∖"}
+
+
+class Term(msgspec.Struct, gc=False, eq=False):
+    """An atom on its line's axis, with the scripts after it."""
+
+    base: Atom
+    atoms: list[Atom]
+    left: float
+    right: float
+
+
+class Line:
+    def __init__(self, first: Atom) -> None:
+        self.atoms, self.like, self._last = [first], first, first
+        self.left, self.right = first.left, first.right
+
+    def takes(self, atom: Atom) -> bool:
+        """Adds the atom if it goes on with the line."""
+        like, last, size = self.like, self._last, self.like.size
+        offset, gap = abs(atom.axis - like.axis), atom.left - self.right
+        if offset < ON_AXIS * max(size, atom.size) and atom.right > last.left:
+            # An operator may come from a font of any size.
+            tells_size = like.is_centred and (atom.size >= SMALLER * size or self.atoms[-1].text in OPERATORS)
+            if not atom.is_centred and (atom.size * SMALLER > size or tells_size):
+                self.like = atom
+            if atom.size >= SMALLER * min(self.like.size, last.size) or atom.is_centred:
+                self._last = atom
+        elif size < SMALLER * atom.size and -0.3 < gap / atom.size < 0.5 and offset < 0.7 * atom.size:
+            if atom.is_centred:
+                return False
+            self.like = self._last = atom  # What came before was a script.
+        elif not self._may_be_script(atom, gap):
+            return False
+        self.atoms.append(atom)
+        self.left, self.right = min(self.left, atom.left), max(self.right, atom.right)
+        return True
+
+    def _may_be_script(self, atom: Atom, gap: float) -> bool:
+        last, size = self._last, self.like.size
+        if atom.left < max(last.left + 0.05 * size, last.right - 0.8 * size):
+            return False
+        top, bottom = min(last.top, last.axis - 0.45 * size), max(last.bottom, last.axis + AXIS * size)
+        if not (atom.bottom > top - 0.45 * size and atom.top < bottom + 0.35 * size):
+            return False
+        if atom.size < SMALLER * size:
+            return gap < 2.5 * size
+        # The smallest scripts, and the glyphs of an extension font, shrink no further.
+        return gap < 0.2 * size and (atom.is_centred or last.is_centred or size < SMALLEST)
+
+    def terms(self) -> list[Term]:
+        """Scripts before the first base make a term of their own."""
+        terms: list[Term] = []
+        for atom in self.atoms:
+            is_nested = (
+                terms
+                and len(terms[-1].atoms) > 1
+                and atom.size < SMALLER * min(self.like.size, terms[-1].base.size)
+            )
+            if not terms or (self.is_base(atom) and (atom.is_centred or not is_nested)):
+                terms.append(Term(atom, [atom], atom.left, atom.right))
+            else:
+                terms[-1].atoms.append(atom)
+                terms[-1].right = max(terms[-1].right, atom.right)
+        return terms
+
+    def is_base(self, atom: Atom) -> bool:
+        like = self.like
+        if atom.is_centred or like.is_centred or atom.size >= SMALLER * like.size:
+            return abs(atom.axis - like.axis) < ON_AXIS * max(like.size, atom.size)
+        return abs(atom.axis + AXIS * atom.size - like.axis - AXIS * like.size) < 0.015 * like.size
+
+
+def split_lines(atoms: list[Atom]) -> list[Line]:
+    lines: list[Line] = []
+    for atom in atoms:
+        if not lines or not lines[-1].takes(atom):
+            lines.append(Line(atom))
+    return lines
+
+
+def read_block(atoms: list[Atom]) -> tuple[Row, Atom]:
+    """The atoms as one row or a grid, and an atom that stands on the first line."""
+    lines = split_lines(atoms)
+    if len(lines) == 1:
+        return read_terms(lines[0].terms(), lines[0]), lines[0].like
+    atoms[0].is_doubtful |= any(lower.like.axis < upper.like.axis for upper, lower in pairwise(lines))
+    return (read_grid(lines),), lines[0].like
+
+
+def read_terms(terms: list[Term], line: Line, is_display: bool = False) -> Row:
+    nodes: list[Node] = []
+    size = line.like.size
+    for place, term in enumerate(terms):
+        if place:
+            nodes += _space(terms[place - 1], term, size)
+        scripts = term.atoms
+        if line.is_base(term.base):
+            scripts = scripts[1:]
+            nodes += _as_spaced(terms, place) or (_at_size(term.base, size) if is_display else term.base.row)
+        if scripts:
+            is_apart = scripts is not term.atoms and scripts[0].left - term.base.right > WORD_SPACE * size
+            if (is_apart and term.base.text in SPACED) or term.base.text == ",":
+                nodes.append(Scripts())  # They belong to what follows.
+            base = term.base if line.is_base(term.base) else line.like
+            nodes += _scripts(scripts, base, base.text in OPERATORS)
+    return tuple(nodes)
+
+
+def _as_spaced(terms: list[Term], place: int) -> Row:
+    """A bar is a relation if it has a relation's space on both sides. Nothing for any other atom."""
+    atom = terms[place].base
+    if atom.text not in RELATION_OF or atom.is_centred:
+        return ()
+    around = terms[max(place - 1, 0) : place + 2]
+    is_relation = len(around) == 3 and all(
+        other.left - one.right > WORD_SPACE * atom.size for one, other in pairwise(around)
+    )
+    return (Symbol(RELATION_OF[atom.text] if is_relation else atom.text),)
+
+
+def _at_size(atom: Atom, size: float) -> Row:
+    if atom.size < SMALLER * size and isinstance(fraction := atom.row[0], Fraction):
+        return (Fraction(fraction.above, fraction.below, is_small=True),)
+    return atom.row
+
+
+def _space(before: Term, term: Term, size: float) -> Row:
+    gap, sides = (term.left - before.right) / size, (before.base, term.base)
+    if gap < -0.35 and not (before.base.is_centred or before.base.is_italic or len(before.atoms) > 1):
+        term.base.is_doubtful = True  # One is drawn over the other.
+    if any(isinstance(atom.row[0], Grid) for atom in sides) and gap < 2 * QUAD:
+        return ()
+    if gap > QUAD:
+        return (Space(1 if gap < 2 * QUAD else 2),)
+    if all(len(atom.text) > 1 and _is_upright(atom) for atom in sides):
+        return (Space(is_thin=gap < WORD_SPACE),) if gap > 0.05 else ()
+    # A script, a slanted letter and a root bring some space of their own.
+    own = 0.04 * len(before.atoms[1:3]) + 0.06 * (before.base.is_italic or isinstance(term.base.row[0], Root))
+    if gap < TOUCHING + own or any(atom.text in SPACED for atom in sides):
+        return ()
+    is_thin = gap < WORD_SPACE + 0.05 * len(before.atoms[1:2])
+    if term.base.text in FUNCTIONS:
+        return (Space(is_thin=is_thin),) if _is_upright(before.base) or gap > COLUMN_GAP else ()
+    # LaTeX itself sets a thin space after a comma or a function, and beside an operator.
+    if before.base.text in FUNCTIONS | {",", ";"} or any(atom.is_centred for atom in sides):
+        is_word = any(_is_upright(atom) and atom.text not in FUNCTIONS for atom in sides)
+        return (Space(),) if gap > COLUMN_GAP - 0.15 * is_word else ()
+    return (Space(is_thin=is_thin),)
+
+
+def _is_upright(atom: Atom) -> bool:
+    return atom.text.isalpha() and isinstance(first := atom.row[0], Symbol) and first.face == "upright"
+
+
+def _scripts(atoms: list[Atom], base: Atom, is_on_operator: bool) -> list[Scripts]:
+    """One pair, or several where the indexes of a tensor take turns."""
+    stretches: list[tuple[bool, Line]] = []
+    for atom in atoms:
+        is_above = atom.axis < base.axis
+        if stretches:
+            side, line = stretches[-1]
+            is_near = (
+                atom.size < SMALLER * line.like.size or abs(atom.axis - line.like.axis) < 0.4 * atom.size
+            )
+            is_inner = is_near and atom.left > line.atoms[-1].left
+            if (side == is_above or is_inner) and line.takes(atom):
+                continue
+        stretches.append((is_above, Line(atom)))
+    found: list[Scripts] = []
+    last = None
+    for is_above, line in sorted(stretches, key=lambda stretch: stretch[1].left):
+        row = read_terms(line.terms(), line)
+        line.atoms[0].is_doubtful |= isinstance(row[0], Scripts) or Space(1) in row or Space(2) in row
+        pair = Scripts(above=row) if is_above else Scripts(below=row)
+        is_stacked = last is not None and (
+            is_on_operator or line.left < max(last.right - 0.03 * base.size, last.left + 0.25 * base.size)
+        )
+        if is_stacked and not (found[-1].above if is_above else found[-1].below):
+            found[-1] = Scripts(found[-1].below + pair.below, found[-1].above + pair.above)
+        else:
+            line.atoms[0].is_doubtful |= is_stacked or (
+                len(found) == 1 and not (found[0].below if is_above else found[0].above)
+            )
+            found.append(pair)
+        last = line
+    return found
+
+
+def read_grid(lines: list[Line]) -> Grid:
+    """Columns are parted by the gaps that all lines share."""
+    size = max(line.like.size for line in lines)
+    rows: list[list[tuple[Term, Line]]] = []
+    for line in sorted(lines, key=lambda line: line.like.axis):  # Some producers draw column by column.
+        if not rows or line.like.axis - rows[-1][0][1].like.axis > ON_AXIS * size:
+            rows.append([])
+        rows[-1] += [(term, line) for term in line.terms()]
+    columns: list[list[float]] = []
+    for term in sorted((term for row in rows for term, _ in row), key=lambda term: term.left):
+        gap = COLUMN_GAP if term.base.text not in RELATIONS else COLUMN_GAP + 0.1
+        if columns and term.left - columns[-1][1] < gap * size:
+            columns[-1][1] = max(columns[-1][1], term.right)
+        else:
+            columns.append([term.left, term.right])
+    cells = [
+        [[term for term, _ in row if left <= term.left <= right] for left, right in columns] for row in rows
+    ]
+    return Grid(
+        tuple(
+            tuple(read_terms(cell, row[0][1]) for cell in own) for own, row in zip(cells, rows, strict=True)
+        ),
+        "".join(alignment([cell for cell in column if cell], size) for column in zip(*cells, strict=True)),
+    )
+
+
+def alignment(cells: list[list[Term]], size: float) -> str:
+    """`c`, `l` or `r`. Cells that line up in no way count as flush left."""
+    edges = [(cell[0].left, cell[-1].right) for cell in cells]
+    lefts, rights = zip(*edges, strict=True)
+    centres = [(left + right) / 2 for left, right in edges]
+    spreads = {
+        "c": max(centres) - min(centres) - 0.1,
+        "l": max(lefts) - min(lefts),
+        "r": max(rights) - min(rights),
+    }
+    best = min(spreads, key=spreads.__getitem__)
+    return best if spreads[best] < 2 * ALIGNED * size else "l"
+
+
+def extent(line: Line) -> tuple[float, float]:
+    """Its top and bottom."""
+    return bounds(line.atoms)[1::2]
