@@ -12,6 +12,7 @@ from pagereader.markdown.extents import Edit, Extent
 from repair.documents.records import FAILED, MENDED, STAMP, Document, Revision, merged_mends
 
 PAGE_SPANS = "pdf_page_numbers"
+FAILED_COUNT = "total-failed-pages"
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -50,6 +51,8 @@ class DolmaRecord:
         metadata[MENDED] = msgspec.to_builtins(merged_mends(metadata.get(MENDED), revision.mends))
         if FAILED in metadata:
             metadata[FAILED] = revision.failed
+        if FAILED_COUNT in metadata:
+            metadata[FAILED_COUNT] = len(revision.failed)
         if record.get("attributes"):
             record["attributes"] = _revised_attributes(record["attributes"], revision)
         # A lone surrogate, which JSON allows and UTF-8 does not, goes back to being an escape.
