@@ -15,7 +15,7 @@ from random import Random
 
 from rapidfuzz import fuzz
 
-from benchmarks.audit_meaning import Page, Plant, read_pages, try_changes
+from benchmarks.audit_meaning import Page, read_pages
 from pagemend.evaluation.bench.cases import Formula, load_cases
 from pagereader.blocks import without_lines
 from pagereader.evidence import PageRef
@@ -23,8 +23,9 @@ from pagereader.gather import gather
 from pagereader.markdown.extents import Edit, apply_edits
 from pagereader.markdown.math import find_math
 from pagereader.markdown.writing import write_markdown
+from repair.audit.comparison import Fault
 from repair.audit.reference import Reference
-from repair.audit.terms import terms
+from repair.audit.terms import numbered_formulas, terms
 from repair.audit.verdict import Verdict
 from repair.records import EXTERNAL, Answer
 
@@ -42,8 +43,12 @@ MIN_LIKENESS = 60
 UNPLACED = "\n\n\0"
 
 
+def _signs(text: str) -> list[tuple[str, tuple[str, ...]]]:
+    return [sign[:2] for term in terms(text, numbered_formulas(text), 0, len(text)) for sign in term.signs]
+
+
 def _symbols(formula: str) -> str:
-    return "".join(sign.text for term in terms(formula, [(0, len(formula))], 0, 0) for sign in term.signs)
+    return "".join(symbol for symbol, _ in _signs(formula))
 
 
 def with_true_formulas(pdf: Path, formulas: list[str]) -> Page:
@@ -55,7 +60,10 @@ def with_true_formulas(pdf: Path, formulas: list[str]) -> Page:
     edits, unplaced = [], []
     for latex in formulas:
         symbols = _symbols(rf"\({latex}\)")
-        likeness = {extent: fuzz.ratio(symbols, own) for extent, own in free.items()}
+        ends = symbols[:1], symbols[-1:]  # With other bounds, the prose beside it would be doubled or lost.
+        likeness = {
+            extent: fuzz.ratio(symbols, own) for extent, own in free.items() if (own[:1], own[-1:]) == ends
+        }
         if max(likeness.values(), default=0) < MIN_LIKENESS:
             unplaced.append(rf"\({latex}\)")
             continue
@@ -77,6 +85,23 @@ def pages_of(folder: Path, only: str) -> Iterator[Page]:
             yield with_true_formulas(pdf, formulas[pdf.name])
 
 
+def formula_faults(page: Page, text: str) -> list[Fault]:
+    faults = Verdict(Reference.of(page.evidence, page.ref), Answer(text), EXTERNAL).faults
+    return [fault for fault in faults if fault.message.startswith("The formula")]
+
+
+def try_change(page: Page, place: re.Match[str], new: str) -> tuple[bool, bool]:
+    """Whether a finding is located at the change, and whether its fix has the true formula's symbols."""
+    if place.start() >= len(page.text):
+        return False, False
+    text = page.text[: place.start()] + new + page.text[place.end() :]
+    for fault in formula_faults(page, text):
+        if fault.span[0] <= place.start() < fault.span[1]:
+            true = page.text[fault.span[0] : fault.span[1] + len(place[0]) - len(new)]
+            return True, _signs(fault.fix or "") == _signs(true)
+    return False, False
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -88,8 +113,7 @@ def main() -> None:
     pages = [page._replace(text=page.text.partition(UNPLACED)[0]) for page in whole]
     flagged = 0
     for page in pages:
-        faults = Verdict(Reference.of(page.evidence, page.ref), Answer(page.text), EXTERNAL).faults
-        faults = [fault for fault in faults if fault.message.startswith("The formula")]
+        faults = formula_faults(page, page.text)
         flagged += bool(faults)
         for fault in faults if arguments.missed else ():
             print(f"flagged: {Path(page.ref.file).name}:{page.ref.number} {fault.message} -> {fault.fix}")
@@ -103,11 +127,10 @@ def main() -> None:
         ]
         tried = []
         for page, found in Random(kind).sample(choices, min(len(choices), arguments.plants)):
-            is_placed = found.start() < len(page.text)
-            tried += try_changes(page, [Plant(kind, found, change(found))]) if is_placed else [(False, False)]
+            tried.append(try_change(page, found, change(found)))
             if arguments.missed and not tried[-1][0]:
                 around = found.string[max(0, found.start() - 30) : found.end() + 30]
-                print(f"{kind}: {Path(page.ref.file).name}:{page.ref.number} placed={is_placed} {around!r}")
+                print(f"{kind}: {Path(page.ref.file).name}:{page.ref.number} {around!r}")
         found_count, mended = (sum(each[column] for each in tried) for column in (0, 1))
         print(f"{kind:16} of {len(tried):3}: found {found_count:3}, mended {mended:3}")
 

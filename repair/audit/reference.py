@@ -19,6 +19,7 @@ from pagereader.markdown.writing import write_block
 from pagereader.ocr.lines import ReadLine
 from pagereader.ocr.second_look import SecondLook
 from pagereader.ocr.strips import is_long
+from pagereader.runs import Formula
 from repair.audit.reading import FROM_THE_LAYER, Reading, is_clean
 from repair.audit.words import Words
 from repair.records import Answer
@@ -66,6 +67,7 @@ class Reference:
     doubts: Sequence[str] = ()
     second_look: SecondLook | None = None
     """None where the PDF is not at hand."""
+    formulas: Sequence[Formula] = ()
     lines: Sequence[ReadLine] = ()
     """Those that OCR read for the blocks. A fault found against them counts only if `Disputes` upholds it."""
     layer: "Reference | None" = None
@@ -77,7 +79,7 @@ class Reference:
         layer = cls(
             page.blocks, page.layer == "trusted", page.width, page.height, page.blank,
             page.layer == "garbled", page.hazards, page.images, page.unread,
-            page.doubts, SecondLook(ref, page) if ref else None,
+            page.doubts, SecondLook(ref, page) if ref else None, page.formulas,
         )  # fmt: skip
         if not reading or not reading.lines or (page.layer == "hidden" and not is_clean(reading.lines)):
             return layer
@@ -118,8 +120,18 @@ class Reference:
 
     @cached_property
     def math(self) -> list[Extent]:
-        """The formulas that were read from their glyphs. Any other is plain text, and a hazard."""
+        """The formulas that were read from their glyphs, surely or not."""
         return find_math(self.words.text)
+
+    @cached_property
+    def guesses(self) -> list[Extent]:
+        """Those that the reader is not sure of."""
+        text, sure = self.words.text, {formula.latex for formula in self.formulas if formula.is_sure}
+        return [
+            (start, end)
+            for start, end in self.math
+            if self.has_math and text[start + 2 : end - 2] not in sure
+        ]
 
     @property
     def printed(self) -> list[Line]:

@@ -63,7 +63,7 @@ class Donors:
     def _has_symbols(self, piece: range) -> bool:
         text = self.page.words.text[slice(*self.page.words.span(piece))]
         return any(
-            char in "=<>^" or "\u0370" <= char <= "\u03ff" or "\u2190" <= char <= "\u22ff" for char in text
+            char in "=<>^\\" or "\u0370" <= char <= "\u03ff" or "\u2190" <= char <= "\u22ff" for char in text
         )
 
     def _passages(self, piece: range, is_formula: bool) -> Iterator[Gift]:

@@ -1,16 +1,20 @@
 """Formulas that are lost, or that differ from what the page's glyphs spell."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from rapidfuzz.distance import Levenshtein, Prefix
 
+from pagereader.markdown.extents import overlaps
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.formulas import Pair, extent_of, signs_of
 from repair.audit.terms import Sign, Term
 
 ORDER = 75
+_OPPOSITES = {"subscript": "superscript", "denominator": "numerator"}
+_ONE_SCRIPT = ((), ("subscript",), ("superscript",))
 _BORDER = re.compile(r"\s\|\s|</?t[dhr]\b|\n\s*(?:#|[-*+] |\d+\. )")
 """Between cells, or ahead of a heading or an item."""
 
@@ -26,7 +30,9 @@ def check(seen: Comparison) -> Iterator[Fault]:
             continue
         printed = extent_of(pair.theirs)
         latex, source = seen.page.words.text[slice(*printed)], seen.page.words_at(printed)
-        if seen.may_be_left_out(source.start) or _crosses_a_border(seen.page.words.text, pair.theirs):
+        if seen.may_be_left_out(source.start) or overlaps(seen.page.guesses, printed):
+            continue
+        if _crosses_a_border(seen.page.words.text, pair.theirs):
             continue
         if pair.ours and _is_wrong(seen, pair):
             span, ours, theirs = extent_of(pair.ours), signs_of(pair.ours), signs_of(pair.theirs)
@@ -49,7 +55,30 @@ def _is_wrong(seen: Comparison, pair: Pair) -> bool:
         return False
     if seen.page.has_math and (len(ours) > len(theirs) or not all(term.is_formula for term in pair.theirs)):
         return False  # The text may have the rest of a formula that the reader could not put together.
-    return pair.is_certain or (pair.is_one_formula and all(term.is_formula for term in pair.ours))
+    if not all(term.is_formula for term in pair.ours):
+        return pair.is_certain
+    return (pair.is_certain or pair.is_one_formula) and _is_a_slip(ours, theirs)
+
+
+def _is_a_slip(ours: list[Sign], theirs: list[Sign]) -> bool:
+    """Whether they differ as engines err. In any other way, the reader may be the one that is wrong."""
+    if Counter(sign.text for sign in ours) != Counter(sign.text for sign in theirs):
+        return True
+    if [sign[:2] for sign in ours] == [sign[:2] for sign in theirs]:
+        return False  # Only a face differs, which the reader takes from a font's name.
+    is_swapped = Counter(map(_either_way_up, ours)) == Counter(map(_either_way_up, theirs))
+    return is_swapped or all(map(_differs_by_a_script, ours, theirs))
+
+
+def _either_way_up(sign: Sign) -> tuple[str, ...]:
+    return sign.text, *(_OPPOSITES.get(place, place) for place in sign.path)
+
+
+def _differs_by_a_script(one: Sign, other: Sign) -> bool:
+    """At most: one of them has slipped into its line, or out of it."""
+    shorter, longer = sorted((one.path, other.path), key=len)
+    extra = longer[len(shorter) :]
+    return one.text == other.text and longer[: len(shorter)] == shorter and extra in _ONE_SCRIPT
 
 
 def _difference(ours: list[Sign], theirs: list[Sign]) -> str:

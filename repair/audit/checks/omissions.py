@@ -111,8 +111,13 @@ def _matters(seen: Comparison, run: range, piece: range) -> bool:
 
 
 def _is_read_formula(seen: Comparison, piece: range) -> bool:
-    """The check of formulas speaks for those that were read from their glyphs."""
-    return all(enclosing(seen.page.math, seen.page.words.starts[word]) for word in piece)
+    """The check of formulas speaks for those that were surely read from their glyphs."""
+    page, starts = seen.page, seen.page.words.starts
+    is_formula = page.block_at(piece.start)[0].kind == "formula" and overlaps(
+        page.math, page.words.span(piece)
+    )
+    is_read = is_formula or all(enclosing(page.math, starts[word]) for word in piece)
+    return is_read and not overlaps(page.guesses, page.words.span(piece))
 
 
 def _may_be_in_latex(seen: Comparison, piece: range) -> bool:

@@ -3,7 +3,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from pagereader.runs import Formula
 from repair.audit.standing import UNCHECKED_FORMULA
 from tests.repair.pages import FIRST, SECOND, THIRD, check, page, run_cascade
 
@@ -78,7 +80,14 @@ def test_what_cannot_be_checked_stays_and_is_a_doubt(old, new, says):
 
 def test_a_formula_is_never_cut_to_the_part_that_the_reader_put_together():
     evidence = page(FIRST, r"It holds that \(a + b\) x y for all tides.", hazards=["inline_math"])
+    evidence.formulas = [Formula("a + b", "a + b", (0, 0, 9, 9), is_sure=True)]
     audit = check(evidence, f"{FIRST}\n\nIt holds that \\(a + b \\frac{{x}}{{y}}\\) for all tides.")
+    assert (audit.findings, audit.doubt) == ([], UNCHECKED_FORMULA)
+
+
+def test_a_guess_of_the_reader_mends_nothing():
+    evidence = replace(PAGE, hazards=["display_math"])
+    audit = check(evidence, TEXT.replace("a^2", "a_2"))
     assert (audit.findings, audit.doubt) == ([], UNCHECKED_FORMULA)
 
 
@@ -89,3 +98,9 @@ def test_any_changed_symbol_of_a_formula_denies_verified(data):
     at = data.draw(st.integers(start, TEXT.index(r" \tag") - 1).filter(lambda at: TEXT[at] != " "))
     changed = TEXT[:at] + data.draw(st.sampled_from("7z<")) + TEXT[at + 1 :]
     assert check(PAGE, changed).status != "verified"
+
+
+@pytest.mark.parametrize("new", [r"\mathbf{a}^2 - b", r"\hat{a}^2 - b"])
+def test_a_difference_that_the_reader_may_have_caused_is_only_a_doubt(new):
+    audit = check(PAGE, TEXT.replace("a^2 - b", new))
+    assert audit.status == "unverified" and "do not bear out" in audit.doubt
