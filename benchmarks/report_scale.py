@@ -1,8 +1,9 @@
 """How long `report` takes on a ledger of a million pages, one in twenty of them repaired.
 
-python -m benchmarks.report_scale
+python -m benchmarks.report_scale [MILLIONS]
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -14,18 +15,21 @@ from tests.support.pdfs import write_pdf
 from tests.support.server import Request, ScriptedServer
 
 BATCHES, FILES, PAGES = 250, 200, 20
+"""At a million pages. For more, the batches grow."""
 ILLUSTRATED = 500
 COPIED = (rows.FileRow, rows.AttemptRow, rows.FindingRow, rows.PageRow, rows.PublicationRow)
+COPIED_ONCE = (rows.AnswerRow, rows.ResultRow, rows.BlockRow, rows.CompletionRow)
+"""A batch must have them, and the report reads their text only for the pages that it draws."""
 
 
 def omit_a_paragraph(request: Request) -> str:
     return request.text.partition("\n\n")[2]
 
 
-def multiply(workspace: Path) -> None:
+def multiply(workspace: Path, files: int) -> None:
     """Fills further batches with copies of the first one's rows."""
     connection = parquet.connect()
-    for table in (*COPIED, rows.CompletionRow):
+    for table in (*COPIED, *COPIED_ONCE):
         real = parquet.select_all(table, list((workspace / "ledger" / table.table).iterdir()))
         connection.execute(f"CREATE OR REPLACE TABLE real AS {real}")
         for number in range(2, BATCHES + 1):
@@ -34,17 +38,17 @@ def multiply(workspace: Path) -> None:
             for name in ("document", "path", "output", "sha256", "key", "attempt_id"):
                 varied[name] = f"md5(concat({file_id}, {name}))"
             columns = [f"{sql} AS {name}" for name, sql in varied.items() if name in parquet.columns(table)]
-            copies = FILES if table in COPIED else 1
+            copies = files if table in COPIED else 1
             select = f"SELECT real.* REPLACE ({', '.join(columns)}) FROM range({copies}), real ORDER BY range"
             parquet.copy(connection, table, select, workspace / Part(table.table, batch, "made", 0, 0).name)
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, millions: int) -> None:
     workspace = folder / "workspace"
     with ScriptedServer(lambda request: omit_a_paragraph(request) if request.shows(0) else None) as server:
         flags = ["--out", workspace, "--server", server.url, "--route", "vlm", "--set", "mineru_tier=off"]
         measure([PAGEMEND, "convert", write_pdf(folder / "copied/a.pdf", range(PAGES)), *flags])
-        multiply(workspace)
+        multiply(workspace, millions * FILES)
         server.script = omit_a_paragraph
         shown = write_pdf(folder / "shown/b.pdf", range(PAGES, PAGES + ILLUSTRATED))
         measure([PAGEMEND, "convert", shown, *flags])
@@ -53,12 +57,14 @@ def main(folder: Path) -> None:
     for images in (0, ILLUSTRATED):
         run = measure([PAGEMEND, "report", workspace, "--images", images])
         sizes = [file.stat().st_size for file in (workspace / "report").rglob("*.html")]
-        index = (workspace / "report/index.html").stat().st_size
+        index, search = (
+            (workspace / f"report/{name}.html").stat().st_size for name in ("index", "documents")
+        )
         print(f"{images} pictures: {run.seconds:.1f} s, {run.peak_megabytes:.0f} MB of memory;", end=" ")
         print(f"{len(sizes)} files, {sum(sizes) / 1e6:.0f} MB in all,", end=" ")
-        print(f"the largest {max(sizes) / 1e3:.0f} kB, the index {index / 1e3:.0f} kB")
+        print(f"the search {search / 1e6:.1f} MB, the index {index / 1e3:.0f} kB")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 1)

@@ -40,8 +40,10 @@ def write_report(corpus: Corpus, options: Options) -> Written:
     ledger, overview = workspace.ledger, read_overview(workspace)
     chosen = choose_pages(ledger, options.images, options.paths, options.from_page)
     lists = {name: read_list(ledger, name, chosen) if overview.counts[name] else [] for name in LISTS}
-    sheets = {name: _sheets(name, entries) for name, entries in lists.items()}
     links = {(entry.file_id, entry.page): entry.file for entry in chosen}
+    sheets = {
+        name: _sheets(name, entries, {file_id for file_id, _ in links}) for name, entries in lists.items()
+    }
     templates = Templates(workspace, overview.root, options=options, counts=overview.counts, links=links)
 
     by_place = {entry.place: entry for entry in sorted(chosen, key=lambda entry: (entry.file_id, entry.page))}
@@ -71,9 +73,9 @@ def write_report(corpus: Corpus, options: Options) -> Written:
     return Written(sum(overview.summary.pages.values()), len(chosen))
 
 
-def _sheets(name: str, entries: list[Entry]) -> dict[str, list[Entry]]:
+def _sheets(name: str, entries: list[Entry], drawn_files: set[int]) -> dict[str, list[Entry]]:
     """An empty list has a sheet too, so that every tile leads somewhere."""
-    by_path = sorted(entries, key=lambda entry: entry.place)
+    by_path = sorted(entries, key=lambda entry: (entry.file_id not in drawn_files, entry.place))
     starts = range(0, len(entries) or 1, SHEET_ROWS)
     return {
         f"lists/{name}-{n}.html": by_path[start : start + SHEET_ROWS] for n, start in enumerate(starts, 1)

@@ -100,7 +100,7 @@ VIEWS = {
                    count_if(route_reason = '{PLAIN}' AND NOT was_sent OR route = 'blank') AS routed,
                    count_if(route = 'vlm' AND reused AND was_sent) AS reused,
                    count_if(route = 'vlm' AND NOT (reused OR repaired OR status = 'failed')) AS sound
-            FROM (SELECT *, key IN (SELECT key FROM calls) AS was_sent FROM page_rows) p
+            FROM (SELECT *, hash(key) IN (SELECT hash(key) FROM calls) AS was_sent FROM page_rows) p
             SEMI JOIN (SELECT unnest(latest) FROM versions) USING (file_id, published_at) GROUP BY file_id
         )
         SELECT coalesce(COLUMNS(* EXCLUDE (server_seconds)), 0)::BIGINT, server_seconds
@@ -113,7 +113,8 @@ VIEWS = {
             FROM calls
         ), (
             SELECT coalesce(sum(pages), 0)
-                   + (SELECT count(DISTINCT key) FROM calls ANTI JOIN page_rows USING (key)) AS pages,
+                   + (SELECT count(DISTINCT key) FROM calls
+                      WHERE hash(key) NOT IN (SELECT hash(key) FROM page_rows)) AS pages,
                    sum(routed) AS routed, sum(reused) AS reused, sum(sound) FILTER (was_repaired) AS spared
             FROM files
         )
