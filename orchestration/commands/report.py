@@ -9,13 +9,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("workspace", metavar="WORKSPACE")
     add("--images", type=int, metavar="N", help="how many pages are shown beside their text (default: 500)")
-    add("--path", dest="paths", action="append", metavar="GLOB", help="show these documents' pages first")
+    add(
+        "--path",
+        dest="paths",
+        action="append",
+        metavar="GLOB",
+        help="draw the documents whose name, path or full path matches, with or without faults",
+    )
+    add("--from-page", type=int, metavar="N", help="where to begin in a long document that --path names")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    config = {name: value for name in ("images", "paths") if (value := getattr(arguments, name)) is not None}
+    names = ("images", "paths", "from_page")
+    config = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     if config.get("images", 0) < 0:
         raise UsageError("--images must be at least 0")
+    if "from_page" in config and (config["from_page"] < 1 or "paths" not in config):
+        raise UsageError("--from-page takes a page's number, and needs --path")
 
     from assets.corpus_report import corpus_report
     from orchestration.local_runs import local_runs

@@ -15,6 +15,10 @@ class Region(NamedTuple):
     title: str
     box: Box | None
 
+    @property
+    def top(self) -> float:
+        return self.box[1] if self.box else 0
+
 
 class Callout(NamedTuple):
     region: Region
@@ -26,13 +30,12 @@ class Callout(NamedTuple):
 def place_callouts(regions: Sequence[Region], width: float, height: float) -> list[Callout]:
     """Each on its region's side of the page, and as near to its top as the others allow."""
     margin, callouts = MARGIN * width, []
-    ordered = sorted(regions, key=lambda region: region.box[1] if region.box else 0)
+    ordered = sorted(regions, key=lambda region: region.top)
     right = [region for region in ordered if region.box and region.box[0] > width / 2]
     left = [region for region in ordered if region not in right]
     for x, side in ((-margin / 2, left), (width + margin / 2, right)):
         step, y = min(0.85 * margin, height / (len(side) or 1)), -height
         for number, region in enumerate(side):
-            wanted = min(region.box[1] + step / 2, (region.box[1] + region.box[3]) / 2) if region.box else 0
-            y = min(max(wanted, y + step, step / 2), height - (len(side) - number - 0.5) * step)
+            y = min(max(region.top, y + step, step / 2), height - (len(side) - number - 0.5) * step)
             callouts.append(Callout(region, x, y, 0.47 * step))
     return callouts

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from pagereader.blocks import Block
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
 from pagereader.markdown.writing import write_markdown
-from repair.records import SETUP_OUTCOMES, Finding
+from repair.records import SETUP_OUTCOMES, Finding, Settled
 
 PICTURE_PIXELS = 1600
 """Print of 7 points stays legible."""
@@ -42,7 +43,7 @@ class Detail(NamedTuple):
     faults: list[Fault]
     markdown: str
     published: str
-    left_out: list[tuple[str, Block, str]]
+    left_out: list[tuple[str | None, Block, str]]
     """Each block's letter on the picture, if it has one, the block, and its text as HTML."""
     first_engine: str | None
     before: str | None
@@ -79,40 +80,39 @@ def describe(history: PageHistory, blocks: Sequence[Block], corpus: Corpus) -> D
         return Detail(history, picture, [], [], "", "", [], None, None)
     first = next((each for each in attempts if each.answer.outcome not in SETUP_OUTCOMES), attempts[0])
     changed = (first.id, first.answer.text) != (settled.attempt_id, settled.text)
-    earlier = _number(first.audit.findings if changed else [], 1, stands=False)
-    standing = _number(settled.audit.findings, len(earlier) + 1, stands=True)
-    patches = [
-        Mark(span.start, span.end, "patch", f"from {span.engine}")
-        for span in settled.spans
-        if span.engine != settled.engine
-    ]
+    standing = _number(settled.audit.findings, 1, stands=True)
+    earlier = _number(first.audit.findings if changed else [], len(standing) + 1, stands=False)
+    faults = standing + earlier
     markdown, dropped = write_markdown(blocks), [block for block in blocks if block.left_out]
-    letters = [*ascii_lowercase, *[""] * len(dropped)]
-    regions = [
-        *(
-            Region(str(one.number), "fault", one.finding.message, one.finding.box)
-            for one in earlier + standing
-        ),
-        *(
-            Region(letter, "left-out", block.left_out or "", block.box)
-            for letter, block in zip(ascii_lowercase, dropped, strict=False)
-        ),
-    ]
+    left_out = list(itertools.zip_longest(ascii_lowercase[: len(dropped)], dropped))
+    regions = [Region(str(one.number), "fault", one.finding.message, one.finding.box) for one in faults]
+    regions += [Region(letter, "left-out", str(one.left_out), one.box) for letter, one in left_out if letter]
     return Detail(
         history,
         picture,
         place_callouts(regions, *history.size),
-        earlier + standing,
+        faults,
         markdown,
-        render(markdown, _moved(patches + _marks(standing), settled.text, markdown)),
-        [(letter, block, render(block.text)) for letter, block in zip(letters, dropped, strict=False)],
+        render(markdown, _moved(_patches(settled) + _marks(standing), settled.text, markdown)),
+        [(letter, block, render(block.text)) for letter, block in left_out],
         first.engine.name,
         render(first.answer.text, _marks(earlier)) if changed else None,
     )
 
 
 def _number(findings: Sequence[Finding], first: int, stands: bool) -> list[Fault]:
-    return [Fault(number, finding, stands) for number, finding in enumerate(findings[:MOST_FINDINGS], first)]
+    in_text_order = sorted(findings[:MOST_FINDINGS], key=lambda finding: finding.span or (0, 0))
+    return [Fault(number, finding, stands) for number, finding in enumerate(in_text_order, first)]
+
+
+def _patches(settled: Settled) -> list[Mark]:
+    """Of several in a row from one engine, only the first names it."""
+    spans = (span for span in settled.spans if span.engine != settled.engine)
+    return [
+        Mark(span.start, span.end, "patch", "" if number else f"from {engine}")
+        for engine, own in itertools.groupby(spans, lambda span: span.engine)
+        for number, span in enumerate(own)
+    ]
 
 
 def _marks(faults: Sequence[Fault]) -> list[Mark]:

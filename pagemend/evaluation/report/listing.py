@@ -17,11 +17,12 @@ LISTS = {status: f"status = '{status}'" for status in PAGE_STATUSES} | {"repaire
 NEWEST = "file_id DESC, page"
 _STATE = "CASE WHEN repaired THEN 'repaired' ELSE status END"
 _ENTRIES = f"""
-    WITH listed AS (
+    WITH places AS (SELECT file_id, page FROM pages WHERE {{condition}} ORDER BY {{order}} LIMIT {{limit}}),
+    listed AS (
         SELECT file_id, source, path, page, status, {_STATE} AS state, reason, faults, route, route_reason,
                list_sort(list_distinct([span.engine FOR span IN spans])) AS writers, engine,
                CASE WHEN repaired OR status = 'failed' THEN key END AS key
-        FROM pages WHERE {{condition}} ORDER BY {{order}} LIMIT {{limit}}
+        FROM pages SEMI JOIN places USING (file_id, page)
     ), found AS (
         SELECT attempt_id, list(DISTINCT kind ORDER BY kind) AS kinds,
                first(message ORDER BY span_end - span_start DESC, span_start, message) AS message

@@ -109,7 +109,8 @@ def _fill_in(page: str, formulas: Sequence[str], marks: Sequence[Mark]) -> str:
         elif kind in (_OPEN, _GAP):
             mark = marks[int(number)]
             anchor = f' id="{mark.anchor}"' * bool(mark.anchor)
-            pieces.append(f'<span class="flag {mark.style}"{anchor}>{html.escape(mark.label)}</span>')
+            if mark.label:
+                pieces.append(f'<span class="flag {mark.style}"{anchor}>{html.escape(mark.label)}</span>')
             opened |= {int(number): mark} if kind == _OPEN else {}
         else:
             content = _mathml(formulas[int(number)]) if kind == _MATH else _quieten_addresses(words)

@@ -2,6 +2,9 @@ import pytest
 
 from pagemend.evaluation.cost import estimate_cost
 from tests.pagemend.evaluation.ledgers import Ledgers, page
+from tests.support.command import NO_MINERU
+from tests.support.pdfs import write_pdf
+from tests.support.server import ScriptedServer
 
 
 def test_cost_and_savings_outlast_edits_and_deletions(tmp_path):
@@ -30,6 +33,14 @@ def test_cost_and_savings_outlast_edits_and_deletions(tmp_path):
 
     made.batch({"/in/a.pdf": pages, "/in/copy.pdf": None})  # One is redone, and one deleted.
     assert estimate_cost(made.workspace.ledger, dollars_per_hour=1.5) == cost
+
+
+def test_an_edited_files_unchanged_pages_count_as_reused(pagemend):
+    with ScriptedServer() as server:
+        for seeds in ([1, 2], [1, 3]):
+            write_pdf(pagemend.source / "a.pdf", seeds)
+            pagemend.convert("--server", server.url, "--route", "vlm", "--set", "workers=1", *NO_MINERU)
+    assert pagemend.rows("SELECT calls, pages, reused FROM spending") == [(3, 4, 1)]
 
 
 def test_there_is_no_estimate_without_a_vlm(tmp_path):

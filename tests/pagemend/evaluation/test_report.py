@@ -12,7 +12,10 @@ from pagemend.evaluation import report
 from pagemend.evaluation.bench.typesetter import find_browser
 from pagemend.evaluation.report import listing
 from pagemend.evaluation.report.callouts import Region, place_callouts
-from pagemend.workspace.corpus import Corpus
+from pagemend.evaluation.report.detail import describe
+from pagemend.workspace.corpus import Corpus, PageHistory
+from pagereader.blocks import Block
+from repair.records import EXTERNAL, Answer, Attempt, Audit, Finding, Settled
 from tests.pagemend.evaluation.conftest import HOSTILE_NAME, HOSTILE_TEXT
 from tests.pagemend.evaluation.ledgers import Ledgers, page
 from tests.support.pdfs import paragraphs
@@ -45,7 +48,7 @@ def read(file):
     return BeautifulSoup(file.read_text(), "html.parser")
 
 
-def test_any_page_is_found_and_shown_on_a_phone(tab):
+def test_any_page_is_found_and_shown_on_a_phone(tab, pagemend):
     def follow(name):
         tab.get_by_role("link", name=name).first.click()
         tab.wait_for_load_state()
@@ -58,7 +61,9 @@ def test_any_page_is_found_and_shown_on_a_phone(tab):
         tab.wait_for_selector("#documents li")
         return tab.locator("#documents bdi").all_inner_texts()
 
-    assert tab.locator(".tiles b").all_inner_texts() == ["8", "5", "1", "3", "1", "1"]
+    sql = "SELECT count_if(status = 'verified'), count_if(status = 'unverified') FROM pages"
+    tiles = list(map(int, tab.locator(".tiles b").all_inner_texts()))
+    assert tiles == [8, *pagemend.rows(sql)[0], 3, 1, 1]
     assert "the file is empty" in tab.locator("li", has_text="empty.pdf").inner_text()
     assert "estimated" in tab.inner_text("#cost")
     assert not tab.evaluate(STICKS_OUT)
@@ -105,6 +110,8 @@ def test_the_command_that_the_report_gives_draws_a_page_beyond_the_bound(pagemen
     assert pagemend(*shlex.split(command)[1:], "--images", 1).status == 0
     assert drawn() == ["later copy.pdf, page 1 · pagemend"]
 
+    assert pagemend("report", workspace, "--images", 1, "--path", "harbour.pdf", "--from-page", 4).status == 0
+    assert drawn() == ["harbour.pdf, page 4 · pagemend"]
     assert (workspace / "report/pages/notes.txt").read_text() == "mine"
 
 
@@ -130,6 +137,20 @@ def test_an_unfinished_workspace_says_so_and_its_lists_are_bounded(tmp_path, mon
     assert [name.text for name in (*first("bdi"), *second("bdi"))] == ["x/a.pdf", "y/a.pdf", "y/a.pdf"]
     assert len(made.workspace.sql(shlex.split(first.code.text)[-1])) == 4
     assert (tmp_path / "report/documents.html").read_text().count("</script>") == 2  # Our own.
+
+
+def test_a_view_has_the_text_as_published_and_what_was_left_out():
+    head = Block("furniture", "Port news", (72, 20, 140, 30), left_out="it repeats")
+    text = "Port news\n\nTides were 12 feet."
+    audit = Audit("failed", [Finding("changed_number", "Wrong.", (text.index("12"), text.index(" feet")))])
+    settled = Settled(text, audit, "call", "external", [], False)
+    attempts = [Attempt("call", EXTERNAL, Answer(text), audit)]
+    history = PageHistory("/in", "a.pdf", 1, settled, attempts, (612, 792), None)
+    detail = describe(history, [head, Block("paragraph", "Tides were 12 feet.")], corpus=None)
+    assert detail.markdown == "Tides were 12 feet."
+    assert BeautifulSoup(detail.published, "html.parser").mark.text == "12"
+    assert [(letter, block) for letter, block, _ in detail.left_out] == [("a", head)]
+    assert [callout.region.box for callout in detail.callouts] == [None, head.box]
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

@@ -2,8 +2,10 @@ import pytest
 
 from pagemend.evaluation.advice import Advice
 from pagemend.evaluation.summary import describe, summarise
+from pagemend.results import PageResult
 from pagereader.intake import LOCKED
 from pagereader.ocr.packs import HOW_TO_INSTALL
+from repair.records import Audit, Settled
 from tests.pagemend.evaluation.ledgers import Ledgers, page
 
 ILLEGIBLE = {"status": "failed", "faults": ["illegible"], "reason": "The page could not be read."}
@@ -38,6 +40,8 @@ def test_a_failed_page_is_not_also_repaired(tmp_path):
     assert made.workspace.sql("SELECT page FROM pages WHERE repaired") == [{"page": 1}]
     assert made.workspace.sql("SELECT repaired, failed FROM refreshes") == [{"repaired": 1, "failed": 1}]
     assert summarise(made.workspace).repaired == 1
+    bettered = Settled("text", Audit("failed"), "call", "ocr", [], repaired=True)
+    assert not PageResult(bettered.audit, settled=bettered).repaired  # What the front matter lists.
 
 
 def test_each_trouble_gets_the_advice_that_works(tmp_path):
