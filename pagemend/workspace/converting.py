@@ -57,13 +57,15 @@ class _Conversion:
     ) -> None:
         waiting = iter(files)
 
+        async def convert(file: BatchFile, number: int, trouble: str) -> None:
+            await self._convert(file, number, trouble)
+            advance(1)
+
         async def begin_files() -> None:
             for file in waiting:
                 pages = await self._open(file)
-                steps = (functools.partial(self._convert, file, *page) for page in pages)
-                for task in (tasks := await self._runner.admit(group, steps)):
-                    task.add_done_callback(lambda _: advance(1))
-                group.create_task(self._finish(file, tasks))
+                steps = (functools.partial(convert, file, *page) for page in pages)
+                group.create_task(self._finish(file, await self._runner.admit(group, steps)))
 
         async with asyncio.TaskGroup() as group:
             await asyncio.wait([group.create_task(begin_files()) for _ in range(TRANSFER_THREADS)])
