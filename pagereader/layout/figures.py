@@ -19,6 +19,7 @@ SMALLEST = 0.02  # Share of the page under which a picture is a logo or an icon.
 MAX_FIGURES, MAX_SHAPES = 60, 1000
 LABEL_REACH, CAPTION_REACH = 1.5, 4  # Ems.
 MIN_TICKS = 4
+TICK_LENGTH = 2.5  # Points. Shorter strokes are the corners of cells.
 PROSE = 130  # Letters. Shapes around a longer text are a panel.
 FIGURE_CAPTION = re.compile(r"(?i:fig|abb|scheme|chart|gr[aá]fico|gambar|рис|图|圖|図)")
 TICK = re.compile(r"[$€£]?(-?\d{1,9}(?:\.\d+)?)%?")
@@ -56,7 +57,10 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
     tables = [part for part in parts if part.role == "table"]
     art = [
         box
-        for boxes, others in ((sheet.drawings, text), (sheet.fills, text + tables))
+        for boxes, others in (
+            (sheet.drawings + _axes(sheet.rules, body_size), text),
+            (sheet.fills, text + tables),
+        )
         for box in boxes[:MAX_SHAPES]
         if area(box) < limit and not any(holds_centre(box, part.box) for part in others)
     ]
@@ -96,10 +100,19 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
     return found
 
 
+def _axes(rules: list[Box], body_size: float) -> list[Box]:
+    """A chart may be nothing but straight strokes. Its ticks are shorter than any cell's side."""
+    rules = rules[:MAX_SHAPES]
+    ticks = [box for box in rules if TICK_LENGTH < max(box[2] - box[0], box[3] - box[1]) < body_size]
+    frames = merge_nearby(rules, 1)[:MAX_FIGURES] if len(ticks) >= MIN_TICKS else []
+    return [frame for frame in frames if sum(holds_centre(frame, tick) for tick in ticks) >= MIN_TICKS]
+
+
 def _demote_headings(parts: list[Part], pictures: list[Box]) -> None:
-    """Large words in a figure head no section."""
+    """A few large words in a figure head no section. More are its title."""
     for part in parts:
-        if part.role == "heading" and not part.depth and any(holds_centre(box, part.box) for box in pictures):
+        is_word = part.role == "heading" and not part.depth and len(part.text) < PROSE_LETTERS
+        if is_word and any(holds_centre(box, part.box) for box in pictures):
             part.role = "figure"
 
 

@@ -10,6 +10,7 @@ from pagereader.layout.patterns import CAPTION, SECTION, SENTENCE_END
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
+LARGE_HEADING = 1.1  # Times the size of the text. A form's labels are only bold.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
@@ -22,6 +23,8 @@ def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bo
         piece for group in groups for piece in ([[part] for part in group] if _is_slight(group) else [group])
     ]
     slight = {index for index, group in enumerate(groups) if _is_slight(group)}
+    loose = len(slight)
+    slight -= _heads_of_columns(groups, body_size)
     titles = {index for index, group in enumerate(groups) if group[0].role == "title"}
     drawn = [group[0].lines[len(group[0].lines) // 2].drawn for group in groups]
     by_place = reading_order(
@@ -30,7 +33,7 @@ def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bo
     telling = {index for index, group in enumerate(groups) if _tells_order(group, body_size)}
     by_drawing = _as_drawn(by_place, telling, groups, drawn)
     orders = [[groups[index] for index in order if index in telling] for order in (by_place, by_drawing)]
-    doubtful = len(slight) > SCATTERED
+    doubtful = loose > SCATTERED
     if orders[0] != orders[1] and not orders[0][0][0].lines[0].measured:
         faults, faults_as_drawn = map(_faults, orders)
         if faults_as_drawn < faults:
@@ -71,6 +74,16 @@ def _as_drawn(
 
 def _is_slight(group: list[Part]) -> bool:
     return len(group) <= SLIGHT_LINES and all(len(part.lines) == 1 or part.role == "title" for part in group)
+
+
+def _heads_of_columns(groups: list[list[Part]], body_size: float) -> set[int]:
+    """Large headings side by side, each of which is read with what stands under it."""
+    heads = {
+        group[0].lines[0]: index
+        for index, group in enumerate(groups)
+        if group[0].role == "heading" and group[0].size > LARGE_HEADING * body_size
+    }
+    return {heads[line] for row in rows_of(list(heads)) if len(row) > 1 for line in row}
 
 
 def _tells_order(group: list[Part], body_size: float) -> bool:

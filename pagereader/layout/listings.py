@@ -14,7 +14,7 @@ CODE_SIGNS = re.compile(r"[=_{}<>\[\]#|]|\w\(|;$")  # A typed letter or a screen
 SIGN_SHARE = 0.015
 TYPED_SHARE = 0.9  # Of a page's letters. Where more are of fixed width, the font says nothing.
 COMMENT = re.compile(r"(?:^|\s)(?:#+|//|/\*|--|;;|%)$")
-OWN_COMMENT = re.compile("#|//")
+OWN_COMMENT = re.compile(r"#|//|[(/]\*")
 ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|\S+@\S+$")
 WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.

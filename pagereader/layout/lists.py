@@ -11,7 +11,7 @@ from pagereader.runs import Run
 ORDINAL = re.compile(r"\d{1,3}[.)](?= )")
 BARE_NUMBER = re.compile(r"\d\d? [^\W\d]")
 MAX_BULLETS = 100
-LARGE_BULLET = 0.67  # Its item is set in less than this share of its size.
+SMALL = 0.67  # Times the size of what stands beside it.
 # In ems.
 DOT_SIZE, DOT_REACH = 0.6, 2.2  # A box to be ticked is larger.
 ALIGNED = 0.8  # Labels such as "9." and "10." are set flush right.
@@ -43,11 +43,22 @@ def write_dots(dots: list[Box], runs: list[TextLine]) -> None:
 def write_ordinals(shapes: list[Box], lines: list[TextLine]) -> None:
     """Gives a full stop to each number that a slide sets on a ball or a tile before an item."""
     for line in lines:
-        if BARE_NUMBER.match(line.text) and any(
-            left <= line.left < right < left + BALL * line.size and top < line.middle < bottom
-            for left, top, right, bottom in shapes[:MAX_BULLETS]
-        ):
+        if BARE_NUMBER.match(line.text) and (_has_small_number(line) or _begins_on(shapes, line)):
             line.text, line.is_labelled = line.text.replace(" ", ". ", 1), True
+
+
+def _has_small_number(line: TextLine) -> bool:
+    """The mark of a note is small too, but raised."""
+    number = (line.runs or [line])[0]
+    is_centred = abs(number.middle - line.middle) < line.size / 8
+    return is_centred and number.size < SMALL * line.size and not line.measured
+
+
+def _begins_on(shapes: list[Box], line: TextLine) -> bool:
+    return any(
+        left <= line.left < right < left + BALL * line.size and top < line.middle < bottom
+        for left, top, right, bottom in shapes[:MAX_BULLETS]
+    )
 
 
 def fit_bullets(runs: list[TextLine]) -> None:
@@ -57,7 +68,7 @@ def fit_bullets(runs: list[TextLine]) -> None:
         level = [
             run
             for run in runs
-            if run.size < LARGE_BULLET * bullet.size
+            if run.size < SMALL * bullet.size
             and 0 < bullet.bottom - run.bottom < bullet.size / 4
             and bullet.left - reach < run.right
         ]

@@ -21,9 +21,10 @@ from pagereader.layout.lines import join_runs
 from pagereader.layout.listings import find_listings
 from pagereader.layout.lists import fit_bullets, nest, write_dots, write_ordinals
 from pagereader.layout.paragraphs import cut_paragraphs, prose_boxes, stack_lines
-from pagereader.layout.parts import Part, TextLine, part_of, usual_size, without
+from pagereader.layout.parts import Part, TextLine, part_of, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
+from pagereader.layout.slides import mark_slide, text_size
 from pagereader.layout.tables import find_tables
 from pagereader.layout.tables.missed import has_missed_table
 from pagereader.layout.wording import block_of
@@ -43,7 +44,7 @@ def arrange(
     write_dots(sheet.dots, runs)
     fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
-    body_size = usual_size(lines or _lines_in(insets))
+    body_size = text_size(lines or _lines_in(insets), sheet)
     joiner = Joiner(line.text for line in lines)
 
     tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
@@ -58,7 +59,7 @@ def arrange(
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
     page = Page(parts, level, upright, sheet.width, sheet.height, body_size)
     mark_furniture(page)
-    mark_stated_headings(parts, sheet.bookmarks)
+    mark_stated_headings(mark_slide(parts, sheet, body_size), sheet.bookmarks)
     mark_roles(parts, level, sheet.height, body_size)
     mark_scattered_formulas(parts, level)
 

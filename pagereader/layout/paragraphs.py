@@ -20,6 +20,7 @@ from pagereader.layout.patterns import (
     is_contents_entry,
     section_depth,
 )
+from pagereader.math.stand_ins import STAND_IN
 from pagereader.stated import HEADING_TAGS
 
 LINK = re.compile(r"(?:https?://|www\.)\S+")
@@ -126,6 +127,9 @@ def cut_paragraphs(stack: list[TextLine], prose: Sequence[Box]) -> list[Part]:
     paragraphs = [[stack[0]]]
     for place, line in enumerate(stack[1:], 1):
         lead = (pitches[place - 1] - usual_pitch) / line.size
+        last = stack[place - 1].text
+        if STAND_IN.search(last + line.text) and not SENTENCE_END.search(last):
+            lead = 0  # A tall formula pushes its lines apart.
         margin = max(column_edge, *[other.right for other in stack[max(place - 3, 0) : place + 2]])
         if lead > EXTRA_LEAD * (2 if line.measured else 1) or _begins_paragraph(line, paragraphs[-1], margin):
             paragraphs.append([])

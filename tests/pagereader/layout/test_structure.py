@@ -8,9 +8,10 @@ from markdown_it import MarkdownIt
 
 from pagereader.blocks import without_lines
 from pagereader.document import assemble
+from pagereader.layout.sheet import lay_out
 from pagereader.markdown.parsing import parse_markdown
 from pagereader.markdown.writing import write_markdown
-from pagereader.runs import Mark
+from pagereader.runs import Mark, Sheet
 from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, roles, run
 from tests.support.pdfs import paragraphs
 
@@ -271,3 +272,26 @@ def test_large_words_in_a_figure_are_no_heading():
 def test_a_heading_in_small_capitals_has_its_true_case():
     small = (Mark("small_capitals", "IDES AND", 5), Mark("small_capitals", "INDS", 15))
     assert outline(sections(("II. TIDES AND WINDS", 8, {"marks": small}))) == [(2, "II. Tides and Winds")]
+
+
+def test_a_slide_keeps_its_title_and_loses_its_navigation():
+    bar = [run(name, 520, 60 + 20 * row, 4) for row, name in enumerate(sorted(set(A.split()))[:12])]
+
+    def slide(title):
+        items = [run("1", 60, 152, 6), run("Moor first", 72, 150), run("2", 60, 172, 6), run("Pay", 72, 170)]
+        return without_lines(lay_out(Sheet(600, 400, [*bar, run(title, 30, 30), *items]))[0])
+
+    pages = assemble(dict(enumerate(map(slide, ["How to moor.", "How to pay.", "How to sail."]), 1)), False)
+    assert write_markdown(pages[2]) == "## How to pay.\n\n1. Moor first\n2. Pay"
+
+
+def test_headings_side_by_side_are_each_read_with_their_text():
+    runs = [run("Tides", 60, 400, 14), run("Winds", 320, 400, 14), run("Ebb", 60, 430), run("Gale", 320, 430)]
+    assert markdown([*column(A, 60, 150, 90), *runs])[1:] == ["## Tides", "Ebb", "## Winds", "Gale"]
+
+
+def test_a_chart_of_straight_strokes_is_known_by_its_ticks():
+    places = range(100, 400, 60)
+    ticks = [run(str(place), place - 7, 462, 8) for place in places]
+    rules = [(100, 450, 340, 450), *((place, 450, place, 456) for place in places)]
+    assert written([*column(A, 60, 150, 90), *ticks], rules=rules) == A
