@@ -1,6 +1,7 @@
 """The pieces that formulas are built from: a glyph, a word, or something already built."""
 
 import ctypes
+import functools
 import re
 from collections.abc import Sequence
 
@@ -21,6 +22,7 @@ AXIS = 0.25  # Above the baseline. Signs, bars, operators and tall delimiters ar
 TOUCHING = 0.125
 TALL = 1.12  # A delimiter of the text's size is no taller.
 HEIGHTS = (1.5, 2.1, 2.7, 3.3)  # Between those of \big, \Big, \bigg, \Bigg and what is taller.
+GROWING = DELIMITERS | OPERATORS | {"√"}
 PHIS = ("φ", "ϕ")
 AS_DELIMITER = {"∣": "|", "∥": "‖"}  # Only the space around it makes a bar a relation.
 SANS = re.compile(r"cmss|sfss|sans|sanl|helv|arial|biolinum|sf-kp", re.IGNORECASE)
@@ -133,9 +135,23 @@ def read_atoms(
             word, row, start, top, end, bottom, base - AXIS * size, size, places[first : last + 1],
             is_math, fonts[font].italic, False, is_doubtful, (ink[0], ink[2]),
         )  # fmt: skip
-        is_grown = word in DELIMITERS and bottom - top > TALL * size
-        atoms.append(centre_on_ink(atom) if is_grown or word in OPERATORS or styles[font].hangs else atom)
+        atoms.append(centre_on_ink(atom) if styles[font].hangs else atom)
+    _centre_what_grew(atoms, float(np.median(own.size)))
     return atoms
+
+
+def _centre_what_grew(atoms: list[Atom], usual_size: float) -> None:
+    """Some producers make a sign tall by setting it in larger type."""
+    for place, atom in enumerate(atoms):
+        if atom.text in GROWING:
+            around = (
+                other.size for other in atoms[max(place - 4, 0) : place + 5] if other.text not in GROWING
+            )
+            size = max([usual_size, *around])
+            if is_scaled := atom.size > 1.1 * size:
+                atom.size = size
+            if atom.text in OPERATORS or is_scaled or atom.bottom - atom.top > TALL * atom.size:
+                centre_on_ink(atom)
 
 
 def _ink_boxes(text: Handle, indexes: list[int]) -> Floats:
@@ -155,13 +171,14 @@ class _Style:
     def __init__(self, font: Font) -> None:
         self._font, self._family = font, family_of(font)
         self.hangs = bool(self._family and self._family.slots == EXTENSION)
+        self._symbol = functools.cache(self._read_symbol)
         self._known: dict[str, tuple[str, Row, bool, bool]] = {}
 
     def read(self, raw: str) -> tuple[str, Row, bool, bool]:
         """The text, its symbols, whether only formulas have it, and whether it may be something else."""
         if raw not in self._known:
             text = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            symbols = [self._symbol(sign) for sign in text]
+            symbols = tuple(map(self._symbol, text))
             sign, family = symbols[0].text, self._family
             is_plain = sign.isascii() and sign.isalnum()
             is_math = sign in LETTERS or (is_plain and not text.isascii() and len(text) == 1)
@@ -170,11 +187,15 @@ class _Style:
             )
             is_doubtful = not (sign in KNOWN or sign.isalnum()) or bool(self._font.math and not family)
             is_prose = text in "-–'’•"  # In a formula these are other signs.
-            word = text if is_prose else "".join([symbol.text for symbol in symbols])
-            self._known[raw] = word, tuple(symbols), is_math, is_doubtful
+            word = (
+                text
+                if is_prose or (len(text) > 1 and text.isascii())
+                else "".join([symbol.text for symbol in symbols])
+            )
+            self._known[raw] = word, symbols, is_math, is_doubtful
         return self._known[raw]
 
-    def _symbol(self, character: str) -> Symbol:
+    def _read_symbol(self, character: str) -> Symbol:
         if character == "-" and not self._family:
             return Symbol("‐")
         symbol, font, family = symbol_of(AS_DELIMITER.get(character, character)), self._font, self._family

@@ -195,8 +195,9 @@ def _take_limits(atoms: list[Atom], bars: list[Box]) -> None:
         if atoms[place].text in BRACES:
             place = _take_brace(atoms, place, bars)
         else:
-            is_name = len(atoms[place].text) > 2 and place + 1 < len(atoms)
-            if is_name or atoms[place].text in OPERATORS or atoms[place].text in RELATIONS:
+            text, small = atoms[place].text, SMALLER * atoms[place].size
+            is_beside_small = atoms[place - 1].size < small or atoms[(place + 1) % len(atoms)].size < small
+            if is_beside_small and (len(text) > 2 or text in OPERATORS or text in RELATIONS):
                 place = _take_labels(atoms, place)
         place += 1
 
@@ -254,7 +255,7 @@ def _label(atoms: list[Atom], start: int, step: int, base: Atom) -> list[Atom]:
             break
         found.append(atom)
         left, right = min(left, atom.left), max(right, atom.right)
-        if abs((left + right) / 2 - base.centre) < OFF_CENTRE * base.size * (1 + (base.text in "∫∮")):
+        if abs((left + right) / 2 - base.centre) < OFF_CENTRE * base.size:
             _, top, _, bottom = bounds(found)
             best = len(found) if max(base.top - bottom, top - base.bottom) < 0.6 * base.size else best
     is_math = base.is_math or base.text in RELATIONS or any(atom.is_math or atom.is_italic for atom in found)

@@ -23,9 +23,9 @@ def canonical(row: Row) -> Row:
         for plain in _lines(node, nodes, row[place + 1 :]) if isinstance(node, Grid) else _plain(node):
             if isinstance(plain, Scripts) and nodes and isinstance(last := nodes[-1], Scripts):
                 nodes[-1] = Scripts(last.below + plain.below, last.above + plain.above)
-            elif plain != Scripts():
+            elif not isinstance(plain, Scripts) or plain.below or plain.above:
                 nodes.append(plain)
-            if nodes[-3:] in _ELLIPSES:
+            if isinstance(plain, Symbol) and plain.text in ".⋅" and nodes[-3:] in _ELLIPSES:
                 nodes[-3:] = [Symbol("…")]
     return tuple(nodes)
 
@@ -35,6 +35,8 @@ def _plain(node: Node) -> Row:
         case Symbol("°"):
             return (Scripts(above=(Symbol("∘"),)),)
         case Symbol(text, face):
+            if not (face or node.height or text in _SPELT_OUT or text in _SAME_MEANING):
+                return (node,)
             face = _MEANINGFUL_FACES.get(face, "") if text.isalnum() else ""
             return tuple(Symbol(sign, face) for sign in _SPELT_OUT.get(text, _SAME_MEANING.get(text, text)))
         case Scripts(below, above):

@@ -159,7 +159,7 @@ def _under(mark: Atom, atoms: list[Atom], place: int, step: int) -> list[Atom]:
 
 def _accented(mark: Atom, body: list[Atom]) -> list[Atom]:
     command, rest = ACCENTS[mark.text], list[Atom]()
-    is_wide = mark.is_centred or mark.ink[1] - mark.ink[0] > 0.55 * mark.size
+    is_wide = mark.is_centred or mark.ink[1] - mark.ink[0] > 0.7 * mark.size
     if len(body) == 1 and len(body[0].text) > 1 and not is_wide:
         body[0], *rest = _first_letter_apart(body[0])
     row, like = read_block(body)

@@ -5,7 +5,16 @@ from typing import Literal
 
 from pagereader.math.atoms import TOUCHING
 from pagereader.math.rows import QUAD, Line, Term
-from pagereader.math.symbols import BARS, BINARY, CLOSING, FUNCTIONS, OPENING, OPERATORS, RELATIONS
+from pagereader.math.symbols import (
+    BARS,
+    BINARY,
+    CLOSING,
+    DELIMITERS,
+    FUNCTIONS,
+    OPENING,
+    OPERATORS,
+    RELATIONS,
+)
 from pagereader.math.tree import Accent, Stack, Symbol
 
 Kind = Literal["variable", "sign", "name", "number", "word", "break"]
@@ -97,9 +106,7 @@ class TextLine:
             return "sign"
         if text in FUNCTIONS or text == "mod":
             return "name"
-        if not (text.isalpha() or text == "") and (
-            text.isascii() or text in OPENING | CLOSING | BARS | {"…"}
-        ):
+        if not (text.isalpha() or text == "") and (text.isascii() or text in DELIMITERS or text == "…"):
             has_power = any(script.is_math for script in scripts) and (text.isdigit() or text in CLOSING)
             return "variable" if has_power or (has_variable and text not in STOPS) else "number"
         if atom.is_math or has_variable:
@@ -158,6 +165,8 @@ class TextLine:
             return True
         if "sign" in edges or head.text == ":" or self._is_spaced_sign(one) or self._is_spaced_sign(other):
             is_clause = last.text in (".", ",", ";") and not last.is_math and gap > self._thin
+            if one.is_prose and edges[0] != "sign" and not self._is_infix(other.first):
+                return False
             return not (is_clause or self._is_short_word(one) or self._is_short_word(other))
         if one.is_prose or other.is_prose:
             is_name = gap < THIN - 0.01 and gap < self._thin - 0.03 and last.text not in STOPS
@@ -170,7 +179,15 @@ class TextLine:
             gap < self._thin
             or "name" in edges
             or (has_math and "variable" in other.kinds and head.text != "(")
+            or last.text in OPENING
+            or head.text in CLOSING
         )
+
+    def _is_infix(self, place: int) -> bool:
+        """Whether a sign has as much space on both sides, as one that begins a formula has not."""
+        if place + 1 == len(self.terms) or self.terms[place].base.text in OPERATORS:
+            return False
+        return abs(self._gap(place) - self._gap(place + 1)) < 0.08
 
     def _is_spaced_sign(self, clump: Clump) -> bool:
         return clump.stop == clump.first + 1 and self.terms[clump.first].base.text in ("|", "\\", ":")

@@ -31,6 +31,7 @@ from pagereader.text_layer.spelling import spell
 
 # Their characters are what they claim to be. Publishers' fonts pass Greek letters off as Latin ones.
 PLAIN_FONT = re.compile(r"times|liberation|stix|symbol|cambria|nimbus|arial|dejavu|calibri", re.IGNORECASE)
+MATH_LETTERS = 0xD835  # The first half, in UTF-16, of each of Unicode's mathematical letters.
 MATH_SIGNS = [*map(ord, "∑∏∫∮√∂∇∈⎛⎜⎝⎡⎣")]
 TEXT_SIGNS = [
     *map(ord, "•·∗†‡§¶◦±×−∼.,/<>{}|\\")
@@ -59,6 +60,7 @@ def read_formulas(
         return PageFormulas(glyphs)
     in_math_font = np.array([bool(family_of(font)) for font in fonts])[glyphs.font]
     has_math_font = in_math_font.any() and not np.isin(glyphs.code[in_math_font], TEXT_SIGNS).all()
+    has_math_font |= (glyphs.code == MATH_LETTERS).any()  # Chromium's fonts may have no names.
     if not (has_math_font or _has_equations(glyphs, fonts)):
         return PageFormulas(glyphs)
     drawn = graphics.find(glyphs.address)

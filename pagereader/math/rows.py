@@ -5,7 +5,7 @@ from itertools import pairwise
 import msgspec
 
 from pagereader.math.atoms import AXIS, TOUCHING, Atom, bounds
-from pagereader.math.symbols import BINARY, FUNCTIONS, OPERATORS, RELATIONS
+from pagereader.math.symbols import BINARY, CLOSING, FUNCTIONS, INTEGRALS, OPENING, OPERATORS, RELATIONS
 from pagereader.math.tree import Fraction, Grid, Node, Root, Row, Scripts, Space, Symbol
 
 SMALLER = 0.9  # A script is less than this of its base's size.
@@ -117,12 +117,19 @@ def read_terms(terms: list[Term], line: Line, is_display: bool = False) -> Row:
         if line.is_base(term.base):
             scripts = scripts[1:]
             nodes += _as_spaced(terms, place) or (_at_size(term.base, size) if is_display else term.base.row)
+        else:
+            term.base.is_doubtful |= any(atom.text in RELATIONS for atom in scripts)  # No index begins so.
         if scripts:
             is_apart = scripts is not term.atoms and scripts[0].left - term.base.right > WORD_SPACE * size
             if (is_apart and term.base.text in SPACED) or term.base.text == ",":
                 nodes.append(Scripts())  # They belong to what follows.
             base = term.base if line.is_base(term.base) else line.like
-            nodes += _scripts(scripts, base, base.text in OPERATORS)
+            found = _scripts(scripts, base, base.text in OPERATORS)
+            if (
+                base.text in INTEGRALS and nodes and isinstance(limit := nodes[-1], Scripts)
+            ):  # One seemed centred.
+                nodes[-1] = Scripts(limit.below + found[0].below, limit.above + found.pop(0).above)
+            nodes += found
     return tuple(nodes)
 
 
@@ -156,13 +163,22 @@ def _space(before: Term, term: Term, size: float) -> Row:
         return (Space(is_thin=gap < WORD_SPACE),) if gap > 0.05 else ()
     # A script, a slanted letter and a root bring some space of their own.
     own = 0.04 * len(before.atoms[1:3]) + 0.06 * (before.base.is_italic or isinstance(term.base.row[0], Root))
-    if gap < TOUCHING + own or any(atom.text in SPACED for atom in sides):
+    if (
+        gap < TOUCHING + own
+        or before.base.text in OPENING
+        or term.base.text in CLOSING
+        or any(atom.text in SPACED for atom in sides)
+    ):
         return ()
     is_thin = gap < WORD_SPACE + 0.05 * len(before.atoms[1:2])
     if term.base.text in FUNCTIONS:
         return (Space(is_thin=is_thin),) if _is_upright(before.base) or gap > COLUMN_GAP else ()
     # LaTeX itself sets a thin space after a comma or a function, and beside an operator.
-    if before.base.text in FUNCTIONS | {",", ";"} or any(atom.is_centred for atom in sides):
+    if (
+        before.base.text in FUNCTIONS
+        or before.base.text in (",", ";")
+        or any(atom.is_centred for atom in sides)
+    ):
         is_word = any(_is_upright(atom) and atom.text not in FUNCTIONS for atom in sides)
         return (Space(),) if gap > COLUMN_GAP - 0.15 * is_word else ()
     return (Space(is_thin=is_thin),)

@@ -31,6 +31,7 @@ _PLAIN = {
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix"}
 _SIZES = ("", r"\big", r"\Big", r"\bigg", r"\Bigg")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
+_BEFORE_A_TERM = RELATIONS | OPENING | BINARY | {","}
 _PRIME = Symbol("′")
 
 
@@ -49,16 +50,18 @@ def _joined(pieces: Iterable[str]) -> str:
     for piece in pieces:
         if piece[:1] in ("_", "^", "'") and not text.endswith("\\ "):
             text = text.rstrip(" ")
-        is_glued = piece[:1].isalnum() and _ENDS_IN_COMMAND.search(text[-24:])
+        is_glued = piece[:1].isalnum() and text[-1:].isalpha() and _ENDS_IN_COMMAND.search(text[-24:])
         text += " " + piece if is_glued else piece.lstrip(" ") if text[-1:] in " " else piece
     return text[:-1] if text.endswith(" ") and not text.endswith("\\ ") else text
 
 
 def _pieces(row: Row, is_roomy: bool) -> Iterator[str]:
-    pairs, place, is_named = _paired(row), 0, False
+    has_grid = any(isinstance(node, Grid) for node in row)
+    pairs = _paired(row) if any(isinstance(node, Symbol) and node.height for node in row) else {}
+    place, is_named = 0, False
     while place < len(row):
         node, before, taken = row[place], row[place - 1] if place else None, 1
-        if fenced := _fenced_grid(row[place : place + 3]):
+        if fenced := has_grid and _fenced_grid(row[place : place + 3]):
             text, taken = fenced
         elif isinstance(node, Space) and not node.quads and is_named:
             text = ""  # LaTeX spaces a function's name itself.
@@ -83,9 +86,7 @@ def _sign(sign: str) -> str:
 
 
 def _spaced(text: str, sign: str, before: Node | None) -> str:
-    follows_term = before is not None and not (
-        isinstance(before, Symbol) and before.text in RELATIONS | OPENING | BINARY | {","}
-    )
+    follows_term = before is not None and not (isinstance(before, Symbol) and before.text in _BEFORE_A_TERM)
     if sign == "=" and before == Symbol(":"):
         return f"{text} "
     if sign in RELATIONS or (sign in BINARY and follows_term):
