@@ -111,11 +111,13 @@ def as_word(sources: list[Source]) -> str:
         )
         math = to_omml(mathml(source)).replace("<m:rad>", f"<m:rad>{NO_DEGREE}")
         math = OVER_HAT.sub(r"<m:acc>\1</m:acc>", math)
-        math = f"</w:p><w:p><m:oMathPara>{math}</m:oMathPara></w:p><w:p>" if source.is_display else math
+        if source.is_display:
+            math = f"</w:p><w:p><m:oMathPara>{math}</m:oMathPara></w:p><w:p>"
         return f"<w:p>{before}{math}{after}</w:p>"
 
     return (
-        f'<w:document xmlns:w="{OFFICE}wordprocessingml/2006/main" xmlns:m="{OFFICE}officeDocument/2006/math">'
+        f'<w:document xmlns:w="{OFFICE}wordprocessingml/2006/main"'
+        f' xmlns:m="{OFFICE}officeDocument/2006/math">'
         f"<w:body>{''.join(map(paragraph, sources))}</w:body></w:document>"
     )
 

@@ -13,6 +13,7 @@ from pagereader.errors import UnreadableError
 from pagereader.evidence import Evidence, Hazard, PageRef
 from pagereader.key import page_key
 from pagereader.layout.sheet import lay_out
+from pagereader.math.reading import read_formulas
 from pagereader.ocr.strips import box_of
 from pagereader.ocr.survey import samples
 from pagereader.pdf import open_annotated
@@ -69,9 +70,11 @@ def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str
     bare = Sheet(layer.width, layer.height, [])
     look = functools.cache(lambda: close_up(layer.page, bare))
     layer.glyphs = mend_ligatures(glyphs.take(~glyphs.hidden), layer.fonts, look)
-    layer.read_formulas()
+    math = read_formulas(layer)
+    layer.glyphs = math.glyphs
     visible = tally_glyphs(layer.glyphs)
-    sheet = layer.sheet()
+    sheet = layer.sheet(math.bars)
+    math.add_to(sheet)
     if not layer.annotations.checkboxes:
         add_checkboxes(sheet, drawn_checkboxes(layer.graphics.shapes[:, :4], sheet.runs, picture))
     return sheet, visible + tally_runs(run for run in sheet.runs if run.font == CHECKBOX_FONT)

@@ -23,6 +23,7 @@ TOUCHING = 0.125
 TALL = 1.12  # A delimiter of the text's size is no taller.
 HEIGHTS = (1.5, 2.1, 2.7, 3.3)  # Between those of \big, \Big, \bigg, \Bigg and what is taller.
 GROWING = DELIMITERS | OPERATORS | {"√"}
+VARIATION_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
 PHIS = ("φ", "ϕ")
 AS_DELIMITER = {"∣": "|", "∥": "‖"}  # Only the space around it makes a bar a relation.
 SANS = re.compile(r"cmss|sfss|sans|sanl|helv|arial|biolinum|sf-kp", re.IGNORECASE)
@@ -116,7 +117,7 @@ def read_atoms(
     goes_on = is_letter & np.roll(is_letter, 1) & (own.font == np.roll(own.font, 1)) & own.joined()
     for _, y, end, _ in bars if any(font.italic for font in fonts) else ():  # A root may end inside "mx".
         goes_on &= (abs(own.start - end) > 0.8) | (abs(own.base - own.size / 2 - y) > own.size / 2 + 1)
-    goes_on = (goes_on & (gap < TOUCHING)) | (own.code >> 10 == 0xDC00 >> 10)
+    goes_on = (goes_on & (gap < TOUCHING)) | (own.code >> 10 == 0xDC00 >> 10) | (own.code >> 4 == 0xFE0)
     firsts = np.flatnonzero(~goes_on[1:]) + 1
     firsts, lasts = np.append(0, firsts), np.append(firsts, len(own)) - 1
     inks = transform(_ink_boxes(text, own.index[firsts].tolist()), matrix).tolist()
@@ -178,6 +179,7 @@ class _Style:
         """The text, its symbols, whether only formulas have it, and whether it may be something else."""
         if raw not in self._known:
             text = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            text = text[0] + text[1:].strip(VARIATION_SELECTORS)
             symbols = tuple(map(self._symbol, text))
             sign, family = symbols[0].text, self._family
             is_plain = sign.isascii() and sign.isalnum()

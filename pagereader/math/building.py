@@ -18,19 +18,20 @@ SNUG = 0.4  # By which a bar may be longer than what it spans, at each end.
 OFF_CENTRE = 0.25
 CELL_GAP = 1.5
 BRACES = {"⏞": "overbrace", "⏟": "underbrace"}
+TWINS_APART = 8  # Points.
 LONGEST_LIMIT = 60  # Atoms.
 
 
 def build(atoms: list[Atom], bars: list[Box]) -> list[Atom]:
     """From the inside out: an inner bar is the shorter, and an inner delimiter the later."""
     atoms = list(atoms)
-    waiting = sorted(bars, key=lambda bar: (round(bar[2] - bar[0]), bar[1]))
+    waiting = sorted(set(bars), key=lambda bar: (round(bar[2] - bar[0]), bar[1]))
     for bar in list(waiting):
-        if _take_bar(atoms, bar, waiting, False):
-            waiting.remove(bar)
-            for twin in [other for other in waiting if _are_twins(bar, other) and other[1] < bar[1]]:
-                if _take_bar(atoms, twin, waiting, False):
-                    waiting.remove(twin)
+        # A fraction's bar may have to wait for an overline of the same length in its denominator.
+        for tried in [bar, *(other for other in waiting if _are_twins(bar, other) and other[1] < bar[1])]:
+            if tried not in waiting or not _take_bar(atoms, tried, waiting, False):
+                break
+            waiting.remove(tried)
     _take_limits(atoms, waiting)
     for bar in waiting:
         _take_bar(atoms, bar, waiting, True)
@@ -55,7 +56,7 @@ def _take_grids(atoms: list[Atom]) -> None:
 
 
 def _are_twins(bar: Box, other: Box) -> bool:
-    return abs(bar[0] - other[0]) < 1 and abs(bar[2] - other[2]) < 1
+    return abs(bar[0] - other[0]) < 1 and abs(bar[2] - other[2]) < 1 and abs(bar[1] - other[1]) < TWINS_APART
 
 
 def _take_bar(atoms: list[Atom], bar: Box, others: list[Box], may_underline: bool) -> bool:
@@ -92,6 +93,8 @@ def _take_bar(atoms: list[Atom], bar: Box, others: list[Box], may_underline: boo
         atom.left, atom.right = atom.left - 0.06 * like.size, atom.right + 0.06 * like.size
         atoms[min(above.start, below.start) : max(above.stop, below.stop)] = [atom]
         return True
+    if upper and lower and _is_spanned(upper, bar, BAR_REACH) and y - bounds(upper)[3] < bounds(lower)[1] - y:
+        lower = []  # It underlines the line above.
     for command, stretch, body in (("overline", below, lower), ("underline", above, upper))[
         : 1 + may_underline
     ]:
@@ -292,3 +295,4 @@ def _take_grid(atoms: list[Atom], place: int) -> None:
     # Something that spans the columns of a matrix hides them.
     opening.is_doubtful |= depth < 0 and any(Space(1) in cell for cells in grid.rows for cell in cells)
     atoms[place + 1 : place + 1 + len(inside)] = [built((grid,), inside, opening)]
+    atoms[place + 1].is_math = True

@@ -15,6 +15,7 @@ from pagereader.math.tree import Grid, Row
 NUMBER = re.compile(r"\((?:[A-Z]{1,3}[.‐]?)?\d{1,3}(?:[.‐]\d{1,3})*\.?[a-z]?′?\)|\([∗†⋆]+\)")
 ITEM = re.compile(r"[∙∘−‐∗]$|\(?\w{1,3}\)$|\d+\.$|\[\d+\]$")
 PROSE_WORDS = 4
+LABEL_GLYPHS = 3  # Fewer are most likely a label in a figure.
 NEARBY = 8  # Lines.
 # In ems.
 SET_APART = 1.4  # From one axis to the next. Lines of a paragraph are closer.
@@ -160,19 +161,21 @@ def _is_display(
     is_flush = any(abs(other.left - left) < 0.2 * size for other in prose)
     is_apart = not any(abs(pitch) < SET_APART for pitch in pitches)
     is_mostly_math = 4 * line.words <= in_formulas
-    if is_apart and is_mostly_math and _is_set_for_display(terms, size):
+    if is_apart and is_mostly_math and in_formulas >= LABEL_GLYPHS and _is_set_for_display(terms, size):
         return True
     if any(
         0 < line.line.like.axis - other.like.axis < 1.6 * size and left - other.left < INDENTED * size
         for other in prose
     ):
         return False  # The paragraph goes on.
-    if not line.words:
-        return not is_flush or (is_apart and not any(0 < -pitch < SET_APART + 0.4 for pitch in pitches))
-    is_indented = all(left - other.left > INDENTED * size for other in prose)
     is_centred = any(
         abs(other.left + other.right - left - right) < size < left - other.left for other in prose
     )
+    if in_formulas < LABEL_GLYPHS:
+        return is_centred and not line.words
+    if not line.words:
+        return not is_flush or (is_apart and not any(0 < -pitch < SET_APART + 0.4 for pitch in pitches))
+    is_indented = all(left - other.left > INDENTED * size for other in prose)
     return is_apart and not is_flush and (is_centred or (is_indented and is_mostly_math))
 
 

@@ -50,19 +50,19 @@ class TextLine:
         self.line, self.terms, self.size = line, line.terms(), line.like.size
         words = [term.base for term in self.terms if len(term.base.text) > 3 or term.base.text in SHORT_WORDS]
         self._in_italics = sum(word.is_italic for word in words) > max(1, len(words) / 2)
-        self._in_bold = (
-            any(len(word.text) > 3 and getattr(word.row[0], "face", "") == "bold" for word in words)
-            and len(words) < 6
-        )
         self._italics_are_variables = italics_are_variables
         self.spans: list[range] = []
         self._kinds: list[Kind] = []
         self.words = sum(len(word.text) > 1 for word in words)
         """How many stand outside `spans`."""
-        if any(
+        faces = [node.face for word in words if isinstance(node := word.row[0], Symbol)]
+        self._in_bold = 2 * faces.count("bold") > len(faces)
+        is_code = 2 * faces.count("typewriter") > max(len(faces), 1)
+        signs = (
             atom.is_math or atom.text == "=" or (atom.is_italic and italics_are_variables)
             for atom in line.atoms
-        ):
+        )
+        if not is_code and any(signs):
             self._find_spans()
 
     def _find_spans(self) -> None:

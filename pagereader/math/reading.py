@@ -14,7 +14,7 @@ from pagereader.math.building import build
 from pagereader.math.canonical import canonical
 from pagereader.math.displays import find_displays
 from pagereader.math.fusing import fuse
-from pagereader.math.inline import TextLine
+from pagereader.math.inline import STOPS, TextLine
 from pagereader.math.parsing import LatexError, parse_latex
 from pagereader.math.rows import Line, Term, extent, read_terms, split_lines
 from pagereader.math.seating import seat_fragments
@@ -22,8 +22,8 @@ from pagereader.math.stand_ins import stand_in
 from pagereader.math.symbols import LETTERS, NEGATION, OPERATORS, symbol_of
 from pagereader.math.tree import Row, Symbol, leaves
 from pagereader.math.writing import write_latex
-from pagereader.runs import Formula, Run
-from pagereader.text_layer.bulk import Floats, Handle
+from pagereader.runs import Formula, Run, Sheet
+from pagereader.text_layer import TextLayer
 from pagereader.text_layer.glyphs import Font, Glyphs
 from pagereader.text_layer.graphics import Graphics
 from pagereader.text_layer.math_fonts import family_of
@@ -51,11 +51,16 @@ class PageFormulas:
     bars: set[Box] = field(default_factory=set)
     """The rules that are part of a formula."""
 
+    def add_to(self, sheet: Sheet) -> None:
+        sheet.formulas = self.formulas
+        for display in self.displays:
+            later = (place for place, run in enumerate(sheet.runs) if run.start > display.start)
+            sheet.runs.insert(next(later, len(sheet.runs)), display)
 
-def read_formulas(
-    glyphs: Glyphs, fonts: list[Font], graphics: Graphics, text: Handle, matrix: Floats
-) -> PageFormulas:
-    """Only a page with a sign of mathematics is looked at. Adds the stand-ins' fonts to `fonts`."""
+
+def read_formulas(layer: TextLayer) -> PageFormulas:
+    """Only a page with a sign of mathematics is looked at. Adds the stand-ins' fonts to the layer's."""
+    glyphs, fonts, graphics = layer.glyphs, layer.fonts, layer.graphics
     if not 0 < len(glyphs) <= MAX_GLYPHS or len(graphics.bars) > MAX_BARS:
         return PageFormulas(glyphs)
     in_math_font = np.array([bool(family_of(font)) for font in fonts])[glyphs.font]
@@ -65,7 +70,7 @@ def read_formulas(
         return PageFormulas(glyphs)
     drawn = graphics.find(glyphs.address)
     turns = graphics.turns[drawn] if drawn.min() >= 0 else np.zeros(len(glyphs))
-    atoms = read_atoms(glyphs, fonts, text, matrix, turns, graphics.bars)
+    atoms = read_atoms(glyphs, fonts, layer.text, layer.matrix, turns, graphics.bars)
     return _Reader(glyphs, fonts, atoms, graphics, bool(has_math_font)).read()
 
 
@@ -102,14 +107,14 @@ class _Reader:
         self._places = {line: place for place, line in enumerate(self._lines)}
 
     def read(self) -> PageFormulas:
-        self._read_inline(self._read_displays(self._graphics))
+        self._read_displays(self._graphics)
+        self._read_inline()
         order = np.argsort(self._order, kind="stable")
         return PageFormulas(
             self.glyphs.take(order[self._keep[order]]), self.formulas, self.displays, self.bars
         )
 
-    def _read_displays(self, graphics: Graphics) -> set[TextLine]:
-        taken = set()
+    def _read_displays(self, graphics: Graphics) -> None:
         for display in find_displays(self._lines, self._spare_bars, graphics.drawings() + graphics.images):
             lines, row = [line for line, _ in display.lines], display.row()
             number = [atom for term in display.number for atom in term.atoms]
@@ -130,15 +135,15 @@ class _Reader:
                 Run(text, bounds(atoms), size, self._fonts[self._body_font].name, math=len(text), start=start)
             )
             self.formulas.append(formula)
-            taken.update(lines)
-        return taken
 
-    def _read_inline(self, taken: set[TextLine]) -> None:
+    def _read_inline(self) -> None:
         head: tuple[int, Row, list[Atom]] | None = None
         for line in self._lines:
-            rest = line.opening_span() if head and line not in taken else None
-            is_open = line not in taken and line.is_open_ended()
-            for span in line.spans if line not in taken else ():
+            if not self._keep[line.terms[0].base.glyphs[0]]:  # It is a display, or the number of one.
+                head = None
+                continue
+            rest = line.opening_span() if head else None
+            for span in line.spans:
                 terms = line.terms[span.start : span.stop]
                 if not self._has_math_font and all(
                     term.base.text not in OPERATORS and not term.base.bars for term in terms
@@ -155,7 +160,7 @@ class _Reader:
                     whole.is_sure &= formula.is_sure
                 else:
                     head = len(self.formulas) - 1, row, atoms
-            head = head if is_open else None
+            head = head if line.is_open_ended() else None
 
     def _leave_stand_in(self, atoms: list[Atom], line: Line) -> None:
         """As many glyphs, spread evenly on the line, so that layout sees a word of the formula's length."""
@@ -168,6 +173,10 @@ class _Reader:
             else self._body_font
         )
         left, _, right, _ = bounds(atoms)
+        stops = (
+            atom.left for atom in line.atoms if atom.text in STOPS and 0 < atom.left - right < like.size / 4
+        )
+        right = next(stops, right)  # The gap after a slanted letter is no space.
         step = (right - left) / len(places)
         starts = left + step * np.arange(len(places))
         glyphs.code[places], glyphs.font[places] = ord(stand_in(len(self.formulas), False)), self._twin + font
@@ -180,6 +189,8 @@ class _Reader:
         )
         before = [atom.right for atom in line.atoms if atom.left < left]
         glyphs.spaced[places[0]] = left - max(before, default=0) > TOUCHING * like.size
+        if places[-1] + 1 < len(glyphs) and abs(glyphs.start[places[-1] + 1] - right) < TOUCHING * like.size:
+            glyphs.spaced[places[-1] + 1] = False
         self._order[places] = places[0]
 
     def _formula(self, row: Row, atoms: list[Atom], lines: list[TextLine]) -> Formula:

@@ -11,8 +11,9 @@ from pagereader.math.tree import Fraction, Grid, Node, Root, Row, Scripts, Space
 SMALLER = 0.9  # A script is less than this of its base's size.
 SMALLEST = 7.5  # Points, from which a script may be as large as its base.
 # In ems.
-ON_AXIS = 0.11
+ON_AXIS, ROUGHLY_ON_AXIS = 0.11, 0.17
 WORD_SPACE = 0.2
+TALLEST_SCRIPT = 1.6
 QUAD = 0.9
 COLUMN_GAP = 0.45
 ALIGNED = 0.12
@@ -38,7 +39,7 @@ class Line:
         """Adds the atom if it goes on with the line."""
         like, last, size = self.like, self._last, self.like.size
         offset, gap = abs(atom.axis - like.axis), atom.left - self.right
-        if offset < ON_AXIS * max(size, atom.size) and atom.right > last.left:
+        if _share_axis(atom, like) and atom.right > last.left:
             # An operator may come from a font of any size.
             tells_size = like.is_centred and (atom.size >= SMALLER * size or self.atoms[-1].text in OPERATORS)
             if not atom.is_centred and (atom.size * SMALLER > size or tells_size):
@@ -86,8 +87,14 @@ class Line:
     def is_base(self, atom: Atom) -> bool:
         like = self.like
         if atom.is_centred or like.is_centred or atom.size >= SMALLER * like.size:
-            return abs(atom.axis - like.axis) < ON_AXIS * max(like.size, atom.size)
+            return _share_axis(atom, like)
         return abs(atom.axis + AXIS * atom.size - like.axis - AXIS * like.size) < 0.015 * like.size
+
+
+def _share_axis(one: Atom, other: Atom) -> bool:
+    """Not every producer centres an operator's ink."""
+    is_rough = one.text in OPERATORS or other.text in OPERATORS
+    return abs(one.axis - other.axis) < (ROUGHLY_ON_AXIS if is_rough else ON_AXIS) * max(one.size, other.size)
 
 
 def split_lines(atoms: list[Atom]) -> list[Line]:
@@ -193,6 +200,7 @@ def _scripts(atoms: list[Atom], base: Atom, is_on_operator: bool) -> list[Script
     stretches: list[tuple[bool, Line]] = []
     for atom in atoms:
         is_above = atom.axis < base.axis
+        atom.is_doubtful |= atom.is_centred and atom.bottom - atom.top > TALLEST_SCRIPT * base.size
         if stretches:
             side, line = stretches[-1]
             is_near = (

@@ -1,11 +1,12 @@
 """The text layer as positioned runs, with the graphics that layout needs."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pypdfium2 as pdfium
 
 from pagereader.annotations import Annotations, read_annotations
 from pagereader.blocks import Box
-from pagereader.math.reading import PageFormulas, read_formulas
 from pagereader.runs import Run, Sheet
 from pagereader.text_layer import bulk
 from pagereader.text_layer.assembly import assemble
@@ -29,14 +30,13 @@ class TextLayer:
     def __init__(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, annotations: Annotations) -> None:
         self.page, self.annotations = page, annotations
         self.width, self.height = page.get_size()
-        self._matrix = display_matrix(page)
-        self.graphics = Graphics(page, self._matrix)
-        self.glyphs, self.fonts = read_glyphs(text_page, self._matrix, self.width, self.height)
+        self.matrix = display_matrix(page)
+        self.graphics = Graphics(page, self.matrix)
+        self.glyphs, self.fonts = read_glyphs(text_page, self.matrix, self.width, self.height)
         self.marks = Marks(self.graphics.texts)
         decode_symbols(self.glyphs, self.fonts)
-        self._text = text = bulk.handle_of(text_page.raw)
+        self.text = text = bulk.handle_of(text_page.raw)
         decode_math_fonts(self.glyphs, self.fonts, text)
-        self._math = PageFormulas(self.glyphs)
         self.glyphs = fit_clusters(self.glyphs, self.graphics, self.marks.clusters(), text)
         if annotations.checkboxes:  # A tick is a dingbat, whose code is that of a digit or a letter.
             boxes = self.shown([box for box, _ in annotations.checkboxes])
@@ -44,27 +44,18 @@ class TextLayer:
 
     def shown(self, boxes: list[Box]) -> Floats:
         """Boxes in the PDF's coordinates, as a viewer shows them."""
-        return transform(np.array(boxes).reshape(-1, 4), self._matrix)
+        return transform(np.array(boxes).reshape(-1, 4), self.matrix)
 
-    def read_formulas(self) -> None:
-        """Takes their glyphs out, and leaves stand-ins."""
-        self._math = read_formulas(self.glyphs, self.fonts, self.graphics, self._text, self._matrix)
-        self.glyphs = self._math.glyphs
-
-    def sheet(self) -> Sheet:
+    def sheet(self, used: Collection[Box] = ()) -> Sheet:
+        """Without the rules that formulas have `used`."""
         graphics, width, height = self.graphics, self.width, self.height
-        rules = [rule for rule in graphics.rules if rule not in self._math.bars]
+        rules = [rule for rule in graphics.rules if rule not in used]
         rules = strike_out(self.glyphs, rules) if len(self.glyphs) else rules
         runs = self._runs(rules) if len(self.glyphs) else []
-        for display in self._math.displays:
-            runs.insert(
-                next((at for at, run in enumerate(runs) if run.start > display.start), len(runs)), display
-            )
         mark_watermarks(runs, height)
         sheet = Sheet(
             width, height, runs, rules, graphics.images, graphics.drawings(),
-            dots=graphics.dots, fills=graphics.fills, cells=tagged_cells(self.page, self._matrix),
-            formulas=self._math.formulas,
+            dots=graphics.dots, fills=graphics.fills, cells=tagged_cells(self.page, self.matrix),
         )  # fmt: skip
         if checkboxes := self.annotations.checkboxes:
             boxes = map(tuple, self.shown([box for box, _ in checkboxes]).tolist())

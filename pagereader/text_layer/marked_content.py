@@ -14,6 +14,7 @@ from pagereader.text_layer.mending import NO_GAP, is_right_to_left
 from pagereader.text_layer.space import transform
 
 MAX_DEPTH = 8
+NON_JOINER = "\u200c"
 BEARING = 0.2  # Ems. A glyph's ink ends nearer than this to the next glyph, and a space is wider.
 
 
@@ -80,7 +81,28 @@ def fit_clusters(glyphs: Glyphs, graphics: Graphics, cluster_of: Ints, text: Han
     guessed = np.array(bulk.values("FPDFText_IsGenerated", text, (glyphs.index[beside] - 1).tolist())) == 1
     touches = abs(glyphs.start[beside] - glyphs.end[beside - 1]) < NO_GAP * glyphs.size[beside]
     glyphs.spaced[beside[guessed | touches]] = False
-    return glyphs.take(keep)
+    unread = [item for item in np.flatnonzero(cluster_of).tolist() if cluster_of[item] not in read]
+    breaks = [item for item in unread if _stated_text(Handle(int(cluster_of[item]))) == NON_JOINER]
+    return _with_non_joiners(glyphs.take(keep), origins[breaks])
+
+
+def _stated_text(mark: Handle) -> str:
+    """Only a short one."""
+    text, size = ctypes.create_string_buffer(16), ctypes.c_ulong()
+    get_value = bulk.function("FPDFPageObjMark_GetParamBlobValue")
+    get_value(mark, b"ActualText", text, ctypes.c_ulong(len(text)), ctypes.byref(size))
+    return text.raw[: size.value].decode("utf-16", "replace")
+
+
+def _with_non_joiners(glyphs: Glyphs, origins: Floats) -> Glyphs:
+    """pdfium drops an object with no width, and Persian is misspelt without these."""
+    if not len(origins) or not len(glyphs):
+        return glyphs
+    after = [int((abs(glyphs.end - x) + abs(glyphs.base - y)).argmin()) for x, y in origins.tolist()]
+    order = np.sort(np.append(np.arange(len(glyphs)), after))
+    glyphs, added = glyphs.take(order), np.flatnonzero(np.diff(order) == 0) + 1
+    glyphs.code[added], glyphs.start[added], glyphs.spaced[added] = ord(NON_JOINER), glyphs.end[added], False
+    return glyphs
 
 
 def _fit(glyphs: Glyphs, own: list[int], origins: Floats, ink: Floats, following: Floats) -> None:

@@ -35,6 +35,7 @@ def spell(raw: str) -> str:
         text = CONTROL.sub(UNMAPPED, TEX_LIGATURE.sub(_ligature, text))
     text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = UNSEEN.sub("", text).translate(ADOBE_VARIANTS).replace("\xad", "-")
+    text = text.replace("‘‘", "“").replace("’’", "”")  # Typed as TeX has it, and drawn as one sign.
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 

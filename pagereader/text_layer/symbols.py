@@ -1,9 +1,13 @@
 """Symbol fonts, whose glyphs come as the codes of their keys or as private-use characters."""
 
+import re
+
 import numpy as np
 
-from pagereader.text_layer.glyphs import Font, Glyphs
+from pagereader.text_layer.glyphs import WIDEST, Font, Glyphs
 
+LOGO_GLYPHS = 3
+PICTURE_FONT = re.compile(r"logos|icons|awesome", re.IGNORECASE)
 PRIVATE = 0xF000  # Windows adds this to a symbol font's codes.
 SOFT_HYPHEN = 0xAD
 SYMBOL = dict(
@@ -22,6 +26,7 @@ JOURNAL_SIGNS = str.maketrans("ðÞþ¼½", "()+=[")
 def decode_symbols(glyphs: Glyphs, fonts: list[Font]) -> None:
     _decode_journal_signs(glyphs, fonts)
     _decode_hollow_bullets(glyphs, fonts)
+    _unmap_logos(glyphs, fonts)
     _decode_drawn_hyphens(glyphs)
     for number, font in enumerate(fonts):
         name = font.name.lower()
@@ -41,6 +46,16 @@ def decode_symbols(glyphs: Glyphs, fonts: list[Font]) -> None:
             continue
         keys = (glyphs.code[places] & 0xFF).tolist()
         glyphs.code[places] = [ord(known.get(chr(key), chr(PRIVATE + key))) for key in keys]
+
+
+def _unmap_logos(glyphs: Glyphs, fonts: list[Font]) -> None:
+    """A font of logos or icons keeps them at the codes of letters, and the page uses one or two."""
+    for number in np.flatnonzero(np.bincount(glyphs.font) <= LOGO_GLYPHS).tolist():
+        for place in np.flatnonzero(glyphs.font == number).tolist():
+            is_wide = glyphs.end[place] - glyphs.start[place] > WIDEST * glyphs.size[place]
+            is_picture = (is_wide or PICTURE_FONT.search(fonts[number].name)) and not fonts[number].math
+            if is_picture and glyphs.code[place] < 0x80 and not glyphs.invisible[place]:
+                glyphs.code[place] = 0xFFFD
 
 
 def _decode_journal_signs(glyphs: Glyphs, fonts: list[Font]) -> None:
