@@ -179,7 +179,7 @@ def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     """One in capitals or italics, at the text's size, right over text and with more space above."""
     text, (left, top, right, bottom) = part.text, part.box
     is_named = SECTION_NAME.fullmatch(text)
-    is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 0.6 * len(text) > 2
+    is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 0.6 * len(text) > 2 and "_" not in text
     is_italic = all(line.italic for line in part.lines) and part.size > SMALLEST_BOLD * body_size
     if (
         not (is_named or is_capitals or is_italic)
@@ -267,7 +267,9 @@ def _demote_contents(parts: list[Part]) -> None:
     if sum(is_contents_entry(part.text) for part in parts) > 2:
         numbers = [part for part in parts if part.text.isdecimal()]
         for part in parts:
-            if part.role == "heading" and (_has_page_number(part, numbers) or part.text[-1].isdecimal()):
+            if part.role == "heading" and (
+                _has_page_number(part, numbers) or part.text.split()[-1].isdecimal()
+            ):
                 part.role = "paragraph"
     for is_numbered, stretch in groupby(parts, _is_unstated_section):
         entries = list(stretch)

@@ -73,6 +73,8 @@ def _drawn_rows(runs: list[TextLine]) -> list[Row]:
 
 def _is_code(row: Row) -> bool:
     """A line's number before it, and a comment after it, may be in the text's font."""
+    if row[0].text.startswith("• "):
+        return False
     for run in row[len(row) > 1 and row[0].text.isdecimal() :]:
         if not _is_fixed(run):
             return run is not row[0] and bool(OWN_COMMENT.match(run.text))

@@ -5,10 +5,9 @@ from collections import Counter
 
 from pagereader.blocks import Box
 from pagereader.layout.parts import Part, TextLine
-from pagereader.layout.patterns import BULLET, TICK, is_contents_entry
+from pagereader.layout.patterns import BULLET, ORDINAL, TICK, is_contents_entry
 from pagereader.runs import Run
 
-ORDINAL = re.compile(r"\d{1,3}[.)](?= )")
 BARE_NUMBER = re.compile(r"\d\d? [^\W\d]")
 MAX_BULLETS = 100
 SMALL = 0.67  # Times the size of what stands beside it.

@@ -15,6 +15,7 @@ from pagereader.layout.patterns import (
     DASHED_NUMBER,
     ITEM,
     NOTE_SIGNS,
+    ORDINAL,
     SENTENCE_END,
     UNFINISHED,
     is_contents_entry,
@@ -162,7 +163,7 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     if BULLET.match(text):
         return text[0] not in "-–*" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")
     if ITEM.match(text):
-        if earlier[-1].bold and not line.bold:
+        if (earlier[-1].bold and not line.bold) or _is_next_item(line, earlier[0]):
             return True
         return last[-1] not in "-," and bool(
             SENTENCE_END.search(last) or last[-1] == ";" or ITEM.match(first) or BULLET.match(first)
@@ -172,6 +173,11 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     if text[0] in NOTE_SIGNS:
         return first[0] in NOTE_SIGNS
     return text[0] == "©" and last[-1] == "."
+
+
+def _is_next_item(line: TextLine, item: TextLine) -> bool:
+    before, number = (ORDINAL.match(each.text) for each in (item, line))
+    return bool(before and number and int(number[0][:-1]) == int(before[0][:-1]) + 1)
 
 
 def _stands_apart(upper: TextLine, lower: TextLine) -> bool:

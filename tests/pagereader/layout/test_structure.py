@@ -295,3 +295,13 @@ def test_a_chart_of_straight_strokes_is_known_by_its_ticks():
     ticks = [run(str(place), place - 7, 462, 8) for place in places]
     rules = [(100, 450, 340, 450), *((place, 450, place, 456) for place in places)]
     assert written([*column(A, 60, 150, 90), *ticks], rules=rules) == A
+
+
+def test_items_that_end_in_commas_are_told_apart_by_their_numbers():
+    items = ["1. a rope,", "2. a fender, and", "3. a hook."]
+    assert markdown(lines(items, 60, 200)) == items
+
+
+def test_an_item_in_the_type_of_code_is_no_listing():
+    items = [code(f"• {name};", 80, 300 + 16 * row) for row, name in enumerate(["moor", "sail"])]
+    assert markdown([*column(A, 60, 200, 90), *items]) == [A, "- moor;", "- sail;"]
