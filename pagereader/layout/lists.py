@@ -102,7 +102,7 @@ def nest(parts: list[Part]) -> None:
         if part.role != "list_item" or part.text[0] == "[":
             while outer and not _belongs_to(outer[-1], part):
                 outer.pop()
-            part.depth = len(outer) or part.depth
+            part.depth = part.depth if part.role in ("heading", "title") else len(outer)
             continue
         left = part.lines[0].left
         if outer and part.box[1] < outer[-1].lines[0].top:  # The list goes on in the next column.

@@ -14,7 +14,8 @@ TEXT = ("paragraph", "heading")
 
 
 def has_missed_table(ordered: list[Part], floors: list[Box]) -> bool:
-    return _are_rows_read_downward(ordered) or _has_ruled_column(ordered, floors)
+    rest = [part for part in ordered if part.role != "table"]
+    return _are_rows_read_downward(rest) or _has_ruled_column(rest, floors)
 
 
 def _has_ruled_column(ordered: list[Part], floors: list[Box]) -> bool:
