@@ -146,7 +146,7 @@ def _centre_what_grew(atoms: list[Atom], usual_size: float) -> None:
     for place, atom in enumerate(atoms):
         if atom.text in GROWING:
             around = (
-                other.size for other in atoms[max(place - 4, 0) : place + 5] if other.text not in GROWING
+                other.size for other in atoms[max(place - 10, 0) : place + 10] if other.text not in GROWING
             )
             size = max([usual_size, *around])
             if is_scaled := atom.size > 1.1 * size:

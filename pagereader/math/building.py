@@ -9,7 +9,7 @@ from pagereader.blocks import Box
 from pagereader.math.atoms import AXIS, Atom, bounds, built
 from pagereader.math.rows import ON_AXIS, SMALLER, read_block, read_grid, split_lines
 from pagereader.math.symbols import BARS, CLOSING, LIMITED_FUNCTIONS, OPENING, OPERATORS, RELATIONS
-from pagereader.math.tree import Accent, Fraction, Root, Row, Scripts, Space, Stack
+from pagereader.math.tree import Accent, Fraction, Grid, Root, Row, Scripts, Space, Stack
 
 # In ems.
 FRACTION_REACH = 0.75  # From the bar to the ink of a numerator.
@@ -45,7 +45,7 @@ def _read_part(atoms: list[Atom]) -> tuple[Row, Atom]:
     _take_limits(whole, [])
     _take_grids(whole)
     row, like = read_block(whole)
-    atoms[0].is_doubtful |= any(atom.is_doubtful for atom in whole)
+    atoms[0].is_doubtful |= isinstance(row[0], Grid) or any(atom.is_doubtful for atom in whole)
     return row, like
 
 

@@ -40,7 +40,7 @@ def _plain(node: Node) -> Row:
             face = _MEANINGFUL_FACES.get(face, "") if text.isalnum() else ""
             return tuple(Symbol(sign, face) for sign in _SPELT_OUT.get(text, _SAME_MEANING.get(text, text)))
         case Scripts(below, above):
-            return (Scripts(canonical(below), canonical(above)),)
+            return (Scripts(_script(below), _script(above)),)
         case Fraction(above, below):
             return (Fraction(canonical(above), canonical(below)),)
         case Root(body, degree):
@@ -55,11 +55,21 @@ def _plain(node: Node) -> Row:
     return ()
 
 
+def _script(row: Row) -> Row:
+    """People write x_{_p} for a smaller p, and x^{'} for x'."""
+    match row := canonical(row):
+        case (Scripts(below, above),) if not (below and above):
+            return below or above
+    return row
+
+
 def _lines(grid: Grid, before: list[Node], after: Row) -> Row:
     """Only a grid with a delimiter is a matrix or cases. Any other is a formula broken into lines."""
     opening = before[-1].text if before and isinstance(before[-1], Symbol) else ""
     closing = after[0].text if after and isinstance(after[0], Symbol) else ""
     lines = [canonical(sum(cells, ())) for cells in grid.rows]
+    if [*map(len, grid.rows)] == [1]:
+        return lines[0]
     if opening == "{" or (closing == "}" and opening not in OPENING):
         return (Grid(tuple((line,) for line in lines)),)
     if opening in OPENING | BARS or closing in CLOSING:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pagereader.blocks import Box
 from pagereader.boxes import holds_centre
 from pagereader.math.atoms import Atom, bounds
-from pagereader.math.inline import OPERATIONS, TextLine
+from pagereader.math.inline import OPERATIONS, SHORT_WORDS, TextLine
 from pagereader.math.rows import ALIGNED, QUAD, Term, alignment, extent, read_grid, read_terms
 from pagereader.math.symbols import RELATIONS
 from pagereader.math.tree import Grid, Row
@@ -161,6 +161,8 @@ def _is_display(
     is_flush = any(abs(other.left - left) < 0.2 * size for other in prose)
     is_apart = not any(abs(pitch) < SET_APART for pitch in pitches)
     is_mostly_math = 4 * line.words <= in_formulas
+    if is_flush and line.words > sum(term.base.text in SHORT_WORDS for term in terms):
+        return False
     if is_apart and is_mostly_math and in_formulas >= LABEL_GLYPHS and _is_set_for_display(terms, size):
         return True
     if any(

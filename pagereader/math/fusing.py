@@ -2,7 +2,7 @@
 
 from pagereader.math.atoms import Atom, bounds, built, centre_on_ink
 from pagereader.math.rows import read_block
-from pagereader.math.symbols import NEGATION, RELATIONS, WIDE_ACCENTS, negated
+from pagereader.math.symbols import DELIMITERS, NEGATION, RELATIONS, WIDE_ACCENTS, negated
 from pagereader.math.tree import Accent, Symbol
 from pagereader.text_layer.math_fonts import LEFT_HOOK, MAPS_TO, RIGHT_HOOK
 
@@ -153,19 +153,25 @@ def _under(mark: Atom, atoms: list[Atom], place: int, step: int) -> list[Atom]:
         if not mark.top < atom.top + 0.3 * atom.size * (len(atom.text) > 1) < mark.bottom + 0.9 * mark.size:
             break
         body.append(atom)
+        if not _is_wide(mark):
+            break
     if body and mark.text in "⟶→" and not -0.2 < (bounds(body)[1] - mark.bottom) / mark.size < 0.15:
         return []
     is_label = body and mark.text in "⟶→" and max(atom.size for atom in body) < 0.9 * mark.size
     return [] if is_label else body[::step]
 
 
+def _is_wide(mark: Atom) -> bool:
+    return mark.is_centred or mark.ink[1] - mark.ink[0] > 0.7 * mark.size
+
+
 def _accented(mark: Atom, body: list[Atom]) -> list[Atom]:
     command, rest = ACCENTS[mark.text], list[Atom]()
-    is_wide = mark.is_centred or mark.ink[1] - mark.ink[0] > 0.7 * mark.size
+    is_wide = _is_wide(mark)
     if len(body) == 1 and len(body[0].text) > 1 and not is_wide:
         body[0], *rest = _first_letter_apart(body[0])
     row, like = read_block(body)
-    mark.is_doubtful = False
+    mark.is_doubtful = len(body) == 1 and (body[0].text in DELIMITERS or body[0].text == ",")
     atom = built(
         (Accent(WIDE_ACCENTS.get(command, command) if is_wide else command, row),), [mark, *body], like
     )

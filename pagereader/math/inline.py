@@ -49,7 +49,7 @@ class TextLine:
     def __init__(self, line: Line, italics_are_variables: bool) -> None:
         self.line, self.terms, self.size = line, line.terms(), line.like.size
         words = [term.base for term in self.terms if len(term.base.text) > 3 or term.base.text in SHORT_WORDS]
-        self._in_italics = sum(word.is_italic for word in words) > max(1, len(words) / 2)
+        self._in_italics = sum(word.is_italic for word in words) > len(words) / 2 > 0
         self._italics_are_variables = italics_are_variables
         self.spans: list[range] = []
         self._kinds: list[Kind] = []
@@ -57,7 +57,9 @@ class TextLine:
         """How many stand outside `spans`."""
         faces = [node.face for word in words if isinstance(node := word.row[0], Symbol)]
         self._in_bold = 2 * faces.count("bold") > len(faces)
-        is_code = 2 * faces.count("typewriter") > max(len(faces), 1)
+        is_code = 2 * faces.count("typewriter") > max(len(faces), 1) and not any(
+            atom.text in RELATIONS and not atom.text.isascii() for atom in line.atoms
+        )
         signs = (
             atom.is_math or atom.text == "=" or (atom.is_italic and italics_are_variables)
             for atom in line.atoms
@@ -102,7 +104,7 @@ class TextLine:
             return "break"
         if self._in_italics and len(text) > 2 and text in SHORT_WORDS:
             return "break"  # The tail of an italic f hides the space before it.
-        if text in OPERATIONS or (text == ":" and atom.is_math):
+        if text in OPERATIONS or (text == ":" and self._gap(self.terms.index(term)) > THIN):
             return "sign"
         if text in FUNCTIONS or text == "mod":
             return "name"
@@ -128,7 +130,8 @@ class TextLine:
             first = first.body[0] if isinstance(first, Accent) else first
             if not (isinstance(first, Symbol) and first.face == "bold"):
                 return False
-            is_marked = len(atom.text) < 2 and (len(term.atoms) > 1 or not atom.text)
+            is_called = any(other.text == "(" and 0 <= other.left - atom.left < self.size for other in beside)
+            is_marked = len(atom.text) < 2 and (len(term.atoms) > 1 or not atom.text or is_called)
             return not self._in_bold and (is_marked or any(other.text in SPACED_SIGNS for other in beside))
         if not self._italics_are_variables:
             return False
@@ -163,7 +166,7 @@ class TextLine:
             return has_math and "variable" in other.kinds and self.words > 1 and last.text != "."
         if depth and has_math and self._closes(clumps[place + 1 : place + LONGEST_BRACKET], depth):
             return True
-        if "sign" in edges or head.text == ":" or self._is_spaced_sign(one) or self._is_spaced_sign(other):
+        if "sign" in edges or self._is_spaced_sign(one) or self._is_spaced_sign(other):
             is_clause = last.text in (".", ",", ";") and not last.is_math and gap > self._thin
             if one.is_prose and edges[0] != "sign" and not self._is_infix(other.first):
                 return False
@@ -190,7 +193,7 @@ class TextLine:
         return abs(self._gap(place) - self._gap(place + 1)) < 0.08
 
     def _is_spaced_sign(self, clump: Clump) -> bool:
-        return clump.stop == clump.first + 1 and self.terms[clump.first].base.text in ("|", "\\", ":")
+        return clump.stop == clump.first + 1 and self.terms[clump.first].base.text in ("|", "\\")
 
     def _is_short_word(self, clump: Clump) -> bool:
         text = self.terms[clump.first].base.text

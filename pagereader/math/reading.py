@@ -33,9 +33,8 @@ from pagereader.text_layer.spelling import spell
 PLAIN_FONT = re.compile(r"times|liberation|stix|symbol|cambria|nimbus|arial|dejavu|calibri", re.IGNORECASE)
 MATH_LETTERS = 0xD835  # The first half, in UTF-16, of each of Unicode's mathematical letters.
 MATH_SIGNS = [*map(ord, "∑∏∫∮√∂∇∈⎛⎜⎝⎡⎣")]
-TEXT_SIGNS = [
-    *map(ord, "•·∗†‡§¶◦±×−∼.,/<>{}|\\")
-]  # TeX takes these from its fonts for mathematics in prose too.
+# TeX takes these from its fonts for mathematics in prose too.
+TEXT_SIGNS = [*map(ord, "•·∗†‡§¶◦±×−∼.,/<>{}|\\")]
 SMALL_LETTERS = frozenset((Symbol(letter),) for letter in "abcdefghijkmnopqrstuxz")
 MAX_BARS, MAX_GLYPHS = 1500, 20_000  # A page with more is a chart or a map.
 LATE_NEGATION = re.compile(f"{NEGATION} ?(.)")
@@ -85,12 +84,8 @@ class _Reader:
     def __init__(
         self, glyphs: Glyphs, fonts: list[Font], atoms: list[Atom], graphics: Graphics, has_math_font: bool
     ) -> None:
-        self._source, self._fonts, self._graphics, self._has_math_font = (
-            glyphs,
-            fonts,
-            graphics,
-            has_math_font,
-        )
+        self._source, self._fonts, self._graphics = glyphs, fonts, graphics
+        self._has_math_font = has_math_font
         self._is_plain = np.array([bool(family_of(font) or PLAIN_FONT.search(font.name)) for font in fonts])
         # A stand-in has the font of its text, so that layout sees no change of type.
         self._twin = len(fonts)
@@ -107,24 +102,21 @@ class _Reader:
         self._places = {line: place for place, line in enumerate(self._lines)}
 
     def read(self) -> PageFormulas:
-        self._read_displays(self._graphics)
+        self._read_displays()
         self._read_inline()
         order = np.argsort(self._order, kind="stable")
         return PageFormulas(
             self.glyphs.take(order[self._keep[order]]), self.formulas, self.displays, self.bars
         )
 
-    def _read_displays(self, graphics: Graphics) -> None:
-        for display in find_displays(self._lines, self._spare_bars, graphics.drawings() + graphics.images):
+    def _read_displays(self) -> None:
+        pictures = self._graphics.drawings() + self._graphics.images
+        for display in find_displays(self._lines, self._spare_bars, pictures):
             lines, row = [line for line, _ in display.lines], display.row()
             number = [atom for term in display.number for atom in term.atoms]
             formula = self._formula(row, display.atoms, lines)
-            if any(map(_has_limits_beside, (term for _, terms in display.lines for term in terms))):
-                formula.latex = (
-                    rf"\textstyle {formula.latex}".replace(r"\tfrac", r"\frac")
-                    if len(lines) == 1
-                    else formula.latex
-                )
+            if len(lines) == 1 and any(map(_has_limits_beside, display.lines[0][1])):
+                formula.latex = r"\textstyle " + formula.latex.replace(r"\tfrac", r"\frac")
             formula.is_display, formula.number = True, self._printed(number).replace(" ", "")
             atoms = display.atoms + number
             places = [glyph for atom in atoms for glyph in atom.glyphs]
@@ -137,12 +129,12 @@ class _Reader:
             self.formulas.append(formula)
 
     def _read_inline(self) -> None:
-        head: tuple[int, Row, list[Atom]] | None = None
+        head: tuple[Formula, Row] | None = None
         for line in self._lines:
             if not self._keep[line.terms[0].base.glyphs[0]]:  # It is a display, or the number of one.
                 head = None
                 continue
-            rest = line.opening_span() if head else None
+            rest = line.opening_span() if head and self._has_math_font else None
             for span in line.spans:
                 terms = line.terms[span.start : span.stop]
                 if not self._has_math_font and all(
@@ -154,12 +146,10 @@ class _Reader:
                 self._leave_stand_in(atoms, line.line)
                 self.formulas.append(formula)
                 if head and span is rest:
-                    whole = self.formulas[head[0]]
-                    head = head[0], head[1] + row, head[2] + atoms
-                    whole.latex, formula.latex = write_latex(head[1]), ""
-                    whole.is_sure &= formula.is_sure
-                else:
-                    head = len(self.formulas) - 1, row, atoms
+                    head[0].latex, formula.latex = write_latex(row := head[1] + row), ""
+                    head[0].is_sure &= formula.is_sure
+                    formula = head[0]
+                head = formula, row
             head = head if line.is_open_ended() else None
 
     def _leave_stand_in(self, atoms: list[Atom], line: Line) -> None:
@@ -182,11 +172,8 @@ class _Reader:
         glyphs.code[places], glyphs.font[places] = ord(stand_in(len(self.formulas), False)), self._twin + font
         glyphs.start[places], glyphs.end[places] = starts, starts + step
         glyphs.base[places], glyphs.size[places] = like.axis + AXIS * like.size, like.size
-        glyphs.spaced[places], glyphs.address[places], glyphs.struck[places] = (
-            False,
-            -len(self.formulas),
-            False,
-        )
+        glyphs.spaced[places] = glyphs.struck[places] = False
+        glyphs.address[places] = -len(self.formulas)
         before = [atom.right for atom in line.atoms if atom.left < left]
         glyphs.spaced[places[0]] = left - max(before, default=0) > TOUCHING * like.size
         if places[-1] + 1 < len(glyphs) and abs(glyphs.start[places[-1] + 1] - right) < TOUCHING * like.size:

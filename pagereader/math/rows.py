@@ -5,7 +5,16 @@ from itertools import pairwise
 import msgspec
 
 from pagereader.math.atoms import AXIS, TOUCHING, Atom, bounds
-from pagereader.math.symbols import BINARY, CLOSING, FUNCTIONS, INTEGRALS, OPENING, OPERATORS, RELATIONS
+from pagereader.math.symbols import (
+    BINARY,
+    CLOSING,
+    DELIMITERS,
+    FUNCTIONS,
+    INTEGRALS,
+    OPENING,
+    OPERATORS,
+    RELATIONS,
+)
 from pagereader.math.tree import Fraction, Grid, Node, Root, Row, Scripts, Space, Symbol
 
 SMALLER = 0.9  # A script is less than this of its base's size.
@@ -42,7 +51,9 @@ class Line:
         if _share_axis(atom, like) and atom.right > last.left:
             # An operator may come from a font of any size.
             tells_size = like.is_centred and (atom.size >= SMALLER * size or self.atoms[-1].text in OPERATORS)
-            if not atom.is_centred and (atom.size * SMALLER > size or tells_size):
+            if not (atom.is_centred or atom.text in DELIMITERS) and (
+                atom.size * SMALLER > size or tells_size
+            ):
                 self.like = atom
             if atom.size >= SMALLER * min(self.like.size, last.size) or atom.is_centred:
                 self._last = atom
@@ -66,7 +77,8 @@ class Line:
         if atom.size < SMALLER * size:
             return gap < 2.5 * size
         # The smallest scripts, and the glyphs of an extension font, shrink no further.
-        return gap < 0.2 * size and (atom.is_centred or last.is_centred or size < SMALLEST)
+        is_boxed = gap < 0.08 * size and abs(atom.axis - last.axis) < 0.45 * size  # Nor does an \mbox.
+        return is_boxed or (gap < 0.2 * size and (atom.is_centred or last.is_centred or size < SMALLEST))
 
     def terms(self) -> list[Term]:
         """Scripts before the first base make a term of their own."""
@@ -92,8 +104,8 @@ class Line:
 
 
 def _share_axis(one: Atom, other: Atom) -> bool:
-    """Not every producer centres an operator's ink."""
-    is_rough = one.text in OPERATORS or other.text in OPERATORS
+    """A font's axis may be higher than the usual, and an operator's ink may be off it."""
+    is_rough = one.is_centred or other.is_centred
     return abs(one.axis - other.axis) < (ROUGHLY_ON_AXIS if is_rough else ON_AXIS) * max(one.size, other.size)
 
 
@@ -120,24 +132,29 @@ def read_terms(terms: list[Term], line: Line, is_display: bool = False) -> Row:
     for place, term in enumerate(terms):
         if place:
             nodes += _space(terms[place - 1], term, size)
-        scripts = term.atoms
-        if line.is_base(term.base):
-            scripts = scripts[1:]
-            nodes += _as_spaced(terms, place) or (_at_size(term.base, size) if is_display else term.base.row)
-        else:
-            term.base.is_doubtful |= any(atom.text in RELATIONS for atom in scripts)  # No index begins so.
-        if scripts:
-            is_apart = scripts is not term.atoms and scripts[0].left - term.base.right > WORD_SPACE * size
-            if (is_apart and term.base.text in SPACED) or term.base.text == ",":
-                nodes.append(Scripts())  # They belong to what follows.
-            base = term.base if line.is_base(term.base) else line.like
-            found = _scripts(scripts, base, base.text in OPERATORS)
-            if (
-                base.text in INTEGRALS and nodes and isinstance(limit := nodes[-1], Scripts)
-            ):  # One seemed centred.
-                nodes[-1] = Scripts(limit.below + found[0].below, limit.above + found.pop(0).above)
-            nodes += found
+        base, *scripts = term.atoms
+        if not line.is_base(base):
+            base.is_doubtful |= any(atom.text in RELATIONS for atom in term.atoms)  # No index begins so.
+            nodes += _scripts(term.atoms, line.like)
+            continue
+        nodes += _as_spaced(terms, place) or (_at_size(base, size) if is_display else base.row)
+        if not scripts:
+            continue
+        found = _scripts(scripts, base)
+        if _takes_no_scripts(base, scripts[0]):
+            base.is_doubtful |= base.is_tall
+            nodes.append(Scripts())
+        elif base.text in INTEGRALS and isinstance(limit := nodes[-1], Scripts):  # One limit seemed centred.
+            nodes[-1] = Scripts(limit.below + found[0].below, limit.above + found.pop(0).above)
+        nodes += found
     return tuple(nodes)
+
+
+def _takes_no_scripts(base: Atom, script: Atom) -> bool:
+    """Then they belong to what follows."""
+    if base.text in SPACED:
+        return script.left - base.right > WORD_SPACE * base.size
+    return base.text in OPENING or base.text == "," or isinstance(base.row[0], Fraction)
 
 
 def _as_spaced(terms: list[Term], place: int) -> Row:
@@ -147,7 +164,8 @@ def _as_spaced(terms: list[Term], place: int) -> Row:
         return ()
     around = terms[max(place - 1, 0) : place + 2]
     is_relation = len(around) == 3 and all(
-        other.left - one.right > WORD_SPACE * atom.size for one, other in pairwise(around)
+        other.left - one.right > (TOUCHING if atom.text == "\\" else WORD_SPACE) * atom.size
+        for one, other in pairwise(around)
     )
     return (Symbol(RELATION_OF[atom.text] if is_relation else atom.text),)
 
@@ -195,7 +213,7 @@ def _is_upright(atom: Atom) -> bool:
     return atom.text.isalpha() and isinstance(first := atom.row[0], Symbol) and first.face == "upright"
 
 
-def _scripts(atoms: list[Atom], base: Atom, is_on_operator: bool) -> list[Scripts]:
+def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
     """One pair, or several where the indexes of a tensor take turns."""
     stretches: list[tuple[bool, Line]] = []
     for atom in atoms:
@@ -217,7 +235,8 @@ def _scripts(atoms: list[Atom], base: Atom, is_on_operator: bool) -> list[Script
         line.atoms[0].is_doubtful |= isinstance(row[0], Scripts) or Space(1) in row or Space(2) in row
         pair = Scripts(above=row) if is_above else Scripts(below=row)
         is_stacked = last is not None and (
-            is_on_operator or line.left < max(last.right - 0.03 * base.size, last.left + 0.25 * base.size)
+            base.text in OPERATORS
+            or line.left < max(last.right - 0.03 * base.size, last.left + 0.25 * base.size)
         )
         if is_stacked and not (found[-1].above if is_above else found[-1].below):
             found[-1] = Scripts(found[-1].below + pair.below, found[-1].above + pair.above)

@@ -56,7 +56,7 @@ FAMILIES = (
     _family(r"msam|[tp]xb?sya", AMS_A, ""),
     _family(r"msbm|[tp]xb?syb", AMS_B, "blackboard"),
     _family(r"bbm\d|dsrom|bbold|Blackboard|-M-Syb|MathDesignSymbolA", "", "blackboard"),
-    _family(r"[tp]xb?(?:syc|exa|mia)|-M-(?:Sy[acd]|Exa)|MathDesignSymbol", "", "fraktur"),
+    _family(r"[tp]xb?(?:syc|exa|mia)|-M-(?:Sy[acd]|Exa|Regular|Medium#)|MathDesignSymbol", "", "fraktur"),
     _family(
         r"cmb?sy|MathSymbols|[tp]xb?sy|-M-Sy|MathDesign.*-Symbol-", SYMBOLS, "script", "0123456789fghijkp"
     ),
@@ -93,7 +93,9 @@ def decode_math_fonts(glyphs: Glyphs, fonts: list[Font], text: Handle) -> None:
         private = STIX_CALLIGRAPHY if "Calligraphy" in font.name else ADOBE_PIECES
         names = None
         for place, code, error in zip(places.tolist(), glyphs.code[places].tolist(), errors, strict=True):
-            if code in private:
+            if family.slots == AMS_B and code == ord("κ"):  # pdfTeX's map gives the usual kappa.
+                glyphs.code[place] = ord("ϰ")
+            elif code in private:
                 glyphs.code[place] = ord(private[code])
             elif error != 1 and code > ord(" ") and chr(code) not in family.keys:
                 continue

@@ -74,6 +74,11 @@ def test_inline_formulas_have_the_right_bounds(tmp_path: Path) -> None:
     assert not any("\\" in line.text for block in page.blocks for line in block.lines)
 
 
+def test_a_letter_of_an_italic_heading_is_no_variable(tmp_path: Path) -> None:
+    page = typeset(tmp_path, f"_C. Datasets_\n\n{PROSE} It is $alpha + beta$ in all.")
+    assert [formula.latex for formula in page.formulas] == [r"\alpha + \beta"]
+
+
 def test_a_formula_that_a_line_break_cuts_is_one(tmp_path: Path) -> None:
     page = typeset(tmp_path, f"{PROSE} We have $a + b =$ \\ $c + d$ in all cases that we have seen.")
     assert r"We have \(a + b = c + d\)" in write_markdown(page.blocks)
