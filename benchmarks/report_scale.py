@@ -60,7 +60,8 @@ def main(folder: Path, millions: int) -> None:
         index, search = (
             (workspace / f"report/{name}.html").stat().st_size for name in ("index", "documents")
         )
-        print(f"{images} pictures: {run.seconds:.1f} s, {run.peak_megabytes:.0f} MB of memory;", end=" ")
+        print(f"{images} pictures: {run.seconds:.1f} s, {run.cpu_seconds:.1f} s of CPU,", end=" ")
+        print(f"{run.peak_megabytes:.0f} MB of memory;", end=" ")
         print(f"{len(sizes)} files, {sum(sizes) / 1e6:.0f} MB in all,", end=" ")
         print(f"the search {search / 1e6:.1f} MB, the index {index / 1e3:.0f} kB")
 

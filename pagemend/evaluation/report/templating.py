@@ -18,8 +18,8 @@ from pagemend.evaluation.summary import PAGE_STATUSES
 from pagemend.wording import counted
 from pagemend.workspace import Workspace
 
-LONG_DOCUMENT = 100
-"""Pages, above which the command that draws one also says where to begin."""
+LONG_DOCUMENT = 500
+"""Pages, as many as are drawn by default. For a longer one, a command must also say where to begin."""
 
 
 class Templates:
@@ -60,9 +60,9 @@ class Templates:
         return self._templates.get_template(template).render(values).encode(errors="replace")
 
     def _command(self, entry: Entry, page: int) -> str:
-        """The one that draws this page of the entry's document."""
+        """The one that draws this page of the entry's document, and those around it."""
         pattern = "".join(char if char.isprintable() else "?" for char in glob.escape(entry.full_path))
-        start = f" --from-page {page}" * (entry.pages > LONG_DOCUMENT)
+        start = f" --from-page {max(1, page - LONG_DOCUMENT // 2)}" * (entry.pages > LONG_DOCUMENT)
         return f"pagemend report {self._place} --path {shlex.quote(pattern)}{start}"
 
 
