@@ -21,6 +21,7 @@ from pagereader.text_layer.space import display_matrix, first_holding, transform
 from pagereader.text_layer.styles import strike_out
 from pagereader.text_layer.symbols import decode_symbols
 from pagereader.text_layer.table_tags import tagged_cells
+from pagereader.text_layer.underscores import write_underscores
 from pagereader.text_layer.watermarks import mark_watermarks
 
 
@@ -52,6 +53,7 @@ class TextLayer:
         rules = [rule for rule in graphics.rules if rule not in used]
         rules = strike_out(self.glyphs, rules) if len(self.glyphs) else rules
         runs = self._runs(rules) if len(self.glyphs) else []
+        write_underscores(runs, graphics.bars)
         mark_watermarks(runs, height)
         sheet = Sheet(
             width, height, runs, rules, graphics.images, graphics.drawings(),

@@ -293,3 +293,13 @@ def test_a_drawn_hyphen_stays_though_its_font_calls_it_soft(tmp_path):
     path = drawn_pages.write(tmp_path / "page.pdf", drawn_pages.text(["sail -f to-day"], font="Times-Roman"))
     drawn_pages.remap(path, lambda sign: "\xad" if sign == "-" else sign)
     assert drawn_pages.layer_text(drawn_pages.evidence_of(path)) == ["sail -f to-day"]
+
+
+def test_a_stroke_between_two_words_is_an_underscore_and_an_underline_is_not():
+    def draw(canvas):
+        for top, (start, width) in ((700, (123.2, 3.5)), (650, (100, 50))):
+            canvas.drawString(100, top, "moor")
+            canvas.drawString(127, top, "boat")
+            canvas.rect(start, top, width, 0.4, stroke=0, fill=1)
+
+    assert texts(draw) == ["moor_boat", "moor boat"]
