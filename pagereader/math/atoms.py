@@ -57,6 +57,10 @@ class Atom(msgspec.Struct, gc=False, eq=False):
         return (self.left + self.right) / 2
 
     @property
+    def face(self) -> Face:
+        return first.face if isinstance(first := self.row[0], Symbol) else ""
+
+    @property
     def is_tall(self) -> bool:
         return self.is_centred and self.text in DELIMITERS
 

@@ -55,7 +55,7 @@ class TextLine:
         self._kinds: list[Kind] = []
         self.words = sum(len(word.text) > 1 for word in words)
         """How many stand outside `spans`."""
-        faces = [node.face for word in words if isinstance(node := word.row[0], Symbol)]
+        faces = [word.face for word in words]
         self._in_bold = 2 * faces.count("bold") > len(faces)
         is_code = 2 * faces.count("typewriter") > max(len(faces), 1) and not any(
             atom.text in RELATIONS and not atom.text.isascii() for atom in line.atoms
@@ -136,7 +136,9 @@ class TextLine:
         if not self._italics_are_variables:
             return False
         if self._in_italics or any(other.is_italic and len(other.text) > 3 for other in beside):
-            return len(term.atoms) > 1 or (len(atom.text) == 1 and atom.text not in "aAI")
+            after = "".join(other.base.text[:1] for other in self.terms[place + 1 : place + 3])
+            is_initial = atom.text.isupper() and after[:1] == "." and after[1:].isupper()
+            return len(term.atoms) > 1 or (len(atom.text) == 1 and atom.text not in "aAI" and not is_initial)
         return len(atom.text) < 2 or (len(atom.text) < 4 and atom.text not in SHORT_WORDS)
 
     def _clumps(self) -> list[Clump]:
@@ -229,6 +231,8 @@ class TextLine:
     def _is_formula(self, first: int, stop: int) -> bool:
         """A number with a sign, such as 5 ± 2, is text."""
         kinds, atoms = self._kinds[first:stop], [term.base for term in self.terms[first:stop]]
+        if "sign" not in kinds and any(len(atom.text) > 1 and atom.face == "typewriter" for atom in atoms):
+            return False  # A command with its arguments in a manual.
         if "variable" in kinds:
             has_scripts = any(len(term.atoms) > 1 for term in self.terms[first:stop])
             if (

@@ -37,6 +37,7 @@ MATH_SIGNS = [*map(ord, "∑∏∫∮√∂∇∈⎛⎜⎝⎡⎣")]
 TEXT_SIGNS = [*map(ord, "•·∗†‡§¶◦±×−∼.,/<>{}|\\")]
 SMALL_LETTERS = frozenset((Symbol(letter),) for letter in "abcdefghijkmnopqrstuxz")
 MAX_BARS, MAX_GLYPHS = 1500, 20_000  # A page with more is a chart or a map.
+OVERHANG = 4  # Points by which a bar may be longer than its formula.
 LATE_NEGATION = re.compile(f"{NEGATION} ?(.)")
 
 
@@ -202,7 +203,9 @@ class _Reader:
     def _has_stray_bar(self, box: Box) -> bool:
         left, top, right, bottom = box
         return any(
-            left - 2 < bar[0] and bar[2] < right + 2 and top - 2 < bar[1] < bottom + 2
+            left - OVERHANG < bar[0] < right
+            and left < bar[2] < right + OVERHANG
+            and top - 2 < bar[1] < bottom + 2
             for bar in self._spare_bars
         )
 

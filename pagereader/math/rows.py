@@ -18,6 +18,7 @@ from pagereader.math.symbols import (
 from pagereader.math.tree import Fraction, Grid, Node, Root, Row, Scripts, Space, Symbol
 
 SMALLER = 0.9  # A script is less than this of its base's size.
+LONGEST_PRESCRIPT = 4  # Atoms.
 SMALLEST = 7.5  # Points, from which a script may be as large as its base.
 # In ems.
 ON_AXIS, ROUGHLY_ON_AXIS = 0.11, 0.17
@@ -142,7 +143,7 @@ def read_terms(terms: list[Term], line: Line, is_display: bool = False) -> Row:
             continue
         found = _scripts(scripts, base)
         if _takes_no_scripts(base, scripts[0]):
-            base.is_doubtful |= base.is_tall
+            base.is_doubtful |= base.is_tall or len(scripts) > LONGEST_PRESCRIPT
             nodes.append(Scripts())
         elif base.text in INTEGRALS and isinstance(limit := nodes[-1], Scripts):  # One limit seemed centred.
             nodes[-1] = Scripts(limit.below + found[0].below, limit.above + found.pop(0).above)
@@ -210,7 +211,7 @@ def _space(before: Term, term: Term, size: float) -> Row:
 
 
 def _is_upright(atom: Atom) -> bool:
-    return atom.text.isalpha() and isinstance(first := atom.row[0], Symbol) and first.face == "upright"
+    return atom.text.isalpha() and atom.face == "upright"
 
 
 def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
@@ -241,9 +242,7 @@ def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
         if is_stacked and not (found[-1].above if is_above else found[-1].below):
             found[-1] = Scripts(found[-1].below + pair.below, found[-1].above + pair.above)
         else:
-            line.atoms[0].is_doubtful |= is_stacked or (
-                len(found) == 1 and not (found[0].below if is_above else found[0].above)
-            )
+            line.atoms[0].is_doubtful |= bool(found and (found[-1].above if is_above else found[-1].below))
             found.append(pair)
         last = line
     return found

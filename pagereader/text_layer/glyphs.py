@@ -25,6 +25,7 @@ ITALIC_NAME = re.compile(r"ital|obli|slant|cm(bx)?(ti|sl)|sf(ti|sl|bi)|[-.](it?|
 FIXED_WIDTH_NAME = re.compile(
     r"cour|mono(?!type)|consol|menlo|monl|cm(i|sl)?tt|sftt|txtt|typewriter|lettergothic", re.IGNORECASE
 )
+SUBSET_TAG = re.compile(r"^[A-Z]{6}\+")  # Its random letters may spell a style.
 ITALIC_FLAG = 64
 FIXED_ADVANCES = (0.49, 0.65)  # Ems.
 LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the end of a line.
@@ -286,7 +287,7 @@ def _fonts(objects: list[Handle]) -> tuple[Ints, list[Font]]:
     for address, number in numbers.items():
         buffer.value = b""
         bulk.function("FPDFFont_GetBaseFontName")(Handle(address), buffer, ctypes.c_size_t(len(buffer)))
-        name = buffer.value.decode("latin-1")
+        name = SUBSET_TAG.sub("", buffer.value.decode("latin-1"))
         bold, math = bool(BOLD_NAME.search(name)), bool(MATH_NAME.search(name))
         flags = max(bulk.function("FPDFFont_GetFlags")(Handle(address)), 0)
         italic = not math and bool(ITALIC_NAME.search(name) or flags & ITALIC_FLAG)

@@ -163,6 +163,12 @@ def test_a_logo_at_the_code_of_a_letter_is_not_that_letter(tmp_path: Path) -> No
     assert page.doubts == ["the PDF does not say which characters some glyphs are"]
 
 
+def test_the_tag_of_a_subset_font_names_no_style(tmp_path: Path) -> None:
+    content = f"BT /T 10 Tf 72 700 Td ({PROSE} ) Tj /S 10 Tf (It is very plain indeed.) Tj ET"
+    page = drawn(tmp_path / "tag.pdf", content, T="/BaseFont /Times-Roman", S="/BaseFont /CMBXYZ+Acme")
+    assert "*" not in write_markdown(page.blocks)
+
+
 def test_a_non_joiner_with_no_width_is_kept(tmp_path: Path) -> None:
     page = drawn(
         tmp_path / "joiner.pdf",
