@@ -21,7 +21,6 @@ from tests.support.command import wait_until
 from tests.support.deployment import Deployment, plain
 from tests.support.pdfs import page_text, write_pdf
 
-BATCH = "000001"
 SERVER = "http://127.0.0.1:9/v1"
 
 
@@ -99,19 +98,6 @@ def test_only_a_vlm_needs_the_pool_gpu_and_checks_and_views_are_described(deploy
     attempts = graph.get(dg.AssetKey("converted_pages")).metadata["dagster/column_schema"]
     assert dg.TableColumn("output_tokens", "BIGINT") in attempts.columns
     assert {node.metadata.get("dagster/table_name") for node in graph.asset_nodes} - {None} <= VIEWS.keys()
-
-
-def test_only_a_scan_that_changes_something_makes_anything_stale(scanned, deploy, pagemend):
-    assert scanned.tick("pending_batches")[0].success
-    with dg.DagsterInstance.ephemeral() as instance:
-        restored = Deployment(instance)
-        restored.tick("ledger_changes")
-        for ui in (scanned, restored):
-            assert ui.launch("scan_sources").success
-            assert ui.stale(BATCH) == []
-    write_pdf(pagemend.source / "a.pdf", [2])
-    scanned.launch("scan_sources")
-    assert scanned.stale(BATCH) == ["ingested_pages"]
 
 
 def test_with_no_tests_every_asset_materializes_and_no_test_is_said_to_pass(scanned):

@@ -3,6 +3,7 @@
 import shutil
 
 import dagster as dg
+import duckdb
 import pytest
 
 from assets import metadata
@@ -17,7 +18,7 @@ from tests.support.pdfs import paragraphs, write_pdf
 from tests.support.server import Loop, ScriptedServer
 
 GREEN, RED = ["MATERIALIZED"] * 5, ["MATERIALIZED"] * 4 + ["FAILED"]
-FIRST, SECOND = "000001", "000002"
+FIRST, SECOND, THIRD = "000001", "000002", "000003"
 
 
 def faulty_model(request):
@@ -28,46 +29,39 @@ def faulty_model(request):
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    """The first batch has a page that crashes and one that is repaired. The second has a loop."""
+    """Two red batches, each with a page that crashes and one that is repaired, and a green one."""
     folder = tmp_path_factory.mktemp("lineage")
-    live = folder / "live"
-    for name, seeds in {"a-crash": [1, 2], "b-gap": [4], "c-loop": [5], "d-plain": [6]}.items():
-        write_pdf(live / "source" / f"{name}.pdf", seeds)
+    files = {"a-crash": [1, 2], "b-gap": [4], "c-crash": [3, 9], "d-loop": [5], "e-plain": [6]}
+    for name, seeds in files.items():
+        write_pdf(folder / "source" / f"{name}.pdf", seeds)
     with ScriptedServer(faulty_model) as server:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(flow, "gather_packed", faults.gather_or_die_on_page_2)
-            flags = [
-                "--server",
-                server.url,
-                "--route=vlm",
-                "--set=batch_pages=3",
-                "--set=workers=1",
-                *NO_MINERU,
-            ]
-            assert main(["convert", str(live / "source"), "--out", str(live / "workspace"), *flags]) == 3
-        yield live, shutil.copytree(live / "workspace", folder / "saved")
+            flags = ["--server", server.url, "--route=vlm", "--set=batch_pages=3", "--set=workers=1"]
+            assert main(["convert", f"{folder}/source", f"--out={folder}/workspace", *flags, *NO_MINERU]) == 3
+        yield folder
 
 
 @pytest.fixture
-def ui(original, pagemend, monkeypatch):
-    """A new instance, on a copy of a workspace that the command converted."""
-    live, saved = original
-    pagemend.source = live / "source"
-    shutil.copytree(saved, pagemend.workspace)
-    monkeypatch.setenv("PAGEMEND_WORKSPACE", str(pagemend.workspace))
+def workspace(original, tmp_path, monkeypatch):
+    copy = shutil.copytree(original / "workspace", tmp_path / "workspace")
+    monkeypatch.setenv("PAGEMEND_WORKSPACE", str(copy))
+    return Workspace(copy)
+
+
+@pytest.fixture
+def ui(workspace):
     with dg.DagsterInstance.ephemeral() as instance:
-        deployment = Deployment(instance)
-        deployment.tick("ledger_changes")
-        yield deployment
+        yield Deployment(instance)
 
 
-def figures_by_sql(pagemend, batch):
+def figures_by_sql(ask, batch):
     def count(view, where="true", what="count(*)"):
-        return pagemend.value(f"SELECT coalesce({what}, 0) FROM {view} WHERE batch = '{batch}' AND {where}")
+        return ask(f"SELECT coalesce({what}, 0) FROM {view} WHERE batch = '{batch}' AND {where}")[0][0]
 
     def tally(view, column, where="true"):
         sql = f"SELECT {column}, count(*) FROM {view} WHERE batch = '{batch}' AND {where}"
-        return dict(pagemend.rows(f"{sql} AND {column} IS NOT NULL GROUP BY 1"))
+        return dict(ask(f"{sql} AND {column} IS NOT NULL GROUP BY 1"))
 
     def cost(where):
         return {
@@ -96,107 +90,89 @@ def figures_by_sql(pagemend, batch):
     ]
 
 
-def assert_equals_sql(ui, pagemend):
-    for batch, status in pagemend.rows("SELECT batch, status FROM batches"):
-        for asset, figures in zip(ASSETS, figures_by_sql(pagemend, batch), strict=True):
-            shown = ui.metadata(asset, batch)
-            assert {name: shown[name] for name in figures} == figures, (batch, asset)
-        assert ui.colours(batch) == (RED if status == "failed" else GREEN)
-        failed = pagemend.rows(f"SELECT path, page FROM pages WHERE batch = '{batch}' AND status = 'failed'")
-        assert ui.faults(batch)["no_failed_pages"] == ui.faults(batch)["every_fault_mended"] == failed
+def assert_equals_sql(ui, workspace):
+    with duckdb.connect() as database:  # Each view is read once, which is far quicker.
+        for view in ("batches", "documents", "pages", "attempts", "findings"):
+            database.register(view, workspace.ledger.execute(f"SELECT * FROM {view}").to_arrow_table())
+
+        def ask(sql):
+            return database.execute(sql).fetchall()
+
+        for batch, status in ask("SELECT batch, status FROM batches"):
+            for asset, figures in zip(ASSETS, figures_by_sql(ask, batch), strict=True):
+                shown = ui.metadata(asset, batch)
+                assert {name: shown[name] for name in figures} == figures, (batch, asset)
+            assert ui.colours(batch) == (RED if status == "failed" else GREEN)
+            failed = ask(f"SELECT path, page FROM pages WHERE batch = '{batch}' AND status = 'failed'")
+            checks = ui.faults(batch)
+            assert checks["no_failed_pages"] == checks["every_fault_mended"] == failed
 
 
-def test_a_new_instance_gets_each_partition_and_check_from_the_ledger_and_pays_nothing(
-    ui, pagemend, original
+def test_every_figure_equals_sql_in_a_new_instance_and_after_a_backfill_a_rerun_and_a_refresh(
+    ui, workspace, original
 ):
-    assert (ui.colours(FIRST), ui.colours(SECOND)) == (RED, GREEN)
-    assert_equals_sql(ui, pagemend)
-    assert ui.stale(FIRST) == ui.stale(SECOND) == []
-    crash = [("a-crash.pdf", 2)]
-    assert ui.faults(FIRST) == {
-        "every_page_opens": crash,
-        "every_call_finished": [],
-        "first_answers_pass": [("b-gap.pdf", 1)],
-        "every_fault_mended": crash,
-        "no_failed_pages": crash,
-    }
-    assert ui.faults(SECOND)["every_call_finished"] == [("c-loop.pdf", 1)]
-    [fault] = ui.metadata("published_corpus", FIRST)["first faults"]
-    assert "SIGSEGV" in fault["reason"]
-    assert f"`pagemend retry {pagemend.workspace}` tries again" in fault["what to do"]
-    assert [row["output"] for row in ui.metadata("published_corpus", SECOND)["files"]] == [
-        "c-loop.md",
-        "d-plain.md",
-    ]
-    assert ui.metadata("source_documents")["added files"] == 4
-    assert Workspace(original[1]).sql("FROM attempts") == Workspace(pagemend.workspace).sql("FROM attempts")
+    paid = workspace.sql("SELECT * FROM attempts")
+    assert [result.success for result in ui.tick("ledger_changes")] == [False, False]
+    assert [ui.colours(batch) for batch in (FIRST, SECOND, THIRD)] == [RED, RED, GREEN]
+    assert workspace.sql("SELECT * FROM attempts") == paid
     assert ui.evaluate("ledger_changes").skip_message.endswith(": 0.")
+    assert_equals_sql(ui, workspace)
+    crash = [("a-crash.pdf", 2)]
+    assert list(ui.faults(FIRST).values()) == [crash, [], [("b-gap.pdf", 1)], crash, crash]
+    [fault] = ui.metadata("published_corpus", FIRST)["first faults"]
+    assert "SIGSEGV" in fault["reason"] and "`pagemend retry" in fault["what to do"]
+    assert [row["output"] for row in ui.metadata("published_corpus", THIRD)["files"]] == ["e-plain.md"]
 
+    # A backfill of the last asset alone, and then a rerun.
+    for assets in (["published_corpus"], None):
+        assert ui.launch("convert_batch", batch=SECOND, assets=assets).success
+        assert list(ui.faults(SECOND).values())[:2] == [[], [("d-loop.pdf", 1)]]
+        assert_equals_sql(ui, workspace)
+        if assets:
+            assert [each.partition_key for each in ui.evaluate("ledger_changes")] == [SECOND]
 
-def test_a_backfill_of_the_last_asset_reports_every_stage_and_a_rerun_changes_nothing(ui, pagemend):
-    assert ui.launch("convert_batch", batch=FIRST, assets=["published_corpus"]).success
-    assert ui.colours(FIRST) == GREEN
-    assert ui.faults(FIRST)["every_page_opens"] == []
-    assert [result.success for result in ui.tick("ledger_changes")] == [True]  # It colours the other checks.
-    assert ui.launch("convert_batch", batch=SECOND).success
-    assert ui.faults(SECOND)["every_call_finished"] == [("c-loop.pdf", 1)]
-    assert_equals_sql(ui, pagemend)
+    assert ui.launch("scan_sources").success
+    assert ui.stale(FIRST) == ui.stale(SECOND) == ui.stale(THIRD) == []
 
-
-def test_a_refresh_names_its_files_and_a_deleted_failure_leaves_its_partition_green(ui, pagemend, tmp_path):
-    shutil.copytree(pagemend.source, tmp_path / "before")
-    (pagemend.source / "a-crash.pdf").unlink()
-    write_pdf(pagemend.source / "b-gap.pdf", [4, 7])
-    write_pdf(pagemend.source / "e-new.pdf", [8])
-    try:
-        assert ui.launch("scan_sources").success
-        assert all(result.success for result in ui.tick("pending_batches"))
-    finally:
-        shutil.rmtree(pagemend.source)
-        shutil.copytree(tmp_path / "before", pagemend.source)
+    (original / "source/a-crash.pdf").unlink()
+    write_pdf(original / "source/b-gap.pdf", [4, 7])
+    write_pdf(original / "source/f-new.pdf", [None])
+    assert ui.launch("scan_sources", {"resources": {"workspace": {"config": {"batch_pages": 9}}}}).success
+    assert ui.stale(THIRD) == ["ingested_pages"]
     refresh = ui.metadata("source_documents")
     named = {change: [row["path"] for row in refresh[change]] for change in ("added", "changed", "deleted")}
-    assert named == {"added": ["e-new.pdf"], "changed": ["b-gap.pdf"], "deleted": ["a-crash.pdf"]}
-    assert [result.success for result in ui.tick("ledger_changes")] == [True]
+    assert named == {"added": ["f-new.pdf"], "changed": ["b-gap.pdf"], "deleted": ["a-crash.pdf"]}
+    results = [*ui.tick("pending_batches"), *ui.tick("ledger_changes")]
+    assert [result.success for result in results] == [True, True]
     assert (ui.colours(FIRST), ui.metadata("published_corpus", FIRST)["pages"]) == (GREEN, 0)
-    assert_equals_sql(ui, pagemend)
+    assert_equals_sql(ui, workspace)
 
 
-def test_a_file_is_traced_from_a_part_of_its_name(ui, pagemend):
-    def trace(name):
-        return ui.launch("trace_document", {"ops": {"trace": {"config": {"name": name}}}})
-
-    [output] = [event for event in trace("B-GAP").all_events if event.is_successful_output]
-    shown = plain(output.step_output_data.metadata)
-    assert shown["batch"].endswith(f"partition={FIRST}")
-    assert shown["output"] == f"{pagemend.workspace}/markdown/b-gap.md"
-    assert shown["engine calls"][0]["engine"].startswith("vlm:")
-    assert [row["kind"] for row in shown["findings"]][:1] == ["omission"]
-    assert [row["page"] for row in shown["repairs"]] == [1]
-    assert "No file's path" in trace("%' OR 1").failure_data_for_node("trace").error.message
-
-
-def test_forget_takes_a_name_out_of_every_event_and_the_sensor_does_not_bring_it_back(
-    original, pagemend, monkeypatch
-):
+def test_a_file_is_traced_by_a_part_of_its_name_until_it_is_forgotten(workspace, original, pagemend):
     def mentions(name):
         return any(name in file.read_bytes() for file in dagster_home(workspace).rglob("*") if file.is_file())
 
-    workspace = Workspace(shutil.copytree(original[1], pagemend.workspace))
-    monkeypatch.setenv("PAGEMEND_WORKSPACE", workspace.location)
+    def trace(name):
+        return ui.launch("trace_document", {"ops": {"trace": {"config": {"name": name}}}})
+
     with open_instance(workspace) as (instance, _):
         ui = Deployment(instance)
         ui.evaluate("ledger_changes")
-        ui.launch("trace_document", {"ops": {"trace": {"config": {"name": "b-gap"}}}})
-    assert mentions(b"b-gap")
-    assert pagemend("forget", workspace.location, original[0] / "source/b-gap.pdf").status == 0
-    assert not mentions(b"b-gap")
+        [output] = [event for event in trace("B-GAP").all_events if event.is_successful_output]
+    shown = plain(output.step_output_data.metadata)
+    assert shown["batch"].endswith(f"partition={FIRST}")
+    assert shown["output"] == f"{workspace.location}/markdown/b-gap.md"
+    assert shown["engine calls"][0]["engine"].startswith("vlm:")
+    assert (shown["findings"][0]["kind"], shown["repairs"][0]["page"]) == ("omission", 1)
+
+    assert mentions(b"b-gap") and mentions(b"B-GAP")
+    assert pagemend("forget", workspace.location, original / "source/b-gap.pdf").status == 0
     with open_instance(workspace) as (instance, _):
         ui = Deployment(instance)
-        ui.tick("ledger_changes")
-        assert (ui.colours(FIRST), ui.colours(SECOND)) == (RED, GREEN)
-        assert ui.metadata("source_documents")["deleted files"] == 1
-    assert mentions(b"a-crash") and not mentions(b"b-gap")
+        ui.evaluate("ledger_changes")
+        assert (ui.metadata("source_documents")["deleted files"], ui.colours(THIRD)) == (1, GREEN)
+        assert "No file's path" in trace("gap").failure_data_for_node("trace").error.message
+    assert mentions(b"a-crash") and not mentions(b"b-gap") and not mentions(b"B-GAP")
 
 
 def test_a_long_list_is_cut_and_says_so():
