@@ -51,10 +51,7 @@ def ledger_changes(
     for row in itertools.takewhile(lambda _: time.monotonic() < deadline, outdated):
         name, is_red = row["batch"], row["status"] == "failed"
         runs = [each.dagster_run for each in batch_runs(instance, dg.RunsFilter(tags={PARTITION_TAG: name}))]
-        is_due = any(
-            len(outdated) <= FEW_BATCHES or last.is_failure or _is_partial(last) for last in runs[:1]
-        )
-        key = _new_run_key(row, runs) if is_red or is_due else None
+        key = _new_run_key(row, runs) if is_red or (runs and _wants_a_run(runs[0], len(outdated))) else None
         if key and len(requests) < room:
             requests.append(dg.RunRequest(key, REPORT_ONLY, partition_key=name))
             if is_red and not _was_materialized(instance, name):
@@ -95,6 +92,10 @@ def _outdated(instance: dg.DagsterInstance, published: list[Row]) -> Iterator[Ro
             or (is_red and not _was_materialized(instance, name))
         ):
             yield row
+
+
+def _wants_a_run(last: dg.DagsterRun, outdated: int) -> bool:
+    return outdated <= FEW_BATCHES or last.is_failure or _is_partial(last)
 
 
 def _is_partial(run: dg.DagsterRun) -> bool:

@@ -12,9 +12,14 @@ from assets import heartbeat
 from assets.paths import FOLDER_VARIABLE
 from assets.stages import STAGES
 from orchestration import definitions
+from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
 from pagemend.settings import Settings
 from pagemend.workspace import Workspace, processing
+from pagemend.workspace.batch import Batch
 from pagemend.workspace.ledger.views import VIEWS
+from pagemend.workspace.recall import LedgerFlow
+from pagemend.workspace.scanning.scan import Scan
 from pagereader.errors import OutageError
 from resources.workspace import HIDDEN
 from tests.support.command import wait_until
@@ -100,9 +105,8 @@ def test_only_a_vlm_needs_the_pool_gpu_and_checks_and_views_are_described(deploy
     assert {node.metadata.get("dagster/table_name") for node in graph.asset_nodes} - {None} <= VIEWS.keys()
 
 
-def test_with_no_tests_every_asset_materializes_and_no_test_is_said_to_pass(scanned):
-    assert scanned.tick("pending_batches")[0].success
-    result = scanned.launch("__ASSET_JOB", assets=["corpus_tests", "corpus_report", "training_set"])
+def test_with_no_tests_every_asset_materializes_and_no_test_is_said_to_pass(deploy):
+    result = deploy().launch("__ASSET_JOB", assets=["corpus_tests", "corpus_report", "training_set"])
     assert result.success and len(result.get_asset_materialization_events()) == 3
     assert not result.get_asset_check_evaluations()
 
@@ -130,6 +134,22 @@ def test_a_run_logs_its_progress_and_says_what_was_kept_when_it_stops(scanned, m
     assert re.search(r"Converting: 2 of 8 pages, (one every )?[\d.]+ (a second|s), \S+ left", log)
     assert re.search(said, result.failure_data_for_node("process_batch").error.message)
     assert heartbeat.HEARTBEAT_TAG in scanned.instance.get_run_by_id(result.run_id).tags
+
+
+def test_a_long_documents_pages_are_counted_before_its_last_is_begun(deploy, pagemend, monkeypatch):
+    def gather(self, page):
+        lines.extend(progress.lines())
+        return real(self, page)
+
+    lines, progress, real = [], Progress(), LedgerFlow.gather
+    monkeypatch.setattr(LedgerFlow, "gather", gather)
+    write_pdf(pagemend.source / "a.pdf", [None] * 12)
+    deploy()
+    workspace = Workspace(pagemend.workspace)
+    with Engines(workspace.settings) as engines:
+        Scan(workspace, engines, Progress()).run([str(pagemend.source)])
+        processing.Processor().finish(Batch("000001", "run", workspace, engines, progress), "gather")
+    assert lines[0] == "Converting: 0 of 12 pages" != lines[-1]
 
 
 def test_the_repair_job_writes_beside_the_user_and_says_where(deploy, tmp_path, monkeypatch):

@@ -8,9 +8,12 @@ import pytest
 from playwright import sync_api as playwright_api
 from playwright.sync_api import expect, sync_playwright
 
+from orchestration.instance import open_instance
 from pagemend import flow
+from pagemend.workspace import Workspace
 from tests.support import faults
 from tests.support.command import EXECUTABLE, free_port, wait_until
+from tests.support.deployment import Deployment
 from tests.support.pdfs import page_text, write_pdf
 from tests.support.services import running
 
@@ -39,6 +42,9 @@ def test_a_backfill_turns_a_red_partition_green_and_the_schedule_finds_a_new_fil
     with monkeypatch.context() as patch:
         patch.setattr(flow, "gather_packed", faults.gather_or_die_on_page_2)
         pagemend.convert("--set", "schedule=* * * * *", expect=3)
+        patch.setenv("PAGEMEND_WORKSPACE", str(pagemend.workspace))
+        with open_instance(Workspace(pagemend.workspace)) as (instance, _):
+            Deployment(instance).tick("ledger_changes")  # The daemon would, in a process of its own.
     (tmp_path / "assets.py").write_text("raise SystemExit('imported from the working directory')")
     port = free_port()
     command = [EXECUTABLE, "ui", pagemend.workspace, "--port", port]
@@ -51,6 +57,7 @@ def test_a_backfill_turns_a_red_partition_green_and_the_schedule_finds_a_new_fil
         partition = f"http://127.0.0.1:{port}/assets/published_corpus?view=partitions&partition=000001"
         page.goto(partition)
         expect(page.get_by_text("Failed (1)")).to_be_visible(timeout=PATIENCE_MS)
+        expect(page.get_by_text("SIGSEGV")).to_be_visible(timeout=PATIENCE_MS)
 
         wait_until(lambda: backfill_failed(page))
         wait_until(lambda: page_text(2) in pagemend.markdown()["a.md"])
