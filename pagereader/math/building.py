@@ -4,6 +4,7 @@ Typesetters draw a formula's parts in turn, so each part is a stretch of the pag
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 
 from pagereader.blocks import Box
 from pagereader.math.atoms import AXIS, Atom, bounds, built
@@ -16,7 +17,7 @@ FRACTION_REACH = 0.75  # From the bar to the ink of a numerator.
 BAR_REACH = 0.3
 SNUG = 0.4  # By which a bar may be longer than what it spans, at each end.
 OFF_CENTRE = 0.25
-CELL_GAP = 1.5
+CELL_GAP = 0.75
 BRACES = {"⏞": "overbrace", "⏟": "underbrace"}
 TWINS_APART = 8  # Points.
 LONGEST_LIMIT = 60  # Atoms.
@@ -77,12 +78,7 @@ def _take_bar(atoms: list[Atom], bar: Box, others: list[Box], may_underline: boo
         if sign.text == "√" and abs(sign.right - left) < 0.3 * sign.size > abs(sign.top - y):
             return _take_root(atoms, place, bar)
     upper, lower = atoms[above.start : above.stop], atoms[below.start : below.stop]
-    if (
-        upper
-        and lower
-        and (above.stop == below.start or below.stop == above.start)
-        and _is_fraction(upper, lower, bar)
-    ):
+    if _is_fraction(atoms, above, below, bar):
         (numerator, one), (denominator, other) = _read_part(upper), _read_part(lower)
         like = max(one, other, key=lambda atom: atom.size)
         atom = built((Fraction(numerator, denominator),), upper + lower, like, bar=bar)
@@ -98,7 +94,7 @@ def _take_bar(atoms: list[Atom], bar: Box, others: list[Box], may_underline: boo
     for command, stretch, body in (("overline", below, lower), ("underline", above, upper))[
         : 1 + may_underline
     ]:
-        if body and _is_spanned(body, bar, BAR_REACH) and sum(len(atom.text) > 3 for atom in body) < 2:
+        if body and _is_spanned(body, bar, BAR_REACH) and not _is_text(body):
             row, like = _read_part(body)
             atom = built((Accent(command, row),), body, like, bar=bar)
             atom.is_math |= command == "overline" and len(atom.glyphs) <= 3
@@ -150,9 +146,17 @@ def _is_spanned(body: list[Atom], bar: Box, reach: float) -> bool:
     )
 
 
-def _is_fraction(upper: list[Atom], lower: list[Atom], bar: Box) -> bool:
+def _is_fraction(atoms: list[Atom], above: range, below: range, bar: Box) -> bool:
     """Unlike the rows at a table's rule, its parts are centred and have no wide gaps."""
+    if not (above and below and (above.stop == below.start or below.stop == above.start)):
+        return False
+    upper, lower = atoms[above.start : above.stop], atoms[below.start : below.stop]
     size = max(atom.size for atom in upper + lower)
+    if _is_text(upper) and _is_text(lower):  # Words over words need a sign beside the bar.
+        first, stop = min(above.start, below.start), max(above.stop, below.stop)
+        sides = atoms[max(first - 1, 0) : first] + atoms[stop : stop + 1]
+        if not any(len(atom.text) < 2 and abs(atom.axis - bar[1]) < size / 4 for atom in sides):
+            return False
     for part in (upper, lower):
         left, top, right, bottom = bounds(part)
         if (
@@ -160,11 +164,20 @@ def _is_fraction(upper: list[Atom], lower: list[Atom], bar: Box) -> bool:
             or max(top - bar[3], bar[1] - bottom) > size
         ):
             return False
-        for atom in part:
-            if atom.left - left > CELL_GAP * size:
-                return False
-            left = max(left, atom.right)
+        if _has_cells(part):
+            return False
     return _is_spanned(upper, bar, FRACTION_REACH) or _is_spanned(lower, bar, FRACTION_REACH)
+
+
+def _has_cells(atoms: list[Atom]) -> bool:
+    size = max(atom.size for atom in atoms)
+    rights = accumulate((atom.right for atom in atoms), max)
+    return any(atom.left - right > CELL_GAP * size for atom, right in zip(atoms[1:], rights, strict=False))
+
+
+def _is_text(atoms: list[Atom]) -> bool:
+    size = max(atom.size for atom in atoms)
+    return any(len(atom.text) > 3 and atom.size == size for atom in atoms) or _has_cells(atoms)
 
 
 def _take_root(atoms: list[Atom], place: int, bar: Box) -> bool:

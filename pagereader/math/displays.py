@@ -145,18 +145,21 @@ def _is_display(
         for term in line.terms[span.start : span.stop]
         for atom in term.atoms
     )
-    if line.words > in_formulas or _is_cell_or_label(line, terms, rules, pictures):
+    if line.words > in_formulas:
         return False
-    if is_numbered and (terms[0] is line.terms[0] or line.words == 0):
-        return True
     first_gap = next(
         (at for at in range(1, len(terms)) if terms[at].left - terms[at - 1].right > 0.3 * size), 0
     )
-    if line.spans[0].start and ITEM.match(spelt(terms[:first_gap])):
+    if line.spans[0].start and not is_numbered and ITEM.match(spelt(terms[:first_gap])):
         return False
     nearby = lines[max(place - NEARBY, 0) : place] + lines[place + 1 : place + NEARBY]
     column = [other for other in nearby if other.line.left < right and other.line.right > left]
     prose = [other.line for other in column if other.words >= PROSE_WORDS]
+    has_prose = any(abs(other.like.axis - line.line.like.axis) < 4 * size for other in prose)
+    if _is_cell_or_label(line, terms, rules, pictures, has_prose or is_numbered):
+        return False
+    if is_numbered and (terms[0] is line.terms[0] or line.words == 0):
+        return True
     pitches = [(other.line.like.axis - line.line.like.axis) / size for other in column if other.words]
     is_flush = any(abs(other.left - left) < 0.2 * size for other in prose)
     is_apart = not any(abs(pitch) < SET_APART for pitch in pitches)
@@ -188,12 +191,15 @@ def _is_set_for_display(terms: list[Term], size: float) -> bool:
     ) or any(other.left - one.right > QUAD * size for one, other in pairwise(terms) if one.base.text != ".")
 
 
-def _is_cell_or_label(line: TextLine, terms: list[Term], rules: list[Box], pictures: list[Box]) -> bool:
+def _is_cell_or_label(
+    line: TextLine, terms: list[Term], rules: list[Box], pictures: list[Box], has_prose: bool
+) -> bool:
+    """Two rules with prose between them are a frame."""
     left, right, y = terms[0].left, terms[-1].right, line.line.like.axis
     around = [rule for rule in rules if rule[0] < left + 1 and rule[2] > right - 1]
     for upper in (rule for rule in around if 0 < y - rule[1] < TABLE_REACH * line.size):
         alike = [rule[1] for rule in around if abs(rule[0] - upper[0]) + abs(rule[2] - upper[2]) < 2]
-        if len(alike) > 2 and max(alike) > y:
+        if len(alike) > 1 + has_prose and max(alike) > y:
             return True
     if any(other.left - one.right > COLUMNS_APART * line.size for one, other in pairwise(terms)):
         return True
@@ -202,4 +208,4 @@ def _is_cell_or_label(line: TextLine, terms: list[Term], rules: list[Box], pictu
     gaps = sum(
         other.left - one.right > QUAD * line.size for one, other in pairwise(terms) if one.base.text != ","
     )
-    return gaps > 1 or any(holds_centre(box, (left, y, right, y), line.size) for box in pictures)
+    return gaps > line.words or any(holds_centre(box, (left, y, right, y), line.size) for box in pictures)

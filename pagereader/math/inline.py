@@ -97,10 +97,14 @@ class TextLine:
         atom, text = term.base, term.base.text
         scripts = [script for script in term.atoms[1:] if script.text not in NOTE_MARKS]
         has_variable = any(
-            (script.is_math or (script.is_italic and not atom.is_italic)) and script.text not in BINARY
+            (script.is_math or (script.is_italic and not atom.is_italic))
+            and script.text not in BINARY
+            and script.text not in STOPS
             for script in scripts
         )
         if text in BREAKS and not (text == "•" and scripts):
+            return "break"
+        if text in ("↑", "↓") and self._ends_a_heading(self.terms.index(term)):
             return "break"
         if self._in_italics and len(text) > 2 and text in SHORT_WORDS:
             return "break"  # The tail of an italic f hides the space before it.
@@ -108,12 +112,23 @@ class TextLine:
             return "sign"
         if text in FUNCTIONS or text == "mod":
             return "name"
-        if not (text.isalpha() or text == "") and (text.isascii() or text in DELIMITERS or text == "…"):
-            has_power = any(script.is_math for script in scripts) and (text.isdigit() or text in CLOSING)
-            return "variable" if has_power or (has_variable and text not in STOPS) else "number"
+        if not (text.isalpha() or text == "") and (text.isascii() or text in DELIMITERS or text in "…✓°"):
+            has_power = any(script.is_math and script.text not in "±." for script in scripts) and (
+                text.isdigit() or text in CLOSING
+            )
+            return (
+                "variable"
+                if has_power or (has_variable and text not in STOPS and text not in OPENING)
+                else "number"
+            )
         if atom.is_math or has_variable:
             return "variable"
         return "variable" if self._is_lettered_variable(term) else "word"
+
+    def _ends_a_heading(self, place: int) -> bool:
+        """As the arrow does that says which way a table's column is better."""
+        is_last = place + 1 == len(self.terms) or self._gap(place + 1) > QUAD / 2
+        return len(self.terms[place].atoms) == 1 and (is_last or self.terms[place + 1].base.text == ")")
 
     def _is_lettered_variable(self, term: Term) -> bool:
         """A letter or two in the italics of the text, or a bold letter."""
@@ -164,8 +179,8 @@ class TextLine:
         )
         if has_math and self.terms[other.first + (other.stop > other.first + 1)].base.text == "mod":
             return True
-        if gap > QUAD:  # In a line with no prose, this may be the next cell.
-            return has_math and "variable" in other.kinds and self.words > 1 and last.text != "."
+        if gap > QUAD:  # Unless a comma comes before it, this may be the next cell.
+            return has_math and "variable" in other.kinds and last.text == ","
         if depth and has_math and self._closes(clumps[place + 1 : place + LONGEST_BRACKET], depth):
             return True
         if "sign" in edges or self._is_spaced_sign(one) or self._is_spaced_sign(other):

@@ -59,7 +59,7 @@ class Line:
             if atom.size >= SMALLER * min(self.like.size, last.size) or atom.is_centred:
                 self._last = atom
         elif size < SMALLER * atom.size and -0.3 < gap / atom.size < 0.5 and offset < 0.7 * atom.size:
-            if atom.is_centred:
+            if atom.is_centred or len(self.atoms) > LONGEST_PRESCRIPT:
                 return False
             self.like = self._last = atom  # What came before was a script.
         elif not self._may_be_script(atom, gap):
@@ -76,7 +76,7 @@ class Line:
         if not (atom.bottom > top - 0.45 * size and atom.top < bottom + 0.35 * size):
             return False
         if atom.size < SMALLER * size:
-            return gap < 2.5 * size
+            return gap < (COLUMN_GAP if len(atom.text) > 2 or len(last.text) > 2 else 2.5) * size
         # The smallest scripts, and the glyphs of an extension font, shrink no further.
         is_boxed = gap < 0.08 * size and abs(atom.axis - last.axis) < 0.45 * size  # Nor does an \mbox.
         return is_boxed or (gap < 0.2 * size and (atom.is_centred or last.is_centred or size < SMALLEST))
@@ -242,7 +242,9 @@ def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
         if is_stacked and not (found[-1].above if is_above else found[-1].below):
             found[-1] = Scripts(found[-1].below + pair.below, found[-1].above + pair.above)
         else:
-            line.atoms[0].is_doubtful |= bool(found and (found[-1].above if is_above else found[-1].below))
+            line.atoms[0].is_doubtful |= is_stacked or (
+                len(row) > 1 and bool(found and (found[-1].above if is_above else found[-1].below))
+            )
             found.append(pair)
         last = line
     return found
