@@ -29,6 +29,7 @@ CONTENT = ("Paragraph", "Heading1", "List", "Caption", "Footnote")
 MIN_TEDS = 0.7
 MIN_LIKENESS = 80  # Percent. The truth was typed from pictures, and has slips of its own.
 MIN_LETTERS = 4
+LATEX_COMMAND = re.compile(r"\\[A-Za-z]+")  # The truth has a sign there, or U+FFFD.
 MARKUP = re.compile(r"</?\w[^<>]*>|\]\([^()]*\)|&\w+;")
 
 
@@ -65,7 +66,7 @@ def teds(one: Sequence[Cell], other: Sequence[Cell]) -> float:
 
 
 def faults(blocks: Sequence[Block], elements: list[dict], truth: str, size: Sequence[float]) -> Iterator[str]:
-    written = letters(" ".join(f"{block.marker} {block.text}" for block in blocks))
+    written = letters(LATEX_COMMAND.sub("", " ".join(f"{block.marker} {block.text}" for block in blocks)))
     for element in (each for each in elements if each["category"] in CONTENT):
         for line in element["text"].split("\n"):
             wanted = letters(line)
