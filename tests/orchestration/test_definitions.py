@@ -3,6 +3,8 @@
 import importlib
 import os
 import re
+import sys
+from unittest.mock import Mock
 
 import dagster as dg
 import msgspec
@@ -12,6 +14,7 @@ from assets import heartbeat
 from assets.paths import FOLDER_VARIABLE
 from assets.stages import STAGES
 from orchestration import definitions
+from orchestration.commands.ui import _reloaded
 from pagemend.engines.roster import Engines
 from pagemend.progress import Progress
 from pagemend.settings import Settings
@@ -150,6 +153,18 @@ def test_a_long_documents_pages_are_counted_before_its_last_is_begun(deploy, pag
         Scan(workspace, engines, Progress()).run([str(pagemend.source)])
         processing.Processor().finish(Batch("000001", "run", workspace, engines, progress), "gather")
     assert lines[0] == "Converting: 0 of 12 pages" != lines[-1]
+
+
+def test_the_ui_reloads_once_for_a_changed_schedule(deploy, pagemend, monkeypatch):
+    graphql = Mock(DagsterGraphQLClientError=ConnectionError)
+    monkeypatch.setitem(sys.modules, "dagster_graphql", graphql)
+    assert deploy().definitions.resolve_schedule_def("refresh").default_status.value == "STOPPED"
+    loaded = _reloaded(Workspace(pagemend.workspace), 3000)
+    assert (
+        deploy(schedule="5 4 * * *").definitions.resolve_schedule_def("refresh").cron_schedule == "5 4 * * *"
+    )
+    _reloaded(_reloaded(loaded, 3000), 3000)
+    graphql.DagsterGraphQLClient().reload_repository_location.assert_called_once_with("pagemend")
 
 
 def test_the_repair_job_writes_beside_the_user_and_says_where(deploy, tmp_path, monkeypatch):
