@@ -7,6 +7,7 @@ from pagemend.engines.ocr import Ocr
 from pagemend.flow import Flow
 from pagemend.pdf_file import PdfFile
 from pagemend.results import PageWork
+from pagemend.wording import counted
 from pagereader.errors import UsageError
 from pagereader.packing import pack, unpack
 from pagereader.running_text import mark_running_text
@@ -39,7 +40,9 @@ class Pairing:
         highest = max([document.only_page or 1, *(document.pages or ())])
         if highest > pdf.pages or document.page_count not in (None, pdf.pages):
             expected = max(highest, document.page_count or 0)
-            raise WrongPdfError(f"{pdf.path} has {pdf.pages} pages, and the text speaks of {expected}")
+            raise WrongPdfError(
+                f"{pdf.path} has {counted(pdf.pages, 'page')}, and the text speaks of {expected}"
+            )
         numbers = [document.only_page] if document.only_page else range(1, pdf.pages + 1)
         self.pdf, self.pages = pdf, {number: pdf.page(number) for number in numbers}
         self._certain, self._flow, self._runner = certain, flow, flow.runner
