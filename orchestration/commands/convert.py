@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from orchestration.configuring import configured_engines
-    from orchestration.summary import describe, summarise
+    from pagemend.evaluation.summary import describe, summarise
     from pagemend.workspace import Workspace
     from pagemend.workspace.sources import absolute, check_reachable
 

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import msgspec
 
-    from orchestration.summary import describe, summarise
+    from pagemend.evaluation.summary import describe, summarise
     from pagemend.workspace import Workspace
 
     summary = summarise(Workspace.open(arguments.workspace))
