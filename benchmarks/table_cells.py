@@ -7,7 +7,6 @@ holds most of its text is.
 """
 
 import argparse
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,17 +15,15 @@ from pathlib import Path
 import pypdfium2 as pdfium
 from rapidfuzz import fuzz
 
-from benchmarks.verified_pages import LATEX_COMMAND, is_held_out, letters
+from benchmarks.verified_pages import is_held_out, letters
 from pagereader.blocks import Cell
 from pagereader.evidence import PageRef
 from pagereader.gather import gather
 from pagereader.markdown.tables import cells_of, find_tables
 
-GREEK = re.compile("[α-ω]")  # One side may have the letter, and the other its LaTeX.
-
 
 def neighbours(cells: Sequence[Cell]) -> Counter[tuple[int, str, str]]:
-    texts = [GREEK.sub("", letters(LATEX_COMMAND.sub("", cell.text))) for cell in cells]
+    texts = [letters(cell.text) for cell in cells]
     places = [
         ((row, column), number)
         for number, cell in enumerate(cells)

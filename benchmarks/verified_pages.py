@@ -24,12 +24,14 @@ from rapidfuzz.distance import Levenshtein
 import pagemend
 from pagereader.blocks import Block, Cell
 from pagereader.markdown.tables import cells_of, find_tables
+from pagereader.math.parsing import LatexError, parse_latex
+from pagereader.math.tree import leaves
 
 CONTENT = ("Paragraph", "Heading1", "List", "Caption", "Footnote")
 MIN_TEDS = 0.7
 MIN_LIKENESS = 80  # Percent. The truth was typed from pictures, and has slips of its own.
 MIN_LETTERS = 4
-LATEX_COMMAND = re.compile(r"\\[A-Za-z]+")  # The truth has a sign there, or U+FFFD.
+INLINE_FORMULA = re.compile(r"\\\((.+?)\\\)")
 MARKUP = re.compile(r"</?\w[^<>]*>|\]\([^()]*\)|&\w+;")
 
 
@@ -48,8 +50,16 @@ class Costs(Config):
         return Levenshtein.normalized_distance(one.text, other.text) if one.kind == other.kind else 1
 
 
+def as_signs(formula: re.Match[str]) -> str:
+    try:
+        return "".join(symbol.text for _, symbol in leaves(parse_latex(formula[1])))
+    except LatexError:
+        return formula[1]
+
+
 def letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", MARKUP.sub("", text)).lower()))
+    text = INLINE_FORMULA.sub(as_signs, MARKUP.sub("", text))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
 
 
 def tree_of(cells: Sequence[Cell]) -> Node:
@@ -66,7 +76,7 @@ def teds(one: Sequence[Cell], other: Sequence[Cell]) -> float:
 
 
 def faults(blocks: Sequence[Block], elements: list[dict], truth: str, size: Sequence[float]) -> Iterator[str]:
-    written = letters(LATEX_COMMAND.sub("", " ".join(f"{block.marker} {block.text}" for block in blocks)))
+    written = letters(" ".join(f"{block.marker} {block.text}" for block in blocks))
     for element in (each for each in elements if each["category"] in CONTENT):
         for line in element["text"].split("\n"):
             wanted = letters(line)
