@@ -79,6 +79,15 @@ def test_a_letter_of_an_italic_heading_is_no_variable(tmp_path: Path) -> None:
     assert [formula.latex for formula in page.formulas] == [r"\alpha + \beta"]
 
 
+def test_the_rule_under_a_spanning_head_is_no_fraction_bar(tmp_path: Path) -> None:
+    page = typeset(
+        tmp_path,
+        f"{PROSE} It is $x$ in all.\n#table(columns: 2, stroke: none, inset: (x: 0pt), column-gutter: 1em,"
+        " align: center, table.cell(colspan: 2)[Rate], table.hline(), [10%], [20%], [Loss $arrow.b$], [7.5])",
+    )
+    assert [formula.latex for formula in page.formulas] == ["x"]
+
+
 def test_a_formula_that_a_line_break_cuts_is_one(tmp_path: Path) -> None:
     page = typeset(tmp_path, f"{PROSE} We have $a + b =$ \\ $c + d$ in all cases that we have seen.")
     assert r"We have \(a + b = c + d\)" in write_markdown(page.blocks)
