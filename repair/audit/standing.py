@@ -12,8 +12,8 @@ from repair.audit.structure import words_in_other_cells, words_out_of_order
 OWN_WITNESS = "OCR wrote the text, and cannot vouch for itself"
 PARTLY_OWN_WITNESS = "OCR wrote some of the text, and cannot vouch for itself"
 UNREAD = "some drawn text is missing from the text layer, and OCR has not read it"
-PLAIN_FORMULA = "a formula stayed plain text"
-UNCHECKED_FORMULA = "a formula could not be put together from its glyphs, so nothing checks its LaTeX"
+UNSURE_FORMULA = "a formula could not be put together from its glyphs"
+UNCHECKED_FORMULA = f"{UNSURE_FORMULA}, so nothing checks its LaTeX"
 
 
 def doubts_of_the_evidence(page: Reference) -> Iterator[str]:
@@ -27,7 +27,7 @@ def doubts_of_the_evidence(page: Reference) -> Iterator[str]:
 def doubts_of_a_copy(page: Reference) -> Iterator[str]:
     """For a text that is only the layer laid out, so that layout's own doubts stand."""
     if page.has_math:
-        yield PLAIN_FORMULA
+        yield UNSURE_FORMULA
     yield from (HAZARD_DOUBTS[hazard] for hazard in page.hazards if not hazard.endswith("math"))
 
 
