@@ -32,6 +32,7 @@ _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix",
 _SIZES = ("", r"\big", r"\Big", r"\bigg", r"\Bigg")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _BEFORE_A_TERM = RELATIONS | OPENING | BINARY | {","}
+_FUNCTION = re.compile("|".join(sorted(FUNCTIONS, key=len, reverse=True)))
 _PRIME = Symbol("′")
 
 
@@ -149,8 +150,8 @@ def _lettering(row: Row, first: int) -> tuple[str, int]:
         else:
             break
     text = "".join(signs)
-    if head.face == "upright" and text in FUNCTIONS:
-        return f"\\{text}", len(signs)
+    if head.face == "upright" and "".join(names := _FUNCTION.findall(text)) == text:
+        return f"\\{names[0]}", len(names[0])  # As in log log n, the next may follow with no space.
     if head.face == "upright" and (" " in text or not text.isascii()) and not set(text) & set(COMMANDS):
         return rf"\text{{{text.replace('−', '-')}}}", len(signs)
     return f"\\{FACES[head.face]}{{{_joined(map(_sign, signs))}}}", len(signs)

@@ -135,3 +135,8 @@ def test_damaged_latex_parses_or_raises_the_one_error() -> None:
             parse_latex(latex[:cut] + chance.choice("\\{}^_&[") + latex[cut + chance.randrange(6) :])
             parsed += 1
     assert 0 < parsed < 400
+
+
+def test_functions_that_follow_one_another_keep_their_names() -> None:
+    names = tuple(Symbol(letter, "upright") for letter in "loglog")
+    assert write_latex((*names, Symbol("n"))) == r"\log\log n"
