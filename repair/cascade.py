@@ -24,12 +24,16 @@ def next_engine(
     earlier runs that may come out differently now: VLM answers and crashes.
     """
     if settled.audit.status != "failed":
-        # The reader costs nothing, and a model's text that is in doubt may be the worse one.
-        is_rival = (
-            settled.audit.status == "unverified" and evidence.layer == "trusted" and not evidence.unread
-        )
-        available = [READER] if is_rival and READER in available else []
+        available = [READER] if READER in available and _may_be_worse(evidence, settled, spent) else []
     return next((engine for engine in available if _is_worth_calling(engine, evidence, spent)), None)
+
+
+def _may_be_worse(evidence: Evidence, settled: Settled, spent: Sequence[Attempt]) -> bool:
+    """Than the reader's text, which costs nothing. A flat engine writes poor tables, even of right cells."""
+    is_flat = any(one.id == settled.attempt_id and one.engine.rank == Rank.FLAT for one in spent)
+    if is_flat and any(block.kind == "table" for block in evidence.blocks):
+        return True
+    return settled.audit.status == "unverified" and evidence.layer == "trusted" and not evidence.unread
 
 
 def _is_worth_calling(engine: Traits, evidence: Evidence, spent: Sequence[Attempt]) -> bool:

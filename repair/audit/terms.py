@@ -15,6 +15,7 @@ from pagereader.math.tree import leaves
 _NUMBER = r"\(\s*(?:[A-Z]\s*\.?\s*)?\d[\d. -]{0,8}[a-z]?\s*\)"
 _NUMBER_AFTER = re.compile(rf"(?:\s*{_NUMBER})+(?=[ \t]*(?:\n|\Z))")
 _NUMBER_BEFORE = re.compile(rf"(?:^|(?<=\n)){_NUMBER}\s*\Z")
+_NUMBER_OUTSIDE = re.compile(rf"\A{_NUMBER}\s*|(?:\s*{_NUMBER})+\Z")
 _NUMBER_INSIDE = re.compile(
     rf"(?:\\q?quad|\\hfill|\\eqno|&|\\ |~)\s*(?:\\\w+\s*\{{\s*{_NUMBER}\s*\}}|{_NUMBER})"
     r"(?=\s*(?:\\\\|\\end|\\\]|\$))"
@@ -22,7 +23,7 @@ _NUMBER_INSIDE = re.compile(
 _PLAIN = re.compile(
     r"""<(?P<script>su[bp])>(?P<inside>[^<>]*)</su[bp]>
     | (?P<markup>^[ \t]*(?:[-+>]|\#+)\ |</?[a-z][^<>]*>|\]\([^()\s]*\)|[*_`]|(?<=\s)\|(?=\s)|^\|)
-    | &\#?\w+; | \\[A-Za-z]+ | \\?[^\w\s] | \d+(?:[.,]\d+)* | [^\W_]+""",
+    | &\#?\w+; | (?:\.\ ?){3} | \\[A-Za-z]+ | \\?[^\w\s] | \d+(?:[.,]\d+)* | [^\W_]+""",
     re.VERBOSE | re.MULTILINE,
 )
 _RESERVED = re.compile(r"[{}$&#%_]")
@@ -84,8 +85,7 @@ def _plain(found: re.Match[str]) -> tuple[tuple[Sign, ...], bool, str]:
 
 
 def _formula(written: str) -> tuple[tuple[Sign, ...], bool, str]:
-    bare = _NUMBER_AFTER.sub("", re.sub(rf"\A{_NUMBER}\s*", "", written))
-    signs, error = _signs(_NUMBER_INSIDE.sub("", bare))
+    signs, error = _signs(_NUMBER_INSIDE.sub("", _NUMBER_OUTSIDE.sub("", written)))
     return signs, True, error
 
 

@@ -146,12 +146,14 @@ def _is_slip_put_right(seen: Comparison, difference: Difference) -> bool:
     slips = 1 if len(key) < LONG_WORD else 2
     if len(key) < MIN_LETTERS or key[0] != printed[0] or OSA.distance(key, printed) > slips:
         return False
-    # What the page spells the same way twice is a term or a name.
-    if not printed.isalpha() or keys.count(printed) > max(1, keys.count(key)) or is_word(printed):
-        return False
+    if not printed.isalpha() or keys.count(printed) > max(1, keys.count(key)):
+        return False  # What the page spells the same way twice is a term or a name.
+    is_transposed = sorted(key) == sorted(printed)
+    if is_word(printed):
+        return is_transposed and keys.count(key) > keys.count(printed)
     # A rare name is one letter away from a common one, but seldom has its letters in another order.
     is_name = seen.words.written(ours.start)[0].isupper() and not seen.words.pause(ours.start)
-    is_a_slip = not is_name or len(key) >= LONG_WORD or sorted(key) == sorted(printed)
+    is_a_slip = not is_name or len(key) >= LONG_WORD or is_transposed
     return key in keys or (is_word(key) and is_a_slip)
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 from rapidfuzz.distance import Levenshtein, Prefix
 
 from pagereader.markdown.extents import overlaps
+from repair.audit.checks.omissions import is_aside
 from repair.audit.comparison import Comparison, Fault, quote_text
 from repair.audit.formulas import Pair, extent_of, signs_of
 from repair.audit.terms import Sign, Term
@@ -39,7 +40,7 @@ def check(seen: Comparison) -> Iterator[Fault]:
             message = f"The formula {quote_text(seen.text[slice(*span)])} {_difference(ours, theirs)}."
             wrong = Levenshtein.distance(*([sign[:2] for sign in side] for side in (ours, theirs)))
             yield Fault("changed_formula", message, span, wrong, source, latex)
-        elif not pair.ours and pair.is_certain and is_all_placed and (place := _place(seen, pair)):
+        elif is_all_placed and _is_lost(seen, pair, source) and (place := _place(seen, pair)):
             message = f"The formula {quote_text(latex)} is missing."
             yield Fault("omission", message, (place[0], place[0]), len(source), source, place[1])
 
@@ -48,12 +49,18 @@ def _crosses_a_border(text: str, some: Sequence[Term]) -> bool:
     return any(_BORDER.search(text, one.extent[1], later.extent[0]) for one, later in pairwise(some))
 
 
+def _is_lost(seen: Comparison, pair: Pair, source: range) -> bool:
+    """Signs alone may be written as punctuation, and a figure's labels are rightly left out."""
+    is_worded = any(sign.text.isalnum() for sign in signs_of(pair.theirs))
+    return not pair.ours and pair.is_certain and is_worded and not is_aside(seen, source)
+
+
 def _is_wrong(seen: Comparison, pair: Pair) -> bool:
     """Whether the page's LaTeX can take the place of the text's and lose nothing."""
     ours, theirs = signs_of(pair.ours), signs_of(pair.theirs)
     if _crosses_a_border(seen.text, pair.ours):
         return False
-    if seen.page.has_math and (len(ours) > len(theirs) or not all(term.is_formula for term in pair.theirs)):
+    if not all(term.is_formula for term in pair.theirs) or (seen.page.has_math and len(ours) > len(theirs)):
         return False  # The text may have the rest of a formula that the reader could not put together.
     if not all(term.is_formula for term in pair.ours):
         return pair.is_certain

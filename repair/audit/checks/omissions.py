@@ -20,8 +20,8 @@ LONG_GAP = 25
 """Words. The short blocks in a gap this long were lost with it, not left out as labels."""
 BESIDE = 6
 """Characters of space and punctuation between a formula and the words around it."""
-MAX_LABEL = 4
-"""Words of a label in a chart or a drawing."""
+MAX_LABEL = 5
+"""Words in each line of a label in a chart or a drawing."""
 MIN_SYMBOLS = 4
 """A formula with fewer letters and numbers may be a limit or a label that the model wrote elsewhere."""
 MIN_LOST = 0.6
@@ -180,17 +180,13 @@ def is_aside(seen: Comparison, piece: range) -> bool:
 def _labels_a_figure(seen: Comparison, whole: range) -> bool:
     """Whether only other labels stand between the block and a figure, or the caption below one."""
     page, block = seen.page, seen.page.block_at(whole.start)[0]
-    is_short = len(whole) <= MAX_LABEL and block.kind in ("paragraph", "heading")
+    is_short = _is_terse(block) and block.kind in ("paragraph", "heading")
     if not is_short and block.kind not in ("table", "formula"):
         return False
     at = next(number for number, other in enumerate(page.blocks) if other is block)
     below, above = (
         next(
-            (
-                other
-                for other in blocks
-                if other.kind in ("figure", "caption") or len(other.text.split()) > MAX_LABEL
-            ),
+            (other for other in blocks if other.kind in ("figure", "caption") or not _is_terse(other)),
             None,
         )
         for blocks in (page.blocks[at + 1 :], page.blocks[:at][::-1] if block.kind == "formula" else ())
@@ -201,6 +197,10 @@ def _labels_a_figure(seen: Comparison, whole: range) -> bool:
         other and other.kind == "figure"
         for other in (above, below if is_short and block.kind != "heading" else None)
     )
+
+
+def _is_terse(block: Block) -> bool:
+    return all(len(line.text.split()) <= MAX_LABEL for line in block.lines)
 
 
 def _is_lost(seen: Comparison, words: list[int], share: float = MIN_LOST) -> bool:

@@ -28,6 +28,7 @@ TEXT = "\n\n".join([FIRST, LEAD, DISPLAY, SECOND, THIRD])
         (r" \tag{3}\]", r"\] (3)"),
         (r"\tag{3}", r"\qquad (3)"),
         (r" + h_0 \tag{3}\]", "\\]\n\n\\[+ h_0\\]"),
+        (DISPLAY, "\\[\nh(t) = \\frac{a^2 - b}{2} \\sin(\\omega t) + h_0\n\\]"),
         ("140 metres", r"\(140\) metres"),
     ],
 )
@@ -83,6 +84,23 @@ def test_a_formula_is_never_cut_to_the_part_that_the_reader_put_together():
     evidence.formulas = [Formula("a + b", "a + b", (0, 0, 9, 9), is_sure=True)]
     audit = check(evidence, f"{FIRST}\n\nIt holds that \\(a + b \\frac{{x}}{{y}}\\) for all tides.")
     assert (audit.findings, audit.doubt) == ([], UNCHECKED_FORMULA)
+
+
+@pytest.mark.parametrize(
+    ("printed", "written"),
+    [
+        (r"\[s = n(2)(3)\]", "\\[\ns = n(2)(3)\n\\]"),
+        (r"Count \(1, 2, \ldots, n\) ships.", r"Count 1, 2, . . . , \(n\) ships."),
+        (r"They write \(\vdots\) for more.", "They write : for more."),
+        (
+            "\\[a + b\\]\n\n+ 3 c\n\n\\[+ d\\]",
+            r"\[\begin{array}{cc} a & + b \\ + & 3 \cdot c + d \end{array}\]",
+        ),
+    ],
+)
+def test_a_formula_that_is_as_good_as_the_readers_is_left_alone(printed, written):
+    evidence = page(FIRST, *printed.split("\n\n"), SECOND)
+    assert check(evidence, f"{FIRST}\n\n{written}\n\n{SECOND}").findings == []
 
 
 def test_a_guess_of_the_reader_mends_nothing():

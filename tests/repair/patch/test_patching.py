@@ -177,3 +177,9 @@ def test_a_footer_of_three_lines_is_not_put_in():
     evidence = page(FIRST, SECOND, "731\nProceedings of the Harbour Society, pages 731 to 740\nMay 1988")
     evidence.blocks[-1].box = (72, 735, 540, 775)
     assert run_cascade(evidence, f"{FIRST}\n\n{SECOND}")[0].text == f"{FIRST}\n\n{SECOND}"
+
+
+def test_a_figures_callouts_are_not_put_in_with_its_caption():
+    callouts = [f"J{number}: North Sluice Gate Control\nK{number}: South Pump Valve" for number in range(4)]
+    evidence = page(*callouts, ("caption", "Figure 2: The gates"), FIRST, SECOND, THIRD)
+    assert run_cascade(evidence, PROSE, engine="external")[0].text == f"Figure 2: The gates\n\n{PROSE}"
