@@ -142,6 +142,9 @@ def read_terms(terms: list[Term], line: Line, is_display: bool = False) -> Row:
         if not scripts:
             continue
         found = _scripts(scripts, base)
+        if base.text == "′" and not any(pair.below for pair in found):  # What seems its exponent follows it.
+            nodes += [node for pair in found for node in pair.above]
+            continue
         if _takes_no_scripts(base, scripts[0]):
             base.is_doubtful |= base.is_tall or len(scripts) > LONGEST_PRESCRIPT
             nodes.append(Scripts())

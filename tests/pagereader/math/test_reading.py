@@ -24,6 +24,7 @@ DISPLAYS = {
     "A = mat(1, 0; a, b) binom(n, k)": r"A = \begin{pmatrix} 1 & 0 \\ a & b \end{pmatrix} \binom{n}{k}",
     'f(x) = cases(1 "if" x > 0, 0)': r"f(x) = \begin{cases} 1 \text{if} x > 0 \\ 0 \end{cases}",
     "hat(a) + overline(x y) in bb(R) cal(F)": r"\hat{a} + \overline{xy} \in \mathbb{R} \mathcal{F}",
+    "attach(e', tr: 2) = a^2 / b^2 - 1": r"e'^2 = \frac{a^2}{b^2} - 1",
     "u_(n_k) = 1 / (1 + 1 / z)": r"u_{n_k} = \frac{1}{1 + \frac{1}{z}}",
 }
 
