@@ -19,7 +19,9 @@ MARGIN = 0.1  # Of the page's height. A header's parts stand side by side too.
 def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[TextLine]:
     """Tables have taken their cells by now, so a number or a term before some words is their label."""
     rows = rows_of(lines)
-    terms = _terms([row for row in rows if MARGIN < row[0].middle / height < 1 - MARGIN], lines)
+    paged = [row for row in rows[:1] + rows[-1:] if row[0].text.isdecimal()]  # A book's margins are wide.
+    inner = [row for row in rows if MARGIN < row[0].middle / height < 1 - MARGIN and row not in paged]
+    terms = _terms(inner, lines)
     attached: list[TextLine] = []
     for row in rows:
         attached.append(row[0])

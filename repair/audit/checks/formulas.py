@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
+from statistics import median
 
 from rapidfuzz.distance import Levenshtein, Prefix
 
@@ -14,6 +15,8 @@ from repair.audit.formulas import Pair, extent_of, signs_of
 from repair.audit.terms import Sign, Term
 
 ORDER = 75
+SMALL_PRINT = 0.8
+"""Of the height of the page's lines. A lower display labels a drawing."""
 _OPPOSITES = {"subscript": "superscript", "denominator": "numerator"}
 _ONE_SCRIPT = ((), ("subscript",), ("superscript",))
 _BORDER = re.compile(r"\s\|\s|</?t[dhr]\b|\n\s*(?:#|[-*+] |\d+\. )")
@@ -52,7 +55,11 @@ def _crosses_a_border(text: str, some: Sequence[Term]) -> bool:
 def _is_lost(seen: Comparison, pair: Pair, source: range) -> bool:
     """Signs alone may be written as punctuation, and a figure's labels are rightly left out."""
     is_worded = any(sign.text.isalnum() for sign in signs_of(pair.theirs))
-    return not pair.ours and pair.is_certain and is_worded and not is_aside(seen, source)
+    if pair.ours or not (pair.is_certain and is_worded) or is_aside(seen, source):
+        return False
+    block = seen.page.block_at(source.start)[0]
+    heights = [line.box[3] - line.box[1] for line in seen.page.printed]
+    return block.kind != "formula" or block.box[3] - block.box[1] >= SMALL_PRINT * median(heights or [0])
 
 
 def _is_wrong(seen: Comparison, pair: Pair) -> bool:

@@ -243,3 +243,8 @@ def test_an_indented_line_that_is_centred_by_chance_begins_a_paragraph():
 def test_labels_at_the_left_of_a_drawing_do_not_come_before_the_text_above_it():
     ticks = [run(text, 30, top) for text, top in (("high", 500), ("low", 600))]
     assert markdown([*column(A, 60, 150, 90), *ticks, *column(B, 60, 500, 90)])[0] == A
+
+
+def test_a_pages_number_is_no_label_of_its_running_head():
+    runs = [run("122", 160, 98), run("CHAPTER 2. THE TIDES OF SPRING", 288, 98), run("terms:", 160, 126)]
+    assert markdown([*runs, *column(A, 160, 270)])[0] == "terms:"

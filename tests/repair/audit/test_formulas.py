@@ -103,6 +103,12 @@ def test_a_formula_that_is_as_good_as_the_readers_is_left_alone(printed, written
     assert check(evidence, f"{FIRST}\n\n{written}\n\n{SECOND}").findings == []
 
 
+def test_a_formula_that_labels_a_drawing_is_not_put_in():
+    evidence = page(FIRST, ("formula", r"\[T(2) = 2\]"), SECOND)
+    evidence.blocks[1].box = (280, 160, 330, 166)
+    assert check(evidence, f"{FIRST}\n\n{SECOND}").findings == []
+
+
 def test_a_guess_of_the_reader_mends_nothing():
     evidence = replace(PAGE, hazards=["display_math"])
     audit = check(evidence, TEXT.replace("a^2", "a_2"))
