@@ -40,6 +40,7 @@ class PageHistory(msgspec.Struct):
     """Width and height in points: the frame of every finding's box."""
     ref: PageRef | None
     """Valid during the work on it. None if the source file has changed or is out of reach."""
+    demoted: bool = False
 
 
 class Corpus:
@@ -99,7 +100,9 @@ class Corpus:
                         for attempt_id, audit in result.audits.items()
                     ]
                     ref = first and msgspec.structs.replace(first, number=page)
-                    yield PageHistory(row.source, row.path, page, result.settled, attempts, result.size, ref)
+                    yield PageHistory(
+                        row.source, row.path, page, result.settled, attempts, result.size, ref, result.demoted
+                    )
 
     def _fetch(self, row: FileRow, folder: Path) -> PageRef | None:
         try:

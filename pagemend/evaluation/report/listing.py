@@ -79,10 +79,6 @@ class Entry(NamedTuple):
     def first_fault(self) -> str | None:
         return next((each["message"] for each in self.tries if each["message"]), None)
 
-    @property
-    def is_demoted(self) -> bool:
-        return self.route == "vlm" and not (self.engine or "").startswith("vlm:")
-
 
 def read_entries(ledger: Ledger, condition: str, limit: int, order: str = NEWEST) -> list[Entry]:
     """The first pages in that order, newest first."""
