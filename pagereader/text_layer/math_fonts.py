@@ -67,8 +67,6 @@ FAMILIES = (
     _family(r"mtmi|Math-Italic", "", ""),
     _family(r"Math(?:-Regular|-Book|TeXGyre)?(?:-Identity-H)?#|-M-|MathDesign|OpenSymbol", "", "upright"),
 )
-MISMAPPED = {(AMS_A, "≪"): "⋘", (AMS_A, "≫"): "⋙", (AMS_B, "κ"): "ϰ"}
-"""pdfTeX's map gives these glyphs the meaning that their names have in other fonts."""
 ADOBE_PIECES = dict(zip(range(0xF8EB, 0xF8FF), "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪∫⎞⎟⎠⎤⎥⎦⎫⎬⎭", strict=True))
 STIX_CALLIGRAPHY = dict(enumerate(CAPITALS, 0xE22D))
 ENCODED = re.compile(rb"dup (\d+) ?/(\w+) put")
@@ -95,8 +93,8 @@ def decode_math_fonts(glyphs: Glyphs, fonts: list[Font], text: Handle) -> None:
         private = STIX_CALLIGRAPHY if "Calligraphy" in font.name else ADOBE_PIECES
         names = None
         for place, code, error in zip(places.tolist(), glyphs.code[places].tolist(), errors, strict=True):
-            if meant := MISMAPPED.get((family.slots, chr(code))):
-                glyphs.code[place] = ord(meant)
+            if family.slots == AMS_B and code == ord("κ"):  # pdfTeX's map gives the usual kappa.
+                glyphs.code[place] = ord("ϰ")
             elif code in private:
                 glyphs.code[place] = ord(private[code])
             elif error != 1 and code > ord(" ") and chr(code) not in family.keys:
