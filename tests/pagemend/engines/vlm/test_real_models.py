@@ -117,7 +117,10 @@ def test_granite_docling_reads_a_table_and_a_formula_though_its_server_is_killed
     with capsys.disabled():
         print(show(pagemend))
     assert killed
-    assert pagemend.rows("select distinct engine, status from pages") == [("vlm:granite-docling", "verified")]
+    # The formula is in a font for text, so no glyphs vouch for its LaTeX.
+    assert pagemend.rows("select engine, status from pages order by path") == [
+        ("vlm:granite-docling", status) for status in ("unverified", "verified")
+    ]
     markdown = {name: re.sub(r"[ \t]", "", text) for name, text in pagemend.markdown().items()}
     assert all(f"|{'|'.join(row)}|" in markdown["table.md"] for row in HARVEST)
     assert markdown["formula.md"].count(r"\frac{mv^{2}}{2}") == markdown["formula.md"].count("+mgh") == 1
