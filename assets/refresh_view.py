@@ -10,6 +10,7 @@ import dagster as dg
 from assets.metadata import SHOWN_FAULTS, SHOWN_FILES, Row, pick, table
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
+from pagemend.workspace.ledger.rows import joined_path
 from pagemend.workspace.sources import is_under
 
 CHANGES = ("added", "changed", "deleted", "redone")
@@ -59,7 +60,7 @@ def quarantine_check(workspace: Workspace) -> dict[str, Any]:
 
 def is_forgotten(workspace: Workspace, version: Row) -> bool:
     """Of a row of `history`, which keeps a name that `pagemend forget` has erased from Dagster."""
-    path = f"{version['source'].rstrip('/')}/{version['path']}"
+    path = joined_path(version["source"], version["path"])
     return version["change"] == "deleted" and any(
         is_under(path, place) or fnmatchcase(path, place.replace("**/", "*"))
         for place in workspace.settings.forgotten

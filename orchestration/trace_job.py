@@ -10,7 +10,7 @@ from assets.refresh_view import is_forgotten
 from assets.stages import PUBLISHED
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
-from pagemend.workspace.ledger.rows import FULL_PATH
+from pagemend.workspace.ledger.rows import FULL_PATH, joined_path
 
 # Each file's last version: whole names first, then files that are still there.
 MATCHES = f"""
@@ -48,7 +48,7 @@ def _lineage(workspace: Workspace, file: Row) -> dict[str, Any]:
 
     partition = f"/assets/{PUBLISHED.key.to_user_string()}?view=partitions&partition={file['batch']}"
     metadata: dict[str, Any] = {
-        "file": dg.MetadataValue.path(f"{file['source'].rstrip('/')}/{file['path']}"),
+        "file": dg.MetadataValue.path(joined_path(file["source"], file["path"])),
         "status": "deleted",
         "batch": dg.MetadataValue.url(partition),
         "versions": table(rows("SELECT seen_at, change, batch, pages, reason FROM history", "batch DESC")),

@@ -75,9 +75,10 @@ class Candidate:
         arranged = sum(words for hazard, words in self.disagreements.items() if hazard not in page.hazards)
         if page.doubts or self.verdict.faults:
             return arranged
-        lacking = (piece for doubt in doubts(seen) for piece in page.pieces(doubt.theirs))
+        found = list(doubts(seen))
+        lacking = (piece for doubt in found for piece in page.pieces(doubt.theirs))
         # A model rightly leaves out furniture that layout kept, and reads words in pictures.
-        added = 0 if page.images else sum(len(doubt.ours) for doubt in doubts(seen) if not doubt.theirs)
+        added = 0 if page.images else sum(len(doubt.ours) for doubt in found if not doubt.theirs)
         return arranged + added + sum(len(piece) for piece in lacking if not is_aside(seen, piece))
 
     @property

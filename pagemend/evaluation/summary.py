@@ -12,7 +12,7 @@ from pagemend.wording import counted
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.parquet import quoted
-from pagemend.workspace.ledger.rows import batch_of
+from pagemend.workspace.ledger.rows import batch_of, joined_path
 
 LISTED, LISTED_DOUBTS = 10, 5
 PAGE_STATUSES = ("verified", "unverified", "blank", "failed", "pending")
@@ -131,7 +131,7 @@ def describe(summary: Summary) -> str:
     has_one_source = len({row["source"] for row in rows}) == 1
 
     def name(row: dict[str, Any]) -> str:
-        return str(row["path"]) if has_one_source else f"{row['source'].rstrip('/')}/{row['path']}"
+        return str(row["path"]) if has_one_source else joined_path(row["source"], row["path"])
 
     lines = [
         f"Documents  {listed(summary.documents)}",

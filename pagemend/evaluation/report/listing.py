@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pagemend.evaluation.summary import PAGE_STATUSES
 from pagemend.results import Place
 from pagemend.workspace.ledger import Ledger, one_of
-from pagemend.workspace.ledger.rows import FULL_PATH, batch_of
+from pagemend.workspace.ledger.rows import FULL_PATH, batch_of, joined_path
 
 MOST_LISTED = 10_000
 MOST_DOCUMENTS = 1_000_000
@@ -68,7 +68,7 @@ class Entry(NamedTuple):
 
     @property
     def full_path(self) -> str:
-        return f"{self.source.rstrip('/')}/{self.path}"
+        return joined_path(self.source, self.path)
 
     @property
     def file(self) -> str:

@@ -17,6 +17,11 @@ FULL_PATH = "(rtrim(source, '/') || '/' || path)"
 """SQL for a row's `shown_path`."""
 
 
+def joined_path(source: str, path: str) -> str:
+    """What `FULL_PATH` gives in SQL."""
+    return f"{source.rstrip('/')}/{path}"
+
+
 def batch_name(number: int) -> str:
     return f"{number:06}"
 
@@ -69,11 +74,11 @@ class FileRow(Row, kw_only=True):
 
     @property
     def full_path(self) -> str:
-        return f"{self.source.rstrip('/')}/{self.real_path}"
+        return joined_path(self.source, self.real_path)
 
     @property
     def shown_path(self) -> str:
-        return f"{self.source.rstrip('/')}/{self.path}"
+        return joined_path(self.source, self.path)
 
     def successor(self, scan_id: str, seen_at: datetime, **changes: object) -> "FileRow":
         own = {"replaces": self.file_id, "scan_id": scan_id, "seen_at": seen_at, "retry": None}

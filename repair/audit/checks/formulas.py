@@ -58,8 +58,10 @@ def _is_lost(seen: Comparison, pair: Pair, source: range) -> bool:
     if pair.ours or not (pair.is_certain and is_worded) or is_aside(seen, source):
         return False
     block = seen.page.block_at(source.start)[0]
+    if block.kind != "formula":
+        return True
     heights = [line.box[3] - line.box[1] for line in seen.page.printed]
-    return block.kind != "formula" or block.box[3] - block.box[1] >= SMALL_PRINT * median(heights or [0])
+    return block.box[3] - block.box[1] >= SMALL_PRINT * median(heights or [0])
 
 
 def _is_wrong(seen: Comparison, pair: Pair) -> bool:
