@@ -12,8 +12,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
 data = parser.parse_args().folder
 for name, *arguments in (
-    ("side_by_side", data / "documents", data / "files"),
-    ("side_by_side", "--score", data / "pages"),
+    ("side_by_side", *(data / name for name in ("articles", "papers", "tables", "documents"))),
     ("ocr_speed", data / "pages"),
     ("vlm_throughput", data),
     ("vlm_tokens", data),

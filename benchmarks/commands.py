@@ -13,6 +13,7 @@ from dagster import DagsterRunStatus
 from dagster_graphql import DagsterGraphQLClient
 from tabulate import tabulate
 
+import pagemend
 from benchmarks.measuring import PAGEMEND, measure
 from tests.support.command import free_port, wait_until
 from tests.support.pdfs import paragraphs, write_pdf
@@ -30,6 +31,13 @@ def make_set(folder: Path, documents: int, pages: int) -> Path:
         tests.append({"pdf": f"{number}.pdf", "page": 1, "id": str(number), "type": "present", "text": text})
     (folder / "tests.jsonl").write_text("".join(json.dumps(test) + "\n" for test in tests))
     return folder / "pdfs"
+
+
+def from_python(pdf: Path) -> float:
+    pagemend.read(pdf, pages=[1])  # Starts the workers.
+    started = time.perf_counter()
+    pagemend.read(pdf)
+    return time.perf_counter() - started
 
 
 def from_the_ui(pdfs: Path, folder: Path) -> float:
@@ -52,6 +60,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name, ScriptedServer() as server:
             folder = Path(name)
             pdfs, workspace, taught = make_set(folder / "set", documents, pages), folder / "w", folder / "v"
+            whole = write_pdf(folder / "whole.pdf", range(documents * pages))
             commands = {
                 "--help": ["--help"],
                 "doctor": ["doctor"],
@@ -66,6 +75,8 @@ def main() -> None:
                     server.url,
                     "--route=vlm",
                 ],
+                "read": ["read", whole],
+                "chunks": ["chunks", workspace],
                 "status": ["status", workspace],
                 "sql": ["sql", workspace, "SELECT status, count(*) FROM pages GROUP BY 1"],
                 "retry": ["retry", workspace],
@@ -77,6 +88,7 @@ def main() -> None:
             }
             for label, arguments in commands.items():
                 seconds[label].append(measure([PAGEMEND, *arguments]).seconds)
+            seconds["pagemend.read, warm"].append(from_python(whole))
             seconds["a run from the UI"].append(from_the_ui(pdfs, folder))
     print(tabulate([[label, *row] for label, row in seconds.items()], ["seconds", *SIZES], "github", ".2f"))
 

@@ -19,6 +19,10 @@ def converter(peer: str) -> Callable[[str], str]:
 
         reader = LiteParse(ocr_enabled=False, output_format="markdown", quiet=True)
         return lambda file: reader.parse(file).text
+    if peer == "pdf-inspector":
+        import pdf_inspector
+
+        return lambda file: pdf_inspector.process_pdf(file).markdown or ""
     os.environ |= {"MINERU_MODEL_SOURCE": "local", "ORT_DISABLE_TELEMETRY": "1"}
     from mineru.parser import MinerUParser
 

@@ -16,6 +16,7 @@ PINS = {
     "olmocr": ["olmocr==0.4.27", "numpy", "pyyaml"],
     "pymupdf4llm": ["pymupdf4llm==2.2"],
     "liteparse": ["liteparse==2.21.1"],
+    "pdf-inspector": ["pdf-inspector==1.27.1"],
     "mineru": ["mineru==4.0.12"],
 }
 
