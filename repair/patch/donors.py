@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pagereader.markdown.extents import enclosing
+from pagereader.markdown.extents import Extent, enclosing
 from repair.audit.checks.tables import matched_tables
 from repair.audit.reference import Reference
+from repair.audit.signs import SIGNS, plain_signs
 from repair.audit.verdict import Verdict
 from repair.records import Rank
 
@@ -83,6 +84,8 @@ class Donors:
             start, end = seen.words.passage(words)
             start = min(start, (enclosing(seen.math, seen.words.starts[words.start]) or (start,))[0])
             end = max(end, (enclosing(seen.math, seen.words.starts[words[-1]]) or (end,))[-1])
+            if _drops_a_sign(answer, (start, end), piece):
+                continue
             if _is_sound(answer, start, end) and not any(map(seen.table_at, (words.start, words[-1]))):
                 yield Gift(seen.text[start:end], answer.engine.name)
 
@@ -91,6 +94,16 @@ def _is_faithful(partners: list[int], piece: range, answer: Verdict) -> bool:
     """An engine that only copies the layer has no reason to differ from it."""
     share = 1 if answer.engine.copies_layer and answer.page.is_in_the_layer(piece) else MIN_PAIRED
     return len(partners) >= share * len(piece) and partners == sorted(partners)
+
+
+def _drops_a_sign(answer: Verdict, extent: Extent, piece: range) -> bool:
+    """A copy of the layer that lacks one of its signs or brackets has misread a font."""
+    if not answer.engine.copies_layer or not answer.page.is_in_the_layer(piece):
+        return False
+    layer = answer.page.words
+    printed = plain_signs(layer.bare[slice(*layer.span(piece))])
+    written = plain_signs(answer.seen.words.bare[slice(*extent)])
+    return any(printed.count(sign) > written.count(sign) for sign in f"{SIGNS}()")
 
 
 def _is_sound(answer: Verdict, start: int, end: int) -> bool:

@@ -183,3 +183,12 @@ def test_a_figures_callouts_are_not_put_in_with_its_caption():
     callouts = [f"J{number}: North Sluice Gate Control\nK{number}: South Pump Valve" for number in range(4)]
     evidence = page(*callouts, ("caption", "Figure 2: The gates"), FIRST, SECOND, THIRD)
     assert run_cascade(evidence, PROSE, engine="external")[0].text == f"Figure 2: The gates\n\n{PROSE}"
+
+
+def test_a_donor_that_lost_the_layers_brackets_gives_way_to_the_layer():
+    note = "The depth h(s, t) is taken from the chart of that year."
+    whole = f"{PROSE}\n\n{note}"
+    copy = whole.replace("h(s, t)", "h s, t")
+    evidence = page(FIRST, SECOND, THIRD, note)
+    attempts = [attempt(evidence, "external", PROSE), attempt(evidence, "mineru:flash", copy)]
+    assert settle(evidence, attempts).text == whole
