@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -86,6 +87,8 @@ class Alignment:
                 self._pair_whole(run, facing)
         self.tiles: list[Tile] = []
         """The exact matches, in the order they were placed."""
+        self.respaced: list[tuple[range, range]] = []
+        """Our words and theirs that were paired though they are split at other places."""
         for shortest in (SURE, SEED):
             for _ in range(MAX_ROUNDS):
                 if not self._place(sorted(self._matches(shortest), key=lambda tile: -tile.length)):
@@ -175,13 +178,21 @@ class Alignment:
 
     def _pair_respaced(self, run: range, facing: range) -> bool:
         """Pairs words that differ only in where they are split, as by a hyphen at a line's end."""
-        ours = "".join(self.ours.words.keys[run.start : run.stop])
-        theirs = "".join(self.theirs.words.keys[facing.start : facing.stop])
-        if len(run) + len(facing) > 2:  # One number against one other may have lost its decimal point.
-            ours, theirs = ours.translate(_NO_POINTS), theirs.translate(_NO_POINTS)
-        if ours != theirs:
+        ours = self.ours.words.keys[run.start : run.stop]
+        theirs = self.theirs.words.keys[facing.start : facing.stop]
+        if "".join(ours).translate(_NO_POINTS) != "".join(theirs).translate(_NO_POINTS):
             return False
+        our_ends, their_ends = _ends(ours, run.start), _ends(theirs, facing.start)
+        shared = [(stop, their_ends[count]) for count, stop in our_ends.items() if count in their_ends]
+        differing = [
+            (range(start, stop), range(other, other_stop))
+            for (start, other), (stop, other_stop) in pairwise(shared)
+            if self.ours.words.keys[start:stop] != self.theirs.words.keys[other:other_stop]
+        ]
+        if any(len(one) == len(other) == 1 for one, other in differing):
+            return False  # A number that lost or moved its decimal point.
         self._pair_whole(run, facing)
+        self.respaced += differing
         return True
 
     def _pair_whole(self, run: range, facing: range) -> None:
@@ -236,6 +247,12 @@ class Alignment:
 
 
 _NO_POINTS = str.maketrans("", "", ".,")
+
+
+def _ends(keys: list[str], first: int) -> dict[int, int]:
+    """For each count of letters and digits at which a word ends, the number of the word after it."""
+    counts = accumulate((len(key.translate(_NO_POINTS)) for key in keys), initial=0)
+    return {count: word for word, count in enumerate(counts, first)}
 
 
 def _in_order(ours: list[str], theirs: list[str]) -> list[Tile]:

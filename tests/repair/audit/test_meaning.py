@@ -17,7 +17,7 @@ from repair.patch import clean, patch
 from repair.patch.donors import Donors
 from repair.patch.draft import Draft
 from repair.records import EXTERNAL, Answer
-from tests.repair.pages import FIRST, INVENTED, PROSE, SECOND, THIRD, page
+from tests.repair.pages import FIRST, INVENTED, PROSE, SECOND, THIRD, check, page
 
 GREETING, NOTE, SIGNATURE = "Dear Ann Example,", "(in thousands)", "Joan Miller"
 BODY = (
@@ -251,3 +251,23 @@ def test_real_pixels_decide(tmp_path):
 )
 def test_a_mended_sentence_begins_with_a_capital(printed, written):
     assert mended(judged(page(FIRST, SECOND, THIRD), PROSE.replace(printed, written))) == PROSE
+
+
+@pytest.mark.parametrize(
+    ("printed", "written", "status"),
+    [
+        ("not able", "notable", "unverified"),
+        ("therapist", "the rapist", "unverified"),
+        ("2 50", "250", "unverified"),
+        ("1.5", "1. 5", "unverified"),
+        ("10²", "102", "unverified"),
+        ("1.5", "15", "failed"),
+        ("12,000", "12 000", "verified"),
+        ("harbour", "har-\nbour", "verified"),
+        ("esti mate", "estimate", "verified"),
+    ],
+)
+def test_a_space_or_point_that_makes_other_words_denies_the_status(printed, written, status):
+    sentence = "The pilot wrote {} in the margin."
+    evidence = page(FIRST, sentence.format(printed))
+    assert check(evidence, f"{FIRST}\n\n{sentence.format(written)}").status == status
