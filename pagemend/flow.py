@@ -10,6 +10,7 @@ import uuid
 from collections.abc import AsyncIterator
 from typing import Literal
 
+from pagemend.audit_tasks import audit_packed, settle_packed
 from pagemend.engines.base import Identity, Job
 from pagemend.engines.roster import Engines, kind_of, traits_of
 from pagemend.engines.vlm.regions import text_of
@@ -18,8 +19,7 @@ from pagemend.routing import Route, choose_route
 from pagemend.workers import TaskError
 from pagereader.blocks import Block
 from pagereader.errors import UnreadableError
-from pagereader.evidence import PageRef
-from pagereader.packing import gather_packed, unpack
+from pagereader.packing import gather_packed
 from repair.cascade import OCR, next_engine
 from repair.records import SETUP_OUTCOMES, Answer, Attempt, Audit, Finding, Rank, Settled, Span, Traits
 
@@ -67,7 +67,7 @@ class Flow:
                 page.calls = [  # A built-in engine's answer may be an older revision's.
                     call
                     for call in remembered
-                    if call.id in page.forgiven and traits_of(call.engine).rank != Rank.BUILT_IN
+                    if call.id in page.uncounted and traits_of(call.engine).rank != Rank.BUILT_IN
                 ]
                 result.route = await self._first_answer(page, remembered)
             if page.calls:
@@ -168,8 +168,10 @@ class Flow:
             if len(attempts) > 1 or settled.audit.findings:
                 keep, reading = self.engines.settings.keep_furniture, page.reading and page.reading.answer
                 with contextlib.suppress(TaskError):
-                    settled = await self.runner.work(_settle, page.packed, attempts, keep, page.ref, reading)
-            spent = [attempt for attempt in attempts if attempt.id not in page.forgiven]
+                    settled = await self.runner.work(
+                        settle_packed, page.packed, attempts, keep, page.ref, reading
+                    )
+            spent = [attempt for attempt in attempts if attempt.id not in page.uncounted]
             wanted = await self._next_engine(page, remembered, settled, spent)
             fell_short = settled.audit.status == "failed" or traits_of(settled.engine).deterministic
             gives_up = fell_short and (not wanted or wanted.deterministic)
@@ -189,7 +191,7 @@ class Flow:
         reading = page.reading and page.reading.answer
         try:
             return await self.runner.work(
-                _audit, page.packed, call.id, engine, call.answer, keep, page.ref, reading
+                audit_packed, page.packed, call.id, engine, call.answer, keep, page.ref, reading
             )
         except TaskError as error:
             text, box = call.answer.text, (0, 0, page.evidence.width, page.evidence.height)
@@ -231,7 +233,7 @@ def _take_paid(page: PageWork, remembered: list[Call]) -> bool:
     """Takes in every model's stored answers, which use up no tries. False if there are no more."""
     taken = [call for call in remembered if _is_paid(call) and call not in page.calls]
     page.calls[:0] = taken
-    page.forgiven |= {call.id for call in taken}
+    page.uncounted |= {call.id for call in taken}
     return bool(taken)
 
 
@@ -246,32 +248,10 @@ def _replay(page: PageWork, remembered: list[Call], fingerprint: str) -> bool:
             page.calls.append(call)
             replayed = True
         elif (
-            call.id in page.forgiven
+            call.id in page.uncounted
             and traits_of(call.engine).deterministic
             and call.answer.outcome != "error"
         ):
-            page.forgiven.remove(call.id)
+            page.uncounted.remove(call.id)
             replayed = True
     return replayed
-
-
-def _audit(
-    packed: bytes,
-    call: str,
-    engine: Traits,
-    answer: Answer,
-    keep_furniture: bool,
-    ref: PageRef,
-    reading: Answer | None,
-) -> Settled:
-    from repair.settling import as_it_stands  # Only workers audit; the main process is spared the import.
-
-    return as_it_stands(unpack(packed), call, engine, answer, keep_furniture, ref, reading)
-
-
-def _settle(
-    packed: bytes, attempts: list[Attempt], keep_furniture: bool, ref: PageRef, reading: Answer | None
-) -> Settled:
-    from repair.settling import settle
-
-    return settle(unpack(packed), attempts, keep_furniture, ref, reading)

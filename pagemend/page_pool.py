@@ -11,7 +11,8 @@ PAGE_WORKER_BYTES = 1 << 30  # With the OCR models loaded and a large scan in ha
 
 
 def page_pool(workers: int | None = None) -> WorkerPool:
-    return WorkerPool(workers or worker_count(PAGE_WORKER_BYTES), preload=["pagereader.gather"])
+    size = workers or worker_count(PAGE_WORKER_BYTES)
+    return WorkerPool(size, preload=["pagereader.gather", "repair.settling"], samples_memory=False)
 
 
 def shared_pool() -> WorkerPool:

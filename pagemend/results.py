@@ -50,7 +50,7 @@ class PageWork:
     """Candidates for the text, oldest first. Another converter's text is given here."""
     reading: Call | None = None
     """OCR's answer, where other engines' texts are checked against it. That alone makes it no candidate."""
-    forgiven: set[str] = field(default_factory=set)
+    uncounted: set[str] = field(default_factory=set)
     """Calls behind a result that is to be bettered. They stay candidates, and use up no tries."""
 
     @cached_property

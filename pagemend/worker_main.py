@@ -1,7 +1,9 @@
 """The loop inside a worker process. Kept apart from the pool so that a worker imports little."""
 
 import contextlib
+import gc
 import importlib
+import itertools
 import logging
 import os
 import signal
@@ -11,6 +13,10 @@ import time
 from multiprocessing.connection import Connection
 
 from pagereader.errors import PagemendError
+
+# Garbage is collected between tasks, when little is alive. The defaults took a twentieth of a page's time.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+TASKS_BETWEEN_FULL_COLLECTIONS = 512
 
 
 def _die_with(parent: int) -> None:
@@ -35,7 +41,7 @@ def serve(connection: Connection) -> None:
     logging.captureWarnings(True)
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It remarks on flaws that pdfium reads past.
     logging.getLogger("pypdfium2._helpers.bitmap").setLevel(logging.ERROR)  # On how MinerU closes them.
-    while True:
+    for count in itertools.count(1):
         function, arguments = connection.recv()
         said = warnings.said = []
         try:
@@ -44,12 +50,15 @@ def serve(connection: Connection) -> None:
             connection.send((None, error, said))
         except Exception as error:  # A library's own exception may not survive pickling.
             connection.send((None, f"{type(error).__name__}: {error}", said))
+        gc.collect(1 if count % TASKS_BETWEEN_FULL_COLLECTIONS else 2)
 
 
 if __name__ == "__main__":
     threading.Thread(target=_die_with, args=(int(sys.argv[2]),), daemon=True).start()
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     for module in sys.argv[3:]:
         importlib.import_module(module)
+    gc.freeze()
     with contextlib.suppress(EOFError, ConnectionError):
         serve(Connection(int(sys.argv[1])))
     os.killpg(0, signal.SIGKILL)  # Takes along whatever a library has spawned.

@@ -62,12 +62,13 @@ class _Worker:
         )
         theirs.close()
 
-    def run(self, task: _Task) -> Any:
+    def run(self, task: _Task, samples_memory: bool) -> Any:
         deadline = time.monotonic() + task.timeout
         try:
             self.connection.send((task.function, task.arguments))
             while not self.connection.poll(MEMORY_SAMPLE_SECONDS):
-                self._sample_memory()
+                if samples_memory:
+                    self._sample_memory()
                 if time.monotonic() > deadline:
                     self.kill()
                     raise TaskError(f"it took over {task.timeout:g} seconds")
@@ -107,10 +108,12 @@ class WorkerPool:
         size: int,
         environment: Callable[[int], Mapping[str, str]] = lambda _slot: {},
         preload: Sequence[str] = (),
+        samples_memory: bool = True,
     ) -> None:
         self.size = size
         self.peak_bytes = 0
         """The most memory that one worker and its children were seen to hold."""
+        self._samples_memory = samples_memory  # Finding its children means reading the whole process table.
         self._environment = environment
         self._preload = preload
         self._tasks: queue.SimpleQueue[_Task | None] = queue.SimpleQueue()
@@ -171,7 +174,7 @@ class WorkerPool:
                     self._workers[slot] = _Worker(self._environment(slot), self._preload)
                 worker = self._workers[slot]
             try:
-                result = worker.run(task)
+                result = worker.run(task, self._samples_memory)
             finally:
                 self.peak_bytes = max(self.peak_bytes, worker.peak_bytes)
         except Exception as error:

@@ -77,6 +77,8 @@ class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
     """The exact course of each `unread` line, so that OCR need not look for the lines again."""
     kept: bytes = b""
     """Where there are `unread` lines, the `Sheet` behind `blocks` as MessagePack, for OCR to add to."""
+    metadata: dict[str, str] = {}
+    """On the first page: the fields of the PDF's information dictionary that bear on a citation."""
 
     @property
     def all_doubts(self) -> list[str]:

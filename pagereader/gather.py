@@ -19,7 +19,7 @@ from pagereader.ocr.survey import samples
 from pagereader.pdf import open_annotated
 from pagereader.pixels import Picture, close_up, glance
 from pagereader.runs import Formula, Run, Sheet
-from pagereader.stated import add_statements
+from pagereader.stated import metadata_of, outline_of
 from pagereader.text_layer import TextLayer
 from pagereader.text_layer.checkboxes import CHECKBOX_FONT, add_checkboxes
 from pagereader.text_layer.mending import drop_doubles
@@ -32,13 +32,16 @@ from pagereader.trust.ticks import drawn_checkboxes
 def gather(ref: PageRef) -> Evidence:
     with open_annotated(ref) as (page, annotations), closing(page.get_textpage()) as text_page:
         picture = glance(page)
-        sheet, visible = read_visible(TextLayer(page, text_page, annotations), picture)
-        add_statements(sheet, page, text_page, ref.number)
+        layer = TextLayer(page, text_page, annotations)
+        sheet, visible = read_visible(layer, picture)
+        layer.tag(sheet.runs)
+        sheet.bookmarks = outline_of(page.pdf).get(ref.number, [])
+        metadata = metadata_of(page.pdf) if ref.number == 1 else {}
         # Such a form's page is empty or says "Please wait". Its content is XML that pdfium does not draw.
         if page.pdf.get_formtype() == pdfium_raw.FORMTYPE_XFA_FULL and (len(page.pdf) == 1 or not sheet.runs):
             raise UnreadableError("it only stands in for an XFA form; print that to PDF from Adobe Reader")
         key = page_key(page, text_page, picture)
-        found = Examination(ref, page, text_page, sheet, picture).findings()
+        found = Examination(ref, layer, sheet, picture).findings()
     usable = msgspec.structs.replace(sheet, runs=found.runs)
     blocks, hazards = lay_out(usable)
     if len(found.runs) != len(sheet.runs) or found.layer != "trusted":
@@ -60,6 +63,7 @@ def gather(ref: PageRef) -> Evidence:
         rotation=_main_angle(found.runs) if found.rotation is None else found.rotation,
         strips=found.strips,
         kept=msgspec.msgpack.encode(usable) if found.strips else b"",
+        metadata=metadata,
     )
 
 
@@ -69,7 +73,9 @@ def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str
     glyphs = drop_doubles(layer.glyphs)
     bare = Sheet(layer.width, layer.height, [])
     look = functools.cache(lambda: close_up(layer.page, bare))
-    layer.glyphs = mend_ligatures(glyphs.take(~glyphs.hidden), layer.fonts, look)
+    layer.glyphs = mend_ligatures(
+        glyphs.take(~glyphs.hidden) if glyphs.hidden.any() else glyphs, layer.fonts, look
+    )
     math = read_formulas(layer)
     layer.glyphs = math.glyphs
     visible = tally_glyphs(layer.glyphs)
@@ -77,7 +83,8 @@ def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str
     math.add_to(sheet)
     if not layer.annotations.checkboxes:
         add_checkboxes(sheet, drawn_checkboxes(layer.graphics.shapes[:, :4], sheet.runs, picture))
-    return sheet, visible + tally_runs(run for run in sheet.runs if run.font == CHECKBOX_FONT)
+    visible.update(run.text for run in sheet.runs if run.font == CHECKBOX_FONT)
+    return sheet, visible
 
 
 def _doubtful_math(formulas: Sequence[Formula]) -> list[Hazard]:

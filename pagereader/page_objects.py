@@ -4,26 +4,16 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
 
 from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Handle, Ints
+from pagereader.text_layer.object_lists import object_lists
 
 
-def _objects(page: pdfium.PdfPage, wanted: int) -> Iterator[Handle]:
-    parents = [("FPDFPage_GetObject", bulk.handle_of(page.raw), pdfium_raw.FPDFPage_CountObjects(page))]
-    while parents:
-        getter, parent, count = parents.pop()
-        items = bulk.values(getter, parent, map(ctypes.c_ulong, range(count)), Handle)
-        for item, kind in zip(items, bulk.values("FPDFPageObj_GetType", None, items), strict=True):
-            if kind == wanted:
-                yield item
-            elif kind == pdfium_raw.FPDF_PAGEOBJ_FORM:
-                parents.append(
-                    ("FPDFFormObj_GetObject", item, bulk.function("FPDFFormObj_CountObjects")(item))
-                )
+def _objects(page: pdfium.PdfPage, kind: int) -> list[Handle]:
+    return [item for own in object_lists(page).values() for item in own.of_kind(kind)]
 
 
 def image_streams(page: pdfium.PdfPage) -> Iterator[memoryview]:
@@ -46,7 +36,7 @@ def pixel_count(page: pdfium.PdfPage) -> int:
 
 
 def text_objects(page: pdfium.PdfPage) -> Ints:
-    return np.array([item.value for item in _objects(page, pdfium_raw.FPDF_PAGEOBJ_TEXT)], np.int64)
+    return bulk.addresses(_objects(page, pdfium_raw.FPDF_PAGEOBJ_TEXT))
 
 
 @contextmanager

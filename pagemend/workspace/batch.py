@@ -27,7 +27,7 @@ class BatchFile:
     published: PublicationRow | None
     results: dict[int, PageResult]
     """By page number: at first the earlier publication's, at last every page's."""
-    forgiven: dict[int, set[str]]
+    uncounted: dict[int, set[str]]
     """By page number: the calls that an earlier run made for a page which now gets another try."""
     pages: list[Page] = field(default_factory=list)
     """Assembled when the last of them is done."""
@@ -101,8 +101,8 @@ class Batch:
             own, before = results[row.file_id], results[retried.get(row.file_id, 0)]
             anew = {page: result for page, result in before.items() if is_tried_anew(row, result)}
             anew |= {page: result for page, result in own.items() if result.failed}
-            forgiven = {page: set(result.audits) for page, result in anew.items()}
-            self.files.append(BatchFile(row, published.get(row.file_id), own, forgiven))
+            uncounted = {page: set(result.audits) for page, result in anew.items()}
+            self.files.append(BatchFile(row, published.get(row.file_id), own, uncounted))
 
     def replaced(self) -> set[int]:
         """The files of this batch that have a later version now."""

@@ -3,7 +3,6 @@
 import asyncio
 import functools
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
 import msgspec
 
@@ -17,7 +16,6 @@ from pagemend.workers import TaskError
 from pagemend.workspace.batch import Batch, BatchFile
 from pagemend.workspace.fetching import TRANSFER_THREADS, UnavailableError, fetch_document
 from pagemend.workspace.ledger.rows import FindingRow, now
-from pagemend.workspace.publishing.citing import stated_in
 from pagemend.workspace.publishing.figures import boxes_in, illustrate
 from pagemend.workspace.recall import LedgerFlow
 from pagereader.errors import UnreadableError
@@ -95,8 +93,8 @@ class _Conversion:
 
     def _page(self, file: BatchFile, number: int) -> PageWork:
         assert file.ref
-        forgiven = set(file.forgiven.get(number, ()))
-        return self.flow.page(file.row, msgspec.structs.replace(file.ref, number=number), forgiven)
+        uncounted = set(file.uncounted.get(number, ()))
+        return self.flow.page(file.row, msgspec.structs.replace(file.ref, number=number), uncounted)
 
     async def _layer(self, file: BatchFile, number: int) -> str | None:
         await self.flow.gather(page := self._page(file, number))
@@ -115,8 +113,7 @@ class _Conversion:
         if self._batch.settings.figures and not page.trouble:
             result.figures = boxes_in(page.evidence.blocks)
         if number == 1 and not page.trouble:
-            with suppress(TaskError, UnreadableError):
-                result.stated = await self._runner.work(stated_in, page.ref)
+            result.stated = page.evidence.metadata
         audits = [(calls.get(name), audit) for name, audit in (result.audits or {"": result.audit}).items()]
         self._batch.writer.add(
             *(

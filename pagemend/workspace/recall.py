@@ -64,11 +64,13 @@ class LedgerFlow(Flow):
                   FROM (SELECT key FROM attempt_rows UNION ALL SELECT alias FROM alias_rows) ORDER BY 1"""
         self._index = array("I", (row["start"] for row in ledger.stream(sql)))
 
-    def page(self, row: FileRow, ref: PageRef, forgiven: set[str]) -> PageWork:
+    def page(self, row: FileRow, ref: PageRef, uncounted: set[str]) -> PageWork:
         """A file's page keeps the key that it first had, and its route to the VLM."""
         self._rows[ref.file], place = row, (row.sha256, ref.number)
-        page = PageWork(ref, self._evidence.get(place, b""), key=self._keys.get(place, ""), forgiven=forgiven)
-        if place in self._routes and not forgiven:
+        page = PageWork(
+            ref, self._evidence.get(place, b""), key=self._keys.get(place, ""), uncounted=uncounted
+        )
+        if place in self._routes and not uncounted:
             page.may_pay, page.route = (
                 False,
                 self._routes[place] if self._routes[place].target == "vlm" else None,

@@ -8,19 +8,21 @@ import pypdfium2 as pdfium
 from pagereader.annotations import Annotations, read_annotations
 from pagereader.blocks import Box
 from pagereader.runs import Run, Sheet
+from pagereader.stated import ARTIFACT
 from pagereader.text_layer import bulk
 from pagereader.text_layer.assembly import assemble
-from pagereader.text_layer.bulk import Floats
+from pagereader.text_layer.bulk import Floats, Handle
 from pagereader.text_layer.checkboxes import add_checkboxes
+from pagereader.text_layer.clusters import fit_clusters
 from pagereader.text_layer.glyphs import read_glyphs
 from pagereader.text_layer.graphics import Graphics
-from pagereader.text_layer.marked_content import Marks, fit_clusters
+from pagereader.text_layer.marked_content import Marks
 from pagereader.text_layer.math_fonts import decode_math_fonts
 from pagereader.text_layer.mending import attach_accents, drop_doubles, sort_visually
 from pagereader.text_layer.space import display_matrix, first_holding, transform
+from pagereader.text_layer.structure_tree import read_structure
 from pagereader.text_layer.styles import strike_out
 from pagereader.text_layer.symbols import decode_symbols
-from pagereader.text_layer.table_tags import tagged_cells
 from pagereader.text_layer.underscores import write_underscores
 from pagereader.text_layer.watermarks import mark_watermarks
 
@@ -34,7 +36,8 @@ class TextLayer:
         self.matrix = display_matrix(page)
         self.graphics = Graphics(page, self.matrix)
         self.glyphs, self.fonts = read_glyphs(text_page, self.matrix, self.width, self.height)
-        self.marks = Marks(self.graphics.texts)
+        self.marks = Marks(bulk.handles(self.graphics.texts))
+        self.structure = read_structure(page, self.matrix)
         decode_symbols(self.glyphs, self.fonts)
         self.text = text = bulk.handle_of(text_page.raw)
         decode_math_fonts(self.glyphs, self.fonts, text)
@@ -57,12 +60,20 @@ class TextLayer:
         mark_watermarks(runs, height)
         sheet = Sheet(
             width, height, runs, rules, graphics.images, graphics.drawings(),
-            dots=graphics.dots, fills=graphics.fills, cells=tagged_cells(self.page, self.matrix),
+            dots=graphics.dots, fills=graphics.fills, cells=self.structure.cells,
         )  # fmt: skip
         if checkboxes := self.annotations.checkboxes:
             boxes = map(tuple, self.shown([box for box, _ in checkboxes]).tolist())
             add_checkboxes(sheet, [*zip(boxes, [ticked for _, ticked in checkboxes], strict=True)])
         return sheet
+
+    def tag(self, runs: list[Run]) -> None:
+        """Gives each run the tag of its first glyph."""
+        objects = bulk.values("FPDFText_GetTextObject", self.text, [run.start for run in runs], Handle)
+        numbers = bulk.values("FPDFPageObj_GetMarkedContentID", None, objects)
+        artifacts = Marks(objects).named(ARTIFACT).tolist()
+        for run, number, artifact in zip(runs, numbers, artifacts, strict=True):
+            run.tag = ARTIFACT if artifact else self.structure.headings.get(number, "")
 
     def _runs(self, rules: list[Box]) -> list[Run]:
         glyphs, links, strikeouts = self.glyphs, self.annotations.links, self.annotations.strikeouts
@@ -79,4 +90,6 @@ def read_sheet(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage | None = None
     """The layer as it stands, with no look at the pixels. Pass the page's `text_page` if it is open."""
     layer = TextLayer(page, text_page or page.get_textpage(), read_annotations(page))
     layer.glyphs = drop_doubles(layer.glyphs)
-    return layer.sheet()
+    sheet = layer.sheet()
+    layer.tag(sheet.runs)
+    return sheet

@@ -20,8 +20,9 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 BATCH = 2048
-SLOT_FLOATS = 6  # The largest result is a matrix.
-_results = (ctypes.c_float * (BATCH * SLOT_FLOATS))()
+SLOT_BYTES = 32  # The largest result is a box of doubles.
+_buffer = ctypes.create_string_buffer(BATCH * SLOT_BYTES)
+_results: NDArray[np.uint8] = np.frombuffer(memoryview(_buffer), np.uint8).reshape(BATCH, SLOT_BYTES)
 
 
 class Handle(ctypes.c_void_p):
@@ -36,6 +37,10 @@ def handles(addresses: Ints) -> list[Handle]:
     return list(map(Handle, addresses.tolist()))
 
 
+def addresses(items: Sequence[Handle]) -> Ints:
+    return np.frombuffer(b"".join(items), np.uintp).astype(np.int64)
+
+
 @functools.cache
 def function(name: str, returns: Any = ctypes.c_int) -> Callable[..., Any]:
     address = ctypes.cast(getattr(pdfium_raw, name), ctypes.c_void_p).value
@@ -44,9 +49,8 @@ def function(name: str, returns: Any = ctypes.c_int) -> Callable[..., Any]:
 
 
 @functools.cache
-def _slots(field: int) -> list[Any]:
-    size = ctypes.sizeof(ctypes.c_float)
-    return [ctypes.byref(_results, size * (slot * SLOT_FLOATS + field)) for slot in range(BATCH)]
+def _slots(offset: int) -> list[Any]:
+    return [ctypes.byref(_buffer, slot * SLOT_BYTES + offset) for slot in range(BATCH)]
 
 
 def _owner(owner: Handle | None) -> list[Iterable[Any]]:
@@ -69,12 +73,29 @@ def floats(
 ) -> Floats:
     """A row for each item of the `count` numbers that the function writes through its last `pointers`."""
     rows = np.empty((len(items), count))
-    results = np.ctypeslib.as_array(_results).view(kind).reshape(BATCH, SLOT_FLOATS)
-    slots = [_slots(field) for field in range(pointers)]
+    slots = [_slots(field * ctypes.sizeof(kind)) for field in range(pointers)]
     for start in range(0, len(items), BATCH):
-        batch = items[start : start + BATCH]
-        results[: len(batch)] = 0  # A call that fails writes nothing.
-        deque(map(function(name), *_owner(owner), batch, *slots), maxlen=0)
-        rows[start : start + BATCH] = results[: len(batch), :count]
+        rows[start : start + BATCH] = _written(name, owner, items[start : start + BATCH], slots).view(kind)[
+            :, :count
+        ]
     rows[~np.isfinite(rows)] = 0
     return rows
+
+
+def short_texts(name: str, items: Sequence[Any]) -> list[str]:
+    """What `name(item, buffer, size, written)` writes as UTF-16 for each item. A long one is empty."""
+    rest = repeat(ctypes.c_ulong(SLOT_BYTES)), repeat(ctypes.byref(ctypes.c_ulong()))
+    texts: list[str] = []
+    for start in range(0, len(items), BATCH):
+        units = _written(name, None, items[start : start + BATCH], [_slots(0), *rest]).view("<u2")
+        texts += units.astype("<u4").view(f"<U{SLOT_BYTES // 2}")[:, 0].tolist()
+    return texts
+
+
+def _written(
+    name: str, owner: Handle | None, batch: Sequence[Any], rest: Iterable[Iterable[Any]]
+) -> NDArray[np.uint8]:
+    results = _results[: len(batch)]
+    results[:] = 0  # A call that fails writes nothing.
+    deque(map(function(name), *_owner(owner), batch, *rest), maxlen=0)
+    return results

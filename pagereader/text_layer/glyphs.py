@@ -1,13 +1,16 @@
 """A page's glyphs as arrays, in the order in which they are drawn."""
 
 import ctypes
+import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_raw
+from numpy.typing import NDArray
 
 from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Flags, Floats, Handle, Ints
@@ -38,6 +41,23 @@ PROBE_STRIDE = 6
 FIRST_IDEOGRAPH = 0x2E80
 VERTICAL_GLYPHS = 3
 PLAUSIBLE_SIZES = (4, 40)  # Points. At such sizes, odd advances are a font of accents or long arrows.
+
+
+Value = TypeVar("Value", bound=np.generic)
+
+
+def previous(column: NDArray[Value]) -> NDArray[Value]:
+    """For each glyph, the value of the one before. `np.roll` gives the same, five times as slowly."""
+    return np.concatenate((column[-1:], column[:-1]))
+
+
+def following(column: NDArray[Value]) -> NDArray[Value]:
+    return np.concatenate((column[1:], column[:1]))
+
+
+def changes(column: Ints | Flags) -> Flags:
+    """Whether each glyph is the first, or has another value than the one before."""
+    return np.concatenate(([True], column[1:] != column[:-1]))
 
 
 class Font(NamedTuple):
@@ -81,11 +101,11 @@ class Glyphs:
 
     def joined(self) -> Flags:
         """Whether each glyph goes on with the word of the one before."""
-        gap = self.start - np.roll(self.end, 1)
+        gap = self.start - previous(self.end)
         joined: Flags = (gap < WORD_GAP * self.size) & (
-            self.start > np.roll(self.start, 1) - WORD_GAP * self.size
+            self.start > previous(self.start) - WORD_GAP * self.size
         )
-        joined &= ~self.spaced & (abs(self.base - np.roll(self.base, 1)) < 0.05 * self.size)
+        joined &= ~self.spaced & (abs(self.base - previous(self.base)) < 0.05 * self.size)
         joined[:1] = False
         return joined
 
@@ -105,7 +125,7 @@ class Glyphs:
         return (cores[:, :2] + cores[:, 2:]) / 2
 
     def take(self, chosen: Ints | Flags) -> Self:
-        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        return type(self)(*[column[chosen] for column in vars(self).values()])
 
 
 def read_glyphs(
@@ -126,7 +146,7 @@ def read_glyphs(
         return Glyphs(*(np.zeros(0, kinds[field.type]) for field in fields(Glyphs))), []  # type: ignore[index]
 
     addresses = _owners(text, index)
-    is_first = np.diff(addresses, prepend=-1) != 0
+    is_first = changes(addresses)
     firsts, owner = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     objects = bulk.handles(addresses[firsts])
     font, fonts = _fonts(objects)
@@ -165,9 +185,9 @@ def read_glyphs(
 
 def _evenly_spaced(glyphs: Glyphs) -> list[int]:
     """The fonts in which an "i" or a "t" is as wide as other letters. Many lack the flag that says so."""
-    shared = glyphs.start == np.roll(glyphs.start, 1)  # The letters of a ligature have one width.
+    shared = glyphs.start == previous(glyphs.start)  # The letters of a ligature have one width.
     small = glyphs.code | 0x20
-    letters = np.flatnonzero((small >= ord("a")) & (small <= ord("z")) & ~shared & ~np.roll(shared, -1))
+    letters = np.flatnonzero((small >= ord("a")) & (small <= ord("z")) & ~shared & ~following(shared))
     font, width = glyphs.font[letters], ((glyphs.end - glyphs.start) / glyphs.size)[letters]
     narrow = (small[letters] == ord("i")) | (glyphs.code[letters] == ord("t"))
     count, narrows = np.bincount(font), np.bincount(font, narrow)
@@ -197,20 +217,24 @@ def _codes(text_page: pdfium.PdfTextPage) -> Ints:
 def _inked_spaces(text: Handle, codes: Ints) -> list[int]:
     """Ligatures that are mapped to a space, as in "informa on". They are wider than true spaces."""
     small = (codes >= ord("a")) & (codes <= ord("z"))
-    spaces = np.flatnonzero((codes == 0x20) & np.roll(small, 1) & np.roll(small, -1))
+    spaces = np.flatnonzero((codes == 0x20) & previous(small) & following(small))
     left, top, right, bottom = bulk.floats("FPDFText_GetLooseCharBox", text, spaces.tolist(), 4).T
     height = abs(top - bottom)
     wide = right - left > WIDE_SPACE * height
-    if 2 * wide.sum() > len(spaces):
+    if not 0 < 2 * np.count_nonzero(wide) <= len(spaces):
         return []
-    sides = [ctypes.c_double() for _ in range(4)]  # Left, right, bottom, top.
-    inked = []
-    for space, least in zip(spaces[wide].tolist(), (WIDE_SPACE * height[wide]).tolist(), strict=True):
-        bulk.function("FPDFText_GetCharBox")(text, space, *map(ctypes.byref, sides))
-        if min(sides[3].value - sides[2].value, 2 * (sides[1].value - sides[0].value)) > least > 0:
-            inked.append(space)
+    left, bottom, right, top = ink_boxes(text, spaces[wide].tolist()).T
+    least = WIDE_SPACE * height[wide]
+    inked = spaces[wide][(np.minimum(top - bottom, 2 * (right - left)) > least) & (least > 0)].tolist()
     placed = bulk.floats("FPDFText_GetMatrix", text, inked, 6)
     return [space for space, slope in zip(inked, placed[:, 1].tolist(), strict=True) if not slope]
+
+
+def ink_boxes(text: Handle, indexes: Sequence[int]) -> Floats:
+    """Left, bottom, right and top of each character's ink, in the PDF's coordinates."""
+    return bulk.floats("FPDFText_GetCharBox", text, indexes, 4, pointers=4, kind=ctypes.c_double)[
+        :, [0, 2, 1, 3]
+    ]
 
 
 def _math_in_spaces(text: Handle, codes: Ints) -> Ints:
@@ -287,15 +311,18 @@ def _fonts(objects: list[Handle]) -> tuple[Ints, list[Font]]:
     for address, number in numbers.items():
         buffer.value = b""
         bulk.function("FPDFFont_GetBaseFontName")(Handle(address), buffer, ctypes.c_size_t(len(buffer)))
-        name = SUBSET_TAG.sub("", buffer.value.decode("latin-1"))
-        bold, math = bool(BOLD_NAME.search(name)), bool(MATH_NAME.search(name))
         flags = max(bulk.function("FPDFFont_GetFlags")(Handle(address)), 0)
-        italic = not math and bool(ITALIC_NAME.search(name) or flags & ITALIC_FLAG)
         embedded = bulk.function("FPDFFont_GetIsEmbedded")(Handle(address)) != 0
-        fonts.append(
-            Font(f"{name}#{number}", bold, math, italic, bool(FIXED_WIDTH_NAME.search(name)), embedded)
-        )
+        fonts.append(_font(buffer.value, number, flags, embedded))
     return np.array([numbers[address] for address in addresses]), fonts
+
+
+@functools.lru_cache(maxsize=1024)
+def _font(base_name: bytes, number: int, flags: int, embedded: bool) -> Font:
+    name = SUBSET_TAG.sub("", base_name.decode("latin-1"))
+    bold, math = bool(BOLD_NAME.search(name)), bool(MATH_NAME.search(name))
+    italic = not math and bool(ITALIC_NAME.search(name) or flags & ITALIC_FLAG)
+    return Font(f"{name}#{number}", bold, math, italic, bool(FIXED_WIDTH_NAME.search(name)), embedded)
 
 
 def _true_sizes(size: Floats, advance: Floats, font: Ints) -> Floats:

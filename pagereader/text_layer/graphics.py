@@ -1,7 +1,7 @@
 """Rules, images and vector art."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,10 @@ import pypdfium2.raw as pdfium_raw
 from pagereader.blocks import Box
 from pagereader.boxes import merge_nearby
 from pagereader.text_layer import bulk
-from pagereader.text_layer.bulk import Floats, Handle, Ints
-from pagereader.text_layer.space import compose, transform
+from pagereader.text_layer.bulk import Flags, Floats, Handle, Ints
+from pagereader.text_layer.marked_content import OPTIONAL_CONTENT, Marks
+from pagereader.text_layer.object_lists import object_lists
+from pagereader.text_layer.space import compose, spread, transform
 
 MAX_OBJECTS = 20_000  # Only maps and plots have more, and an even sample shows where those lie.
 MAX_FORMS = 300  # Further form XObjects are a plot's markers: each counts as art, unopened.
@@ -55,12 +57,10 @@ class Graphics:
         self._art = [np.empty((0, 4))]
         self._limits = np.array(page.get_size() * 2)
         self._objects_left, self._forms_left, self._segments_left = MAX_OBJECTS, MAX_FORMS, MAX_SEGMENTS
-        count = pdfium_raw.FPDFPage_CountObjects(page)
+        self._lists = object_lists(page)
         self.frames: list[Frame] = []
         self._texts, self._shapes = [np.empty((0, 3))], [np.empty((0, 6))]
-        self._collect(
-            "FPDFPage_GetObject", bulk.handle_of(page.raw), count, Frame(matrix, UNCLIPPED, False), 0, 1
-        )
+        self._collect(None, Frame(matrix, UNCLIPPED, False), 0, 1)
         texts = np.concatenate(self._texts)
         texts = texts[np.argsort(texts[:, 0], kind="stable")]
         self.turns: Floats = texts[:, 0]
@@ -93,17 +93,12 @@ class Graphics:
         shown = (boxes[:, 2:] > 0).all(axis=1) & (boxes[:, :2] < self._limits[:2]).all(axis=1)
         return list(map(tuple, boxes[shown].clip(0, self._limits).round(2).tolist()))
 
-    def _collect(
-        self, getter: str, parent: Handle, count: int, frame: Frame, turn: float, period: float
-    ) -> None:
-        matrix = frame.matrix
-        step = 1 + count // max(self._objects_left, MAX_OBJECTS // MAX_FORMS)
-        # A form's index is a C long, which a bare Python int does not fill.
-        indexes = map(ctypes.c_ulong, range(0, count, step))
-        objects = bulk.values(getter, parent, indexes, Handle)
+    def _collect(self, form: int | None, frame: Frame, turn: float, period: float) -> None:
+        matrix, listed = frame.matrix, self._lists[form]
+        step = 1 + len(listed.objects) // max(self._objects_left, MAX_OBJECTS // MAX_FORMS)
+        objects, kinds = listed.objects[::step], np.array(listed.kinds[::step])
         self._objects_left -= len(objects)
-        kinds = np.array(bulk.values("FPDFPageObj_GetType", None, objects))
-        addresses = np.array([item.value or 0 for item in objects], np.int64)
+        addresses = bulk.addresses(objects)
         period /= len(objects) + 1
         turns = turn + period * np.arange(len(objects))
         text = kinds == pdfium_raw.FPDF_PAGEOBJ_TEXT
@@ -114,63 +109,76 @@ class Graphics:
             return
         objects, kinds = [objects[index] for index in drawn.tolist()], kinds[drawn]
         boxes = transform(bulk.floats("FPDFPageObj_GetBounds", None, objects, 4, pointers=4), matrix)
-        sides = boxes[:, 2:] - boxes[:, :2]
-        thin, long = sides.min(axis=1) <= RULE_THICKNESS, sides.max(axis=1) >= RULE_LENGTH
+        width, height = (boxes[:, 2:] - boxes[:, :2]).T
+        short_side, long_side = np.minimum(width, height), np.maximum(width, height)
+        thin, long = short_side <= RULE_THICKNESS, long_side >= RULE_LENGTH
         path, image = kinds == pdfium_raw.FPDF_PAGEOBJ_PATH, kinds == pdfium_raw.FPDF_PAGEOBJ_IMAGE
         self.rules += self._on_page(boxes[(path | image) & thin & long])
-        self.bars += self._on_page(boxes[(path | image) & thin & (sides[:, 0] > BAR_SHAPE * sides[:, 1])])
+        self.bars += self._on_page(boxes[(path | image) & thin & (width > BAR_SHAPE * height)])
         self.images += self._on_page(boxes[image & ~thin])
         turns, addresses = turns[drawn], addresses[drawn]
         # A picture of the whole page over its text is a scan, which is judged as a whole.
-        covers = (path | (image & (sides.prod(axis=1) < self._limits[:2].prod() / 2))) & ~thin
+        covers = (path | (image & (width * height < self._limits[0] * self._limits[1] / 2))) & ~thin
         self._shapes.append(np.column_stack([boxes, turns, addresses * path])[covers])
-        short_side, long_side = sides.min(axis=1), sides.max(axis=1)
         dots = path & (short_side >= DOT_SIDES[0]) & (long_side <= np.minimum(DOT_SIDES[1], 1.3 * short_side))
         self.dots += self._on_page(boxes[dots][: MAX_DOTS - len(self.dots)])
-        shapes = np.flatnonzero(path & ~thin).tolist()
-        art = [index for index in shapes if not self._take_as_rules(objects[index], matrix)]
-        boxed = sorted(set(shapes) - set(art))[:MAX_FILLS]
-        self.fills += self._on_page(boxes[[index for index in boxed if _is_shaded(objects[index])]])
+        if (shapes := path & ~thin).any():
+            self._sort_shapes(bulk.handles(addresses[shapes]), boxes[shapes], matrix)
         for index in np.flatnonzero(kinds == pdfium_raw.FPDF_PAGEOBJ_FORM).tolist():
             self._forms_left -= 1
             if self._forms_left < 0:
-                art.append(index)
+                self._art.append(boxes[[index]])
                 continue
-            form = objects[index]
-            inside = bulk.function("FPDFFormObj_CountObjects")(form)
-            clip = _shared(frame.clip, clip_boxes(addresses[[index]], [matrix], np.zeros(1, np.int64))[0])
-            inner = Frame(_matrix_of(form, matrix), clip, frame.on_layer or _is_on_layer(form))
-            self._collect("FPDFFormObj_GetObject", form, inside, inner, turns[index], period)
-        self._art.append(boxes[art])
+            own = objects[index : index + 1]
+            clip = shared_boxes(
+                frame.clip, clip_boxes(addresses[[index]], [matrix], np.zeros(1, np.int64))[0]
+            )
+            on_layer = frame.on_layer or bool(Marks(own).named(OPTIONAL_CONTENT))
+            self._collect(
+                own[0].value, Frame(_matrices(own, matrix)[0], clip, on_layer), turns[index], period
+            )
 
-    def _take_as_rules(self, path: Handle, matrix: Floats) -> bool:
-        """Whether the path is only upright lines and boxes. A filled box is shading, and is left out."""
-        count = bulk.function("FPDFPath_CountSegments")(path)
-        fill, stroke = ctypes.c_int(), ctypes.c_int()
-        bulk.function("FPDFPath_GetDrawMode")(path, ctypes.byref(fill), ctypes.byref(stroke))
-        if not stroke and count <= RECTANGLE_SEGMENTS:
-            return True
-        if count > self._segments_left:
-            return False
-        self._segments_left -= count
-        segments = bulk.values("FPDFPath_GetPathSegment", path, range(count), Handle)
-        kinds = bulk.values("FPDFPathSegment_GetType", None, segments)
-        if pdfium_raw.FPDF_SEGMENT_BEZIERTO in kinds:
-            return False
+    def _sort_shapes(self, paths: list[Handle], boxes: Floats, matrix: Floats) -> None:
+        """A filled box is shading, a path of upright lines and boxes is rules, and any other is art."""
+        counts = np.array(bulk.values("FPDFPath_CountSegments", None, paths))
+        filled, stroked = draw_modes(paths)
+        is_box = counts <= RECTANGLE_SEGMENTS
+        is_art, traced = stroked | ~is_box, []
+        for index, count in zip(np.flatnonzero(is_art).tolist(), counts[is_art].tolist(), strict=True):
+            if count <= self._segments_left:
+                self._segments_left -= count
+                traced.append(index)
+        if traced:
+            is_art[traced] = ~self._take_as_rules([paths[index] for index in traced], counts[traced], matrix)
+        self._art.append(boxes[is_art])
+        plain = np.flatnonzero(~is_art)[:MAX_FILLS]
+        plain = plain[(filled & is_box)[plain]]
+        self.fills += self._on_page(boxes[plain[~are_white([paths[index] for index in plain.tolist()])]])
+
+    def _take_as_rules(self, paths: list[Handle], counts: Ints, matrix: Floats) -> Flags:
+        """Takes the lines of the paths that have only upright ones, and says which paths those are."""
+        owner, place = spread(np.zeros_like(counts), counts)
+        get_segment = bulk.function("FPDFPath_GetPathSegment", Handle)
+        segments = list(map(get_segment, map(paths.__getitem__, owner.tolist()), place.tolist()))
+        kinds = np.array(bulk.values("FPDFPathSegment_GetType", None, segments))
+        placed = _matrices(paths, matrix)[owner]
         points = bulk.floats("FPDFPathSegment_GetPoint", None, segments, 2, pointers=2)
-        placed = _matrix_of(path, matrix)
-        lines = list(_lines((points @ placed[:2] + placed[2]).tolist(), kinds))
-        if any(min(right - left, bottom - top) > STRAIGHT for left, top, right, bottom in lines):
-            return False
-        self.rules += [line for line in lines if max(line[2] - line[0], line[3] - line[1]) >= RULE_LENGTH]
-        return True
+        points = points[:, :1] * placed[:, 0] + points[:, 1:] * placed[:, 1] + placed[:, 2]
+        ends = np.flatnonzero((kinds == pdfium_raw.FPDF_SEGMENT_LINETO) & (place > 0))
+        low, high = np.minimum(points[ends - 1], points[ends]), np.maximum(points[ends - 1], points[ends])
+        is_upright = np.ones(len(paths), bool)
+        is_upright[owner[kinds == pdfium_raw.FPDF_SEGMENT_BEZIERTO]] = False
+        is_upright[owner[ends[(high - low).min(axis=1) > STRAIGHT]]] = False
+        is_rule = is_upright[owner[ends]] & ((high - low).max(axis=1) >= RULE_LENGTH)
+        self.rules += map(tuple, np.hstack([low, high])[is_rule].tolist())
+        return is_upright
 
 
 def clip_boxes(objects: Ints, matrices: Sequence[Floats], matrix_of: Ints) -> Floats:
     """The bounds of each object's clip. pdfium drops a rectangular clip that cuts nothing off."""
     clips = bulk.values("FPDFPageObj_GetClipPath", None, bulk.handles(objects), Handle)
     counts = np.array(bulk.values("FPDFClipPath_CountPaths", None, clips))
-    boxes = np.tile(UNCLIPPED, (len(objects), 1))
+    boxes = np.full((len(objects), 4), UNCLIPPED)
     segment = bulk.function("FPDFClipPath_GetPathSegment", ctypes.c_size_t)
     known: dict[tuple[int, ...], Floats] = {}
     for index in np.flatnonzero(counts > 0).tolist():
@@ -182,7 +190,9 @@ def clip_boxes(objects: Ints, matrices: Sequence[Floats], matrix_of: Ints) -> Fl
         if key not in known:
             known[key] = UNCLIPPED
             for path in paths:
-                known[key] = _shared(known[key], _path_bounds(clips[index], path, matrices[matrix_of[index]]))
+                known[key] = shared_boxes(
+                    known[key], _path_bounds(clips[index], path, matrices[matrix_of[index]])
+                )
         boxes[index] = known[key]
     return boxes
 
@@ -196,46 +206,24 @@ def _path_bounds(clip: Handle, path: int, matrix: Floats) -> Floats:
     return np.append(points.min(axis=0), points.max(axis=0))
 
 
-def _shared(one: Floats, other: Floats) -> Floats:
-    return np.append(np.maximum(one, other)[:2], np.minimum(one, other)[2:])
+def shared_boxes(one: Floats, other: Floats) -> Floats:
+    return np.concatenate((np.maximum(one, other)[..., :2], np.minimum(one, other)[..., 2:]), axis=-1)
 
 
-def _is_on_layer(item: Handle) -> bool:
-    count, get_mark = (
-        bulk.function("FPDFPageObj_CountMarks")(item),
-        bulk.function("FPDFPageObj_GetMark", Handle),
-    )
-    return any(mark_name(get_mark(item, ctypes.c_ulong(at))) == "OC" for at in range(count))
+def draw_modes(paths: Sequence[Handle]) -> tuple[Flags, Flags]:
+    """Whether each path is filled, and whether it is stroked."""
+    modes = bulk.floats("FPDFPath_GetDrawMode", None, paths, 2, pointers=2, kind=ctypes.c_int) != 0
+    return modes[:, 0], modes[:, 1]
 
 
-def mark_name(mark: Handle) -> str:
-    """Only a short one."""
-    name, size = ctypes.create_string_buffer(16), ctypes.c_ulong()
-    bulk.function("FPDFPageObjMark_GetName")(mark, name, ctypes.c_ulong(len(name)), ctypes.byref(size))
-    return name.raw.decode("utf-16-le", "replace").partition("\0")[0]
+def are_white(objects: Sequence[Handle]) -> Flags:
+    """Whether each is filled with white, or with a colour that is wholly transparent."""
+    red, green, blue, alpha = bulk.floats(
+        "FPDFPageObj_GetFillColor", None, objects, 4, pointers=4, kind=ctypes.c_uint
+    ).T
+    white: Flags = ((red >= WHITE) & (green >= WHITE) & (blue >= WHITE)) | (alpha == 0)
+    return white
 
 
-def is_filled(path: Handle) -> bool:
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    bulk.function("FPDFPath_GetDrawMode")(path, ctypes.byref(fill), ctypes.byref(stroke))
-    return bool(fill)
-
-
-def _is_shaded(path: Handle) -> bool:
-    colour = [ctypes.c_uint() for _ in "RGBA"]
-    bulk.function("FPDFPageObj_GetFillColor")(path, *map(ctypes.byref, colour))
-    is_box = bulk.function("FPDFPath_CountSegments")(path) <= RECTANGLE_SEGMENTS
-    return (
-        bool(is_filled(path) and is_box and colour[3].value)
-        and min(part.value for part in colour[:3]) < WHITE
-    )
-
-
-def _matrix_of(item: Handle, outer: Floats) -> Floats:
-    return compose(bulk.floats("FPDFPageObj_GetMatrix", None, [item], 6), outer)
-
-
-def _lines(points: list[list[float]], kinds: list[int]) -> Iterator[Box]:
-    for (x0, y0), (x1, y1), kind in zip(points, points[1:], kinds[1:], strict=False):
-        if kind == pdfium_raw.FPDF_SEGMENT_LINETO:
-            yield min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+def _matrices(objects: Sequence[Handle], outer: Floats) -> Floats:
+    return compose(bulk.floats("FPDFPageObj_GetMatrix", None, objects, 6), outer)

@@ -10,7 +10,8 @@ from pagereader.blocks import Box
 from pagereader.runs import Style
 from pagereader.scripts import SCRIPT_SIZE, SUBSCRIPTS, SUPERSCRIPTS
 from pagereader.text_layer.bulk import Flags, Floats, Ints
-from pagereader.text_layer.glyphs import Font, Glyphs
+from pagereader.text_layer.glyphs import Font, Glyphs, changes, previous
+from pagereader.text_layer.space import spread
 
 Stretch = tuple[Style, int, int, str]
 """The style, the first glyph and the last, and a link's address."""
@@ -33,7 +34,9 @@ LONGEST_SCRIPT = 24  # Glyphs. More are a second line of small print.
 
 def stretches(flags: Flags | Ints, begins: Flags) -> Iterator[tuple[int, int]]:
     """The first and last glyph of each stretch of one value other than 0, within a run."""
-    firsts = np.flatnonzero(begins | (flags != np.roll(flags, 1)))
+    if not np.count_nonzero(flags):
+        return iter(())
+    firsts = np.flatnonzero(begins | changes(flags))
     lasts = np.append(firsts[1:], len(flags)) - 1
     chosen = flags[firsts] != 0
     return zip(firsts[chosen].tolist(), lasts[chosen].tolist(), strict=True)
@@ -62,12 +65,13 @@ def styles_by_run(
 
 def _small_capitals(glyphs: Glyphs, begins: Flags) -> Flags:
     """Capitals that are set small to stand for lower case, in runs where a word begins with a full one."""
-    ratio = glyphs.size / np.roll(glyphs.size, 1)
-    steps = np.flatnonzero(
-        (SMALL_CAPITALS[0] < ratio) & (ratio < SMALL_CAPITALS[1]) & glyphs.joined() & ~begins
-    )
-    small, run_of = np.zeros(len(glyphs), bool), np.cumsum(begins)
-    for step in steps[~glyphs.invisible[steps]].tolist():
+    ratio = glyphs.size / previous(glyphs.size)
+    steps = (SMALL_CAPITALS[0] < ratio) & (ratio < SMALL_CAPITALS[1]) & ~begins & ~glyphs.invisible
+    small = np.zeros(len(glyphs), bool)
+    if not steps.any():
+        return small
+    run_of = np.cumsum(begins)
+    for step in np.flatnonzero(steps & glyphs.joined()).tolist():
         pair = "".join(map(chr, glyphs.code[step - 1 : step + 1].tolist()))
         if pair.isalpha() and pair.isupper() and not small[step]:
             own = slice(*np.searchsorted(run_of, [run_of[step], run_of[step] + 1]))
@@ -91,7 +95,7 @@ def with_scripts(
     ]
     marked: list[Stretch] = []
     for style, shifted, forms in shifts:
-        for first, last in stretches(shifted, begins) if shifted.any() else ():
+        for first, last in stretches(shifted, begins):
             text = "".join(map(chr, codes[first : last + 1].tolist()))
             if "[" in text:  # A raised citation in brackets is clear as it stands.
                 continue
@@ -109,20 +113,19 @@ def strike_out(glyphs: Glyphs, rules: list[Box]) -> list[Box]:
         return rules
     upright = np.flatnonzero((glyphs.quarter == 0) & ~glyphs.tilted & ~glyphs.invisible)
     upright = upright[np.argsort(glyphs.base[upright])]
-    heights, size = np.array(level)[:, 1::2].mean(axis=1), glyphs.size.max()
-    bands = np.searchsorted(glyphs.base[upright], [heights, heights + STRIKE[1] * size]).T.tolist()
-    strikes = set()
-    for rule, y, (low, high) in zip(level, heights.tolist(), bands, strict=True):
-        if low == high:
-            continue
-        near = upright[low:high]
-        above, middle = (
-            (glyphs.base[near] - y) / glyphs.size[near],
-            (glyphs.start[near] + glyphs.end[near]) / 2,
-        )
-        hit = near[(above > STRIKE[0]) & (above < STRIKE[1]) & (rule[0] < middle) & (middle < rule[2])]
-        if not len(hit):
-            continue
+    left, top, right, bottom = np.array(level).T
+    heights = (top + bottom) / 2
+    bands = np.searchsorted(glyphs.base[upright], [heights, heights + STRIKE[1] * glyphs.size.max()])
+    owners, near = spread(*bands)
+    near = upright[near]
+    above, middle = (
+        (glyphs.base[near] - heights[owners]) / glyphs.size[near],
+        (glyphs.start + glyphs.end)[near] / 2,
+    )
+    crosses = (above > STRIKE[0]) & (above < STRIKE[1]) & (left[owners] < middle) & (middle < right[owners])
+    owners, near, strikes = owners[crosses], near[crosses], set()
+    for number in set(owners.tolist()):
+        rule, hit = level[number], near[owners == number]
         start, end, em = glyphs.start[hit], glyphs.end[hit], glyphs.size[hit].max()
         if (
             max(start.min() - rule[0], rule[2] - end.max()) < STRIKE_OVERHANG * em

@@ -1,5 +1,6 @@
 """Underscores that are drawn as strokes, as TeX's text fonts have none."""
 
+import numpy as np
 from msgspec.structs import replace
 
 from pagereader.blocks import Box
@@ -14,12 +15,17 @@ BASELINE = (0.05, 0.32)  # Above the foot of the run's box.
 
 def write_underscores(runs: list[Run], bars: list[Box]) -> None:
     """A stroke on the baseline that fills a gap between two letters, and underlines neither."""
-    for left, top, right, bottom in [bar for bar in bars if bar[2] - bar[0] < WIDEST][:MAX_BARS]:
-        y = (top + bottom) / 2
-        for run in runs:
-            is_level = BASELINE[0] * run.size < run.box[3] - y < BASELINE[1] * run.size
-            if is_level and not run.angle and right - left < LONGEST * run.size:
-                _fill_space(run, left - run.box[0], right - run.box[0])
+    short = [bar for bar in bars if bar[2] - bar[0] < WIDEST][:MAX_BARS]
+    if not short:
+        return
+    spaced = [run for run in runs if run.spaces and not run.angle]
+    foot, size = np.array([run.box[3] for run in spaced]), np.array([run.size for run in spaced])
+    left, top, right, bottom = np.array(short).T[:, :, None]
+    rise = foot - (top + bottom) / 2
+    fits = (BASELINE[0] * size < rise) & (rise < BASELINE[1] * size) & (right - left < LONGEST * size)
+    for bar, place in np.argwhere(fits).tolist():
+        run = spaced[place]
+        _fill_space(run, short[bar][0] - run.box[0], short[bar][2] - run.box[0])
 
 
 def _fill_space(run: Run, left: float, right: float) -> None:

@@ -4,21 +4,18 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import pypdfium2 as pdfium
 
 from pagereader.ink import has_contrast
 from pagereader.page_objects import switched_off, text_objects
 from pagereader.pixels import Picture, glance, may_be_scan
 from pagereader.runs import Run, Sheet
-from pagereader.text_layer import bulk
+from pagereader.text_layer import TextLayer, bulk
+from pagereader.trust.hidden import BEYOND_BUILT_IN_FONTS
 
-BEYOND_BUILT_IN_FONTS = "\u0250"  # pdfium carries Latin fonts of its own.
 LEGIBLE = 4  # Points.
 
 
-def split_by_sight(
-    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, sheet: Sheet, picture: Picture
-) -> tuple[list[Run], list[Run]]:
+def split_by_sight(layer: TextLayer, sheet: Sheet, picture: Picture) -> tuple[list[Run], list[Run]]:
     """The runs that are drawn, and the unseen ones that lie over other ink, as an earlier OCR's do.
 
     The rest are dropped: white on white, under a redaction, or invisible over bare paper.
@@ -26,9 +23,9 @@ def split_by_sight(
     glyphs = picture
     if may_be_scan(sheet) and not all(run.invisible for run in sheet.runs):
         # Ink under a run proves nothing here: the scan may have been laid over it.
-        with switched_off(text_objects(page)):
+        with switched_off(text_objects(layer.page)):
             glyphs = Picture(
-                np.asarray(cv2.absdiff(picture.pixels, glance(page).pixels), np.uint8), picture.scale
+                np.asarray(cv2.absdiff(picture.pixels, glance(layer.page).pixels), np.uint8), picture.scale
             )
     drawn: list[Run] = []
     unseen: list[Run] = []
@@ -37,7 +34,7 @@ def split_by_sight(
             run.start < 0 or is_too_small(run, picture) or has_contrast(glyphs, run.box)
         )
         if not (shows or run.invisible or has_contrast(picture, run.box)):
-            shows = _lacks_font(run, text_page)
+            shows = _lacks_font(run, layer)
         (drawn if shows else unseen).append(run)
     return drawn, _over_ink(unseen, drawn, picture)
 
@@ -52,11 +49,11 @@ def _over_ink(unseen: Sequence[Run], drawn: Sequence[Run], picture: Picture) -> 
     return [run for run in unseen if has_contrast(rest, run.box)]
 
 
-def _lacks_font(run: Run, text_page: pdfium.PdfTextPage) -> bool:
+def _lacks_font(run: Run, layer: TextLayer) -> bool:
     """Text in a font that neither the file nor this machine has is drawn for other readers."""
-    if not any(sign.isalpha() and sign >= BEYOND_BUILT_IN_FONTS for sign in run.text):
+    if not any(sign.isalpha() and ord(sign) >= BEYOND_BUILT_IN_FONTS for sign in run.text):
         return False
-    text = bulk.function("FPDFText_GetTextObject", bulk.Handle)(bulk.handle_of(text_page.raw), run.start)
+    text = bulk.function("FPDFText_GetTextObject", bulk.Handle)(layer.text, run.start)
     return bool(
         bulk.function("FPDFFont_GetIsEmbedded")(bulk.function("FPDFTextObj_GetFont", bulk.Handle)(text)) == 0
     )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import pypdfium2 as pdfium
 
 from pagereader import ink
 from pagereader.blocks import Box
@@ -15,6 +14,7 @@ from pagereader.ocr import strips as geometry
 from pagereader.ocr.survey import Probe, Survey, probe, samples, shows_writing, survey
 from pagereader.pixels import Picture, close_up, may_be_scan
 from pagereader.runs import Run, Sheet
+from pagereader.text_layer import TextLayer
 from pagereader.trust.agreement import agrees
 from pagereader.trust.drawn import is_too_small, split_by_sight
 from pagereader.trust.fonts import garbled_runs
@@ -52,10 +52,8 @@ class Findings:
 class Examination:
     """Starts with the cheapest signs, so that a usual born-digital page needs one glance and no model."""
 
-    def __init__(
-        self, ref: PageRef, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, sheet: Sheet, glance: Picture
-    ) -> None:
-        self._ref, self._page, self._text_page, self._sheet = ref, page, text_page, sheet
+    def __init__(self, ref: PageRef, layer: TextLayer, sheet: Sheet, glance: Picture) -> None:
+        self._ref, self._layer, self._page, self._sheet = ref, layer, layer.page, sheet
         self._glance = glance
 
     @functools.cached_property
@@ -67,8 +65,8 @@ class Examination:
         if not sheet.runs:
             return self._without_layer()
         picture = self._close_up if all(run.invisible for run in sheet.runs) else self._glance
-        drawn, hidden = split_by_sight(self._page, self._text_page, sheet, picture)
-        verdicts = garbled_runs(drawn, self._text_page, lambda: self._close_up)
+        drawn, hidden = split_by_sight(self._layer, sheet, picture)
+        verdicts = garbled_runs(drawn, self._layer, lambda: self._close_up)
         trusted = [run for run, bad in zip(drawn, verdicts, strict=True) if not bad]
         garbled = [run for run, bad in zip(drawn, verdicts, strict=True) if bad]
         if count_letters(garbled) > count_letters(trusted):

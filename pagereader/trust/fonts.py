@@ -1,19 +1,20 @@
 """Finds visible text whose font maps its glyphs to the wrong characters, or to none."""
 
-import ctypes
 import re
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import starmap
 
-import pypdfium2 as pdfium
+import numpy as np
 
 from pagereader.ocr.recognition import read_strip
 from pagereader.ocr.strips import along_run
 from pagereader.ocr.survey import Probe
 from pagereader.pixels import Picture
 from pagereader.runs import Run
-from pagereader.text_layer import bulk
+from pagereader.text_layer import TextLayer, bulk
+from pagereader.text_layer.glyphs import ink_boxes
 from pagereader.trust.agreement import agrees
 from pagereader.trust.wording import is_odd, is_salad, is_unmapped, lacks_letters
 
@@ -38,18 +39,16 @@ WORD = re.compile(r"\S\S\S")
 LETTERS = re.compile(r"[^\W\d]{3}|\d\d")
 
 
-def garbled_runs(
-    runs: Sequence[Run], text_page: pdfium.PdfTextPage, close_up: Callable[[], Picture]
-) -> list[bool]:
+def garbled_runs(runs: Sequence[Run], layer: TextLayer, close_up: Callable[[], Picture]) -> list[bool]:
     """For each run, whether its text is not what it draws. `close_up` is called only in case of doubt."""
     by_font: dict[str, list[Run]] = defaultdict(list)
     for run in runs:
         by_font[run.font].append(run)
-    bad = {font for font, own in by_font.items() if _is_garbled(own, text_page, close_up)}
+    bad = {font for font, own in by_font.items() if _is_garbled(own, layer, close_up)}
     return [run.font in bad or lacks_letters(run.text) for run in runs]
 
 
-def _is_garbled(runs: list[Run], text_page: pdfium.PdfTextPage, close_up: Callable[[], Picture]) -> bool:
+def _is_garbled(runs: list[Run], layer: TextLayer, close_up: Callable[[], Picture]) -> bool:
     runs = [run for run in runs if not run.math and not run.tilted and WORD.search(run.text)]
     runs.sort(key=lambda run: -len(run.text))
     text = " ".join([run.text for run in runs[:SAMPLED_RUNS]])
@@ -59,10 +58,10 @@ def _is_garbled(runs: list[Run], text_page: pdfium.PdfTextPage, close_up: Callab
         return True
     first = runs[0]
     indexes = range(first.start, first.start + min(len(first.text), SAMPLED_GLYPHS))
-    errors = bulk.values("FPDFText_HasUnicodeMapError", bulk.handle_of(text_page.raw), indexes)
+    errors = bulk.values("FPDFText_HasUnicodeMapError", layer.text, indexes)
     if 2 * errors.count(1) > len(indexes) and (len(text) >= GUESSED_TEXT or not LETTERS.search(text)):
         tolerance = SLIPS  # With no map, pdfium takes glyph numbers for characters. Only most may be right.
-    elif is_odd(text) or _is_too_narrow(first) or _glyphs_misfit(text_page, indexes, first.angle):
+    elif is_odd(text) or _is_too_narrow(first) or _glyphs_misfit(layer, indexes, first.angle):
         tolerance = CIPHER
     else:
         return False
@@ -78,29 +77,34 @@ def _is_too_narrow(run: Run) -> bool:
     )
 
 
-def _glyphs_misfit(text_page: pdfium.PdfTextPage, indexes: range, angle: int) -> bool:
+def _glyphs_misfit(layer: TextLayer, indexes: range, angle: int) -> bool:
     """Compares the heights of glyphs with those of the letters that they claim to be."""
-    text = bulk.handle_of(text_page.raw)
-    sides = [ctypes.c_double() for _ in range(4)]  # Left, right, bottom, top.
-    pointers = [ctypes.byref(side) for side in sides]
-    low, high = sides[:2] if (angle + text_page.page.get_rotation()) % 180 else sides[2:]
-    get_box = bulk.function("FPDFText_GetCharBox")
-    heights: tuple[list[float], ...] = ([], [], [])
-    for index, code in zip(indexes, bulk.values("FPDFText_GetUnicode", text, indexes), strict=True):
-        if code in SHAPES:
-            get_box(text, index, *pointers)
-            heights[SHAPES[code]].append(high.value - low.value)
-    short, tall, capitals = heights
-    count = len(short) + len(tall) + len(capitals)
-    if count < FEWEST_SHAPES:
+    glyphs = layer.glyphs
+    own = np.flatnonzero((glyphs.index >= indexes.start) & (glyphs.index < indexes.stop))
+    if len(own) < FEWEST_SHAPES:
         return False
+    left, bottom, right, top = ink_boxes(layer.text, glyphs.index[own].tolist()).T
+    heights = (right - left if (angle + layer.page.get_rotation()) % 180 else top - bottom) / glyphs.size[own]
+    # A line may change its typeface, and with it the height of its short letters.
+    by_font: dict[int, list[list[float]]] = defaultdict(lambda: [[], [], []])
+    for font, code, height in zip(
+        glyphs.font[own].tolist(), glyphs.code[own].tolist(), heights.tolist(), strict=True
+    ):
+        if code in SHAPES:
+            by_font[font][SHAPES[code]].append(height)
+    count = sum(len(shape) for shapes in by_font.values() for shape in shapes)
+    return count >= FEWEST_SHAPES and sum(starmap(_misfits, by_font.values())) > MISFIT_SHARE * count
+
+
+def _misfits(short: list[float], tall: list[float], capitals: list[float]) -> int:
     misfits = _outliers(short) + _outliers(capitals)
     if short and _outliers(short + tall):  # Small capitals are all of one height, as no cipher's letters are.
         limit = TALLER * statistics.median(short)
         misfits += sum(height < limit for height in tall + capitals)
-    return misfits > MISFIT_SHARE * count
+    return misfits
 
 
 def _outliers(heights: list[float]) -> int:
     usual = statistics.median(heights or [0.0])
-    return sum(not usual / TALLER <= height <= usual * TALLER for height in heights)
+    least, most = usual / TALLER, usual * TALLER
+    return sum([not least <= height <= most for height in heights])

@@ -3,7 +3,8 @@
 The PDF's objects say which glyphs may be hidden. Only the pixels say that one is.
 """
 
-import ctypes
+import functools
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -14,8 +15,9 @@ from pagereader.pixels import Grey, Picture, glance, may_be_scan
 from pagereader.runs import Sheet
 from pagereader.text_layer import TextLayer, bulk
 from pagereader.text_layer.bulk import Flags, Floats, Ints
-from pagereader.text_layer.glyphs import Glyphs
-from pagereader.text_layer.graphics import WHITE, clip_boxes, is_filled
+from pagereader.text_layer.glyphs import Glyphs, changes, following, previous
+from pagereader.text_layer.graphics import are_white, clip_boxes, draw_modes, shared_boxes
+from pagereader.text_layer.marked_content import OPTIONAL_CONTENT
 from pagereader.text_layer.space import first_holding
 
 MAX_COVERS = 200
@@ -34,9 +36,9 @@ def hidden_glyphs(layer: TextLayer, picture: Picture) -> Flags:
     judged &= embedded | (glyphs.code < BEYOND_BUILT_IN_FONTS)
     if not judged.any():
         return judged
-    centres = glyphs.centres()
+    centres = functools.cache(glyphs.centres)  # Most pages have no clip or shape to hold them against.
     on_layer = np.array([frame.on_layer for frame in graphics.frames])[graphics.frame_of]
-    on_layer = (on_layer | (layer.marks.layers() != 0))[drawn]
+    on_layer = (on_layer | (layer.marks.named(OPTIONAL_CONTENT) != 0))[drawn]
     obscured, white = _clipped(layer, drawn, centres) | _covered(layer, drawn, centres), _white(layer)
     suspects = np.flatnonzero(judged & (obscured | on_layer | white))
     bare, hidden = np.zeros((2, len(glyphs)), bool)
@@ -46,7 +48,7 @@ def hidden_glyphs(layer: TextLayer, picture: Picture) -> Flags:
     edges = cv2.morphologyEx(picture.pixels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     bare[suspects] = ~_inked(np.asarray(edges, np.uint8), windows[suspects])
     # A layer or a colour hides whole words. One such glyph among seen ones is only too thin to show.
-    bare &= obscured | np.roll(bare, 1) | np.roll(bare, -1)
+    bare &= obscured | previous(bare) | following(bare)
     # Where there is ink, it may be another's. Switching the glyph's own object off tells.
     unsure = np.flatnonzero(judged & ~bare & (obscured | on_layer | (white & (white & bare).any())))
     if len(unsure):
@@ -69,46 +71,53 @@ def _flattened(glyphs: Glyphs, under_ink: Flags, bare: Flags) -> Flags:
     return is_part
 
 
-def _clipped(layer: TextLayer, drawn: Ints, centres: Floats) -> Flags:
+def _clipped(layer: TextLayer, drawn: Ints, centres: Callable[[], Floats]) -> Flags:
     glyphs, graphics = layer.glyphs, layer.graphics
-    limits = np.array([frame.clip for frame in graphics.frames])[graphics.frame_of[drawn]]
+    matrices, limits = (
+        [frame.matrix for frame in graphics.frames],
+        np.array([frame.clip for frame in graphics.frames]),
+    )
 
     def outside(chosen: Ints) -> Flags:
-        own, places = np.unique(drawn[chosen], return_inverse=True)
-        matrices = [frame.matrix for frame in graphics.frames]
-        clips = clip_boxes(graphics.texts[own], matrices, graphics.frame_of[own])[places]
-        low, high = np.maximum(clips, limits[chosen])[:, :2], np.minimum(clips, limits[chosen])[:, 2:]
-        beyond: Flags = ((centres[chosen] < low) | (centres[chosen] > high)).any(axis=1)
+        is_first = changes(drawn[chosen])
+        own = drawn[chosen[is_first]]
+        frames = graphics.frame_of[own]
+        clips = shared_boxes(clip_boxes(graphics.texts[own], matrices, frames), limits[frames])
+        if np.isinf(clips).all():
+            return np.zeros(len(chosen), bool)
+        (left, top, right, bottom), (x, y) = clips[is_first.cumsum() - 1].T, centres()[chosen].T
+        beyond: Flags = (x < left) | (y < top) | (x > right) | (y > bottom)
         return beyond
 
     # Some producers draw each glyph as an object, and asking all for their clips is slow.
-    apart = abs(glyphs.start[1:] - glyphs.end[:-1]) > WORD_END * glyphs.size[1:]
-    is_cut = outside(np.flatnonzero(np.append(apart, True) | np.append(True, apart))).any()
+    apart = abs(glyphs.start - previous(glyphs.end)) > WORD_END * glyphs.size
+    apart[0] = True
+    is_cut = outside(np.flatnonzero(apart | following(apart))).any()
     return outside(np.arange(len(glyphs))) if is_cut else np.zeros(len(glyphs), bool)
 
 
-def _covered(layer: TextLayer, drawn: Ints, centres: Floats) -> Flags:
+def _covered(layer: TextLayer, drawn: Ints, centres: Callable[[], Floats]) -> Flags:
     """Whether a filled shape, an image or an annotation is drawn over the glyph later."""
     graphics = layer.graphics
     turns = graphics.turns[drawn]
-    x, y = np.ascontiguousarray(centres.T)
     covered = np.zeros(len(turns), bool)
     shapes = graphics.shapes[graphics.shapes[:, 4] > turns.min()]
-    sizes = (shapes[:, 2] - shapes[:, 0]) * (shapes[:, 3] - shapes[:, 1])
-    notes = [[*box, np.inf, 0] for box in layer.shown(layer.annotations.covers).tolist()]
-    for left, top, right, bottom, turn, path in shapes[np.argsort(-sizes)[:MAX_COVERS]].tolist() + notes:
-        if not path or is_filled(bulk.Handle(int(path))):
-            covered |= (turns < turn) & (top < y) & (y < bottom) & (left < x) & (x < right)
+    if not len(shapes) and not layer.annotations.covers:
+        return covered
+    shapes = shapes[np.argsort((shapes[:, 0] - shapes[:, 2]) * (shapes[:, 3] - shapes[:, 1]))[:MAX_COVERS]]
+    paths = shapes[:, 5].astype(np.int64)
+    shapes = shapes[(paths == 0) | draw_modes(bulk.handles(paths))[0], :5]
+    notes = [[*box, np.inf] for box in layer.shown(layer.annotations.covers).tolist()]
+    x, y = np.ascontiguousarray(centres().T)
+    for left, top, right, bottom, turn in shapes.tolist() + notes:
+        covered |= (turns < turn) & (top < y) & (y < bottom) & (left < x) & (x < right)
     return covered
 
 
 def _white(layer: TextLayer) -> Flags:
-    """Or wholly transparent."""
-    glyphs = layer.glyphs
-    is_first = np.diff(glyphs.address, prepend=0) != 0
-    objects = bulk.handles(glyphs.address[is_first])
-    colours = bulk.floats("FPDFPageObj_GetFillColor", None, objects, 4, pointers=4, kind=ctypes.c_uint)
-    white: Flags = ((colours[:, :3].min(axis=1) >= WHITE) | (colours[:, 3] == 0))[np.cumsum(is_first) - 1]
+    addresses = layer.glyphs.address
+    is_first = changes(addresses)
+    white: Flags = are_white(bulk.handles(addresses[is_first]))[is_first.cumsum() - 1]
     return white
 
 
@@ -132,7 +141,7 @@ def _inked(differences: Grey, windows: Ints) -> Flags:
 def _leave_no_trace(layer: TextLayer, addresses: Ints, windows: Ints, picture: Picture) -> Flags:
     """Objects that overlap are switched off in turn, or one's ink would pass for the other's."""
     taken = np.zeros((MAX_LOOKS, *picture.pixels.shape), bool)
-    firsts = np.flatnonzero(np.diff(addresses, prepend=0))
+    firsts = np.flatnonzero(changes(addresses))
     spans = np.hstack(
         [np.minimum.reduceat(windows[:, :2], firsts), np.maximum.reduceat(windows[:, 2:], firsts)]
     )
@@ -150,6 +159,6 @@ def _leave_no_trace(layer: TextLayer, addresses: Ints, windows: Ints, picture: P
     for turn in set(turns):
         own = turn_of == turn
         with switched_off(np.union1d(addresses[own], repeats)):
-            changes = cv2.absdiff(picture.pixels, glance(layer.page).pixels)
-        unseen[own] = ~_inked(np.asarray(changes, np.uint8), windows[own])
+            difference = cv2.absdiff(picture.pixels, glance(layer.page).pixels)
+        unseen[own] = ~_inked(np.asarray(difference, np.uint8), windows[own])
     return unseen

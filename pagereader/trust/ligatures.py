@@ -13,7 +13,7 @@ from pagereader.pixels import Picture
 from pagereader.runs import Run
 from pagereader.text_layer.assembly import ASCENT, DESCENT
 from pagereader.text_layer.bulk import Flags, Ints
-from pagereader.text_layer.glyphs import Font, Glyphs
+from pagereader.text_layer.glyphs import Font, Glyphs, following, previous
 from pagereader.text_layer.mending import COMBINING, is_right_to_left
 
 LIGATURES = "ff fi fl ffi ffl ft fft fj fb fh fk ti tt tti tf ty tz Th st ct".split()  # noqa: SIM905
@@ -56,7 +56,7 @@ def _unmap_signs_in_arabic(glyphs: Glyphs) -> None:
     """Our OCR cannot read what such a glyph is, but it is surely not that sign."""
     leftward = is_right_to_left(glyphs.code)
     if leftward.any():
-        inside = np.roll(leftward, 1) & ~glyphs.spaced & np.roll(leftward & ~glyphs.spaced, -1)
+        inside = previous(leftward) & ~glyphs.spaced & following(leftward & ~glyphs.spaced)
         glyphs.code[inside & np.isin(glyphs.code, NEVER_IN_ARABIC)] = UNMAPPED
 
 
@@ -64,16 +64,16 @@ def _suspects(glyphs: Glyphs, fonts: list[Font], joined: Flags) -> list[tuple[In
     """For each odd glyph, all its places, and different words with it, each with its place there."""
     code, width = glyphs.code, (glyphs.end - glyphs.start) / glyphs.size
     small = (code >= ord("a")) & (code <= ord("z"))
-    in_font = joined & (glyphs.font == np.roll(glyphs.font, 1))
-    inside = (np.roll(small, 1) & in_font) | (np.roll(small & in_font, -1) & (code > 0xFF) | (code < 0x20))
-    shared = glyphs.start == np.roll(glyphs.start, 1)
+    in_font = joined & (glyphs.font == previous(glyphs.font))
+    inside = (previous(small) & in_font) | (following(small & in_font) & (code > 0xFF) | (code < 0x20))
+    shared = glyphs.start == previous(glyphs.start)
     is_prose = np.array([not (font.math or font.fixed_width) for font in fonts], bool)[glyphs.font]
     alone = (
-        is_prose & ~(shared | np.roll(shared, -1) | glyphs.invisible | glyphs.tilted) & (glyphs.quarter == 0)
+        is_prose & ~(shared | following(shared) | glyphs.invisible | glyphs.tilted) & (glyphs.quarter == 0)
     )
     alone &= (width > WIDTHS[0]) & (width < WIDTHS[1])
     short = (code == ord("f")) | (code == ord("t"))
-    odd = np.flatnonzero(alone & (short | (inside & ~small & np.roll(small & in_font, -1))))
+    odd = np.flatnonzero(alone & (short | (inside & ~small & following(small & in_font))))
     kinds: dict[tuple[int, int, int], list[int]] = defaultdict(list)
     keys = zip(glyphs.font[odd].tolist(), code[odd].tolist(), np.rint(width[odd] * 20).tolist(), strict=True)
     for key, place in zip(keys, odd.tolist(), strict=True):

@@ -24,14 +24,13 @@ def drawn_checkboxes(shapes: Floats, runs: list[Run], picture: Picture) -> list[
     if len(squares) < 2 or len(shapes) > MAX_SHAPES or not runs:
         return []
     labels = np.array([run.box for run in runs])
-    taken = np.zeros(len(shapes), bool)
+    middles, taken = labels[:, 1::2].mean(axis=1), np.zeros(len(shapes), bool)
     found: list[tuple[Box, bool | None, bool]] = []
     for left, top, right, bottom in squares[np.argsort(squares[:, 0] - squares[:, 2])].tolist():
         box, side = (left, top, right, bottom), right - left
-        parts = _centred_in(box, shapes)
-        level = (top < labels[:, 1::2].mean(axis=1)) & (labels[:, 1::2].mean(axis=1) < bottom)
         gaps = np.maximum(labels[:, 0] - right, left - labels[:, 2])
-        if taken[parts].any() or not (level & (gaps > -1) & (gaps < LABEL_GAP * side)).any():
+        is_label = (top < middles) & (middles < bottom) & (gaps > -1) & (gaps < LABEL_GAP * side)
+        if not is_label.any() or taken[parts := _centred_in(box, shapes)].any():
             continue
         taken |= parts
         if typed := [runs[at].text for at in np.flatnonzero(_centred_in(box, labels)).tolist()]:

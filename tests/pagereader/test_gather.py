@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image, ImageFilter, ImageOps
 from pypdf import PdfWriter
 from pypdf.annotations import FreeText
@@ -60,7 +61,7 @@ def test_a_page_has_the_same_evidence_in_any_file_and_after_any_page(tmp_path):
     alone = evidence_of(write_pdf(tmp_path / "a.pdf", [7]))
     book = write_pdf(tmp_path / "b.pdf", [1, 2, 7])
     assert evidence_of(book, 1).key != evidence_of(book, 2).key
-    assert evidence_of(book, 3) == alone
+    assert evidence_of(book, 3) == replace(alone, metadata={})
 
 
 def test_the_key_sees_one_pixel_of_an_image_too_fine_to_show(tmp_path):

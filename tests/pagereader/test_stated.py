@@ -4,7 +4,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from pagereader.evidence import PageRef
 from pagereader.pdf import open_page
-from pagereader.stated import add_statements
+from pagereader.stated import outline_of
 from pagereader.text_layer import read_sheet
 
 
@@ -21,6 +21,6 @@ def test_artifacts_and_bookmarks_are_read(tmp_path):
     canvas.save()
     with open_page(PageRef(str(tmp_path / "a.pdf"), 2)) as page, closing(page.get_textpage()) as text_page:
         sheet = read_sheet(page, text_page)
-        add_statements(sheet, page, text_page, 2)
+        outline = outline_of(page.pdf)
     assert {run.text: run.tag for run in sheet.runs} == {"Harbour Board": "Artifact", "Tides": ""}
-    assert sheet.bookmarks == [(1, "Tides"), (2, "Gauges")]
+    assert outline == {2: [(1, "Tides"), (2, "Gauges")]}

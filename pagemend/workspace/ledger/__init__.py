@@ -168,6 +168,9 @@ class Ledger:
         """Those that were published to the end at least once, failed pages or not."""
         return self.files.snapshot([CompletionRow.table]).batches(CompletionRow.table)
 
+    def pending_batches(self) -> list[str]:
+        return sorted(set(self.batch_names()) - self.completed_batches())
+
     def check_whole(self) -> None:
         """Going on without a table's files would empty outputs, or pay for pages again."""
         snapshot = self.files.snapshot({CompletionRow.table, FileRow.table, *itertools.chain(*_NEEDS)})

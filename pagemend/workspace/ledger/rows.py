@@ -15,6 +15,8 @@ FILES_IN_A_BATCH = 1 << 32
 
 FULL_PATH = "(rtrim(source, '/') || '/' || path)"
 """SQL for a row's `shown_path`."""
+BY_A_VLM = "starts_with(engine, 'vlm:')"
+"""SQL for the calls and pages that a VLM wrote."""
 
 
 def joined_path(source: str, path: str) -> str:

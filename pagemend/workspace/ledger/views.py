@@ -1,6 +1,7 @@
 """The SQL views. Each refers only to tables and to views above it."""
 
 from pagemend.routing import PLAIN
+from pagemend.workspace.ledger.rows import BY_A_VLM
 
 _REPAIRED = "(p.repaired AND p.status <> 'failed')"  # Format 1 also marked a failed page that got better.
 
@@ -90,7 +91,7 @@ VIEWS = {
     # What was paid stays paid, so the pages of deleted and edited files count too, each version once.
     # Calls overlap on a GPU, so its time is the sum of their shares, and not of their latencies.
     "spending": f"""
-        WITH calls AS NOT MATERIALIZED (FROM attempt_rows WHERE engine LIKE 'vlm:%'),
+        WITH calls AS NOT MATERIALIZED (FROM attempt_rows WHERE {BY_A_VLM}),
         versions AS (
             SELECT max({{file_id: file_id, published_at: published_at}}) AS latest
             FROM publication_rows p JOIN file_rows f USING (file_id) WHERE p.output IS NOT NULL
