@@ -26,7 +26,7 @@ RULE_LENGTH = 5.0  # The side of a table cell in the smallest print.
 BAR_SHAPE = 2  # Times longer than thick.
 RECTANGLE_SEGMENTS = 5
 STRAIGHT = 0.5  # Points by which the ends of a rule may be out of line.
-DOT_SIDES = (2.0, 8.0)  # Of a bullet that is drawn as a shape.
+DOT_SIDES = (2.0, 14.0)  # Of a bullet that is drawn as a shape, an image or a form.
 MAX_DOTS = 300  # More are a plot's markers.
 ART_REACH = 8.0  # Strokes of one drawing lie closer than a column's gutter is wide.
 
@@ -120,7 +120,7 @@ class Graphics:
         # A picture of the whole page over its text is a scan, which is judged as a whole.
         covers = (path | (image & (width * height < self._limits[0] * self._limits[1] / 2))) & ~thin
         self._shapes.append(np.column_stack([boxes, turns, addresses * path])[covers])
-        dots = path & (short_side >= DOT_SIDES[0]) & (long_side <= np.minimum(DOT_SIDES[1], 1.3 * short_side))
+        dots = (short_side >= DOT_SIDES[0]) & (long_side <= np.minimum(DOT_SIDES[1], 1.3 * short_side))
         self.dots += self._on_page(boxes[dots][: MAX_DOTS - len(self.dots)])
         if (shapes := path & ~thin).any():
             self._sort_shapes(bulk.handles(addresses[shapes]), boxes[shapes], matrix)
