@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pagereader.markdown.extents import Extent
 from repair.audit.alignment import Alignment
-from repair.audit.signs import DASHES, SIGNS, lacking
+from repair.audit.signs import DASHES, SIGNS, joined_otherwise, lacking
 from repair.audit.words import Words, is_number
 
 MAX_WORDS = 8
@@ -205,8 +205,12 @@ class _Finder:
         is_before_number = word < len(text) and is_number(text.keys[word])
         mine, theirs = _padded(text, word), _padded(layer, other)
         is_bracketed = self._brackets_differ(word, other, ends)
+        is_amid_numbers = is_before_number and word > 0 and is_number(text.keys[word - 1])
         if not (
-            is_bracketed or lacking(mine, theirs, is_before_number) or lacking(theirs, mine, is_before_number)
+            is_bracketed
+            or lacking(mine, theirs, is_before_number)
+            or lacking(theirs, mine, is_before_number)
+            or (is_amid_numbers and joined_otherwise(mine, theirs))
         ):
             return
         gap, printed = text.before(word), layer.before(other)

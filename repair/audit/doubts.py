@@ -1,15 +1,14 @@
 """Differences between a text and its page that are too unclear to be faults, and that deny it `verified`."""
 
-import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from pagereader.lexicon import is_word
 from pagereader.markdown.extents import enclosing, overlaps
+from repair.audit.checks.omissions import BESIDE
 from repair.audit.comparison import Comparison, quote, quote_text
 from repair.audit.differences import Difference
-from repair.audit.words import Words, is_number, is_telling, runs_of
+from repair.audit.variants import find_variants
+from repair.audit.words import is_number, is_telling, runs_of
 
 MAX_ASKED = 12
 """Differences that are put to the pixels in the hope of clearing the text."""
@@ -37,28 +36,9 @@ def doubts(seen: Comparison) -> Iterator[Doubt]:
         yield Doubt(f"the text lacks {quote(layer, run)}", range(0), run)
     for run in runs_of(word for word in seen.alignment.added - cleared if not seen.may_be_added(word)):
         yield Doubt(f"nothing on the page bears out {quote(text, run)}", run, range(0))
-    for run, facing in seen.alignment.respaced:
-        if _spacing_matters(seen, run, facing):
-            message = f"the text has {quote(text, run)} where the text layer has {quote(layer, facing)}"
-            yield Doubt(message, run, facing)
-
-
-def _spacing_matters(seen: Comparison, run: range, facing: range) -> bool:
-    """Whether a space more or less makes other words or numbers, as in "not able" or "2 50"."""
-    text, layer = seen.words, seen.page.words
-    is_math = seen.is_reworded(run.start) or overlaps(seen.page.math, layer.span(facing))
-    if is_math or seen.may_be_lost(facing.start):
-        return False
-    lines = [Words(line.text).keys for line in seen.page.block_at(facing.start)[0].lines]
-    printed = layer.keys[facing.start : facing.stop]
-    if any(upper[-1:] + lower[:1] == printed for upper, lower in pairwise(lines)):
-        return False  # Nothing says whether a line's end parts two words.
-    words, split = (text, run) if len(run) > len(facing) else (layer, facing)
-    if all(map(is_number, printed)):
-        thousands = (len(re.split("[.,]", words.keys[word])[0]) == 3 for word in split[1:])
-        return not all(thousands)
-    is_spaced = all(words.gaps[word] == " " for word in split[1:])
-    return is_spaced and all(len(key) > 1 and is_word(key) for key in printed)
+    for run, facing in find_variants(seen):
+        written, printed = seen.text[slice(*text.clinging(run))], layer.text[slice(*layer.clinging(facing))]
+        yield Doubt(_versus(written, printed), run, facing)
 
 
 def _matters(seen: Comparison, difference: Difference) -> bool:
@@ -75,7 +55,8 @@ def _matters(seen: Comparison, difference: Difference) -> bool:
     # Words that are elsewhere in the text are in another order, which tells only within a sentence or a row.
     keys = [*(seen.words.keys[word] for word in ours), *(seen.page.words.keys[word] for word in theirs)]
     is_unpaired = not seen.alignment.added.isdisjoint(ours) or not seen.alignment.lost.isdisjoint(theirs)
-    return is_unpaired or (bool(keys) and difference.is_enclosed and not seen.math)
+    is_by_a_formula = overlaps(seen.math, (difference.span[0] - BESIDE, difference.span[1] + BESIDE))
+    return is_unpaired or (bool(keys) and difference.is_enclosed and not is_by_a_formula)
 
 
 def _is_a_symbol(seen: Comparison, word: int) -> bool:
@@ -103,4 +84,8 @@ def _message(seen: Comparison, difference: Difference) -> str:
             if written
             else f"the text lacks {quote_text(printed)}"
         )
+    return _versus(written, printed)
+
+
+def _versus(written: str, printed: str) -> str:
     return f"the text has {quote_text(written)} where the text layer has {quote_text(printed)}"

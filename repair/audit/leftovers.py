@@ -66,9 +66,13 @@ def _has_kin(traits: tuple[set[str], set[str]], others: list[tuple[set[str], set
     )
 
 
+def may_be_reversed(key: str) -> bool:
+    """Text layers often hold right-to-left text backwards."""
+    return bool(_RIGHT_TO_LEFT.match(key))
+
+
 def _either_way(key: str) -> str:
-    """Text layers often hold right-to-left words backwards."""
-    return min(key, key[::-1]) if _RIGHT_TO_LEFT.match(key) else key
+    return min(key, key[::-1]) if may_be_reversed(key) else key
 
 
 class _Pool:
@@ -88,9 +92,7 @@ class _Pool:
         return True
 
     def has_near(self, key: str) -> bool:
-        if (
-            _RIGHT_TO_LEFT.match(key) and len(key) < MIN_LETTERS
-        ):  # With no vowels, most of its words are short.
+        if may_be_reversed(key) and len(key) < MIN_LETTERS:  # With no vowels, most of its words are short.
             return len(key) > 1 and key in self._joined
         if len(key) < MIN_LETTERS or not key.isalpha() or key in self._spare:
             return False

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-SIGNS = "%‰$€£¥±+<>≤≥≠≈=°×÷&"
+SIGNS = "%‰$€£¥±+<>≤≥≠≈=°×÷&§∞√→←↔"
 DASHES = "‐‑‒–—―−﹣"
 _SPELLINGS = {
     "<=": "≤",
@@ -28,6 +28,14 @@ def plain_signs(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("˚", "°").replace("º", "°")).translate(_ONE_DASH)
     return _SPELLING.sub(lambda found: _SPELLINGS[found[0]], text)
+
+
+def joined_otherwise(gap: str, other: str) -> bool:
+    """Whether two gaps between numbers make another range, ratio or date of them."""
+    gaps = [plain_signs(gap), plain_signs(other)]
+    joints = [{char for char in each if char in "-/:"} for each in gaps]
+    is_tight = any(each and not each.strip("-/:") for each in gaps)
+    return is_tight and joints[0] != joints[1] and not any("\n" in each or "|" in each for each in gaps)
 
 
 def lacking(gap: str, other: str, is_before_number: bool) -> bool:

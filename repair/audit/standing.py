@@ -1,9 +1,11 @@
 """Why a text with no fault is not verified. A text with no such doubt is."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
 from pagereader.evidence import HAZARD_DOUBTS, LAYER_DOUBTS
+from pagereader.markdown.parsing import find_images
 from repair.audit.comparison import Comparison, quote_text
 from repair.audit.formulas import extent_of
 from repair.audit.reference import Reference
@@ -14,6 +16,10 @@ PARTLY_OWN_WITNESS = "OCR wrote some of the text, and cannot vouch for itself"
 UNREAD = "some drawn text is missing from the text layer, and OCR has not read it"
 UNSURE_FORMULA = "a formula could not be put together from its glyphs"
 UNCHECKED_FORMULA = f"{UNSURE_FORMULA}, so nothing checks its LaTeX"
+MIN_DESCRIPTION = 4
+"""Fewer words only name a picture, as in "Company logo"."""
+_LINK = re.compile(r"\]\(https?://([^()\s]+)\)")
+_BOX = re.compile(r"([☑☒✓✔✗✘◉]|\[[xX]\])|☐|\[ \]")
 
 
 def doubts_of_the_evidence(page: Reference) -> Iterator[str]:
@@ -32,7 +38,7 @@ def doubts_of_a_copy(page: Reference) -> Iterator[str]:
 
 
 def doubts_of_structure(seen: Comparison) -> Iterator[str]:
-    """Order and cells count as checked where the text and layout, which read them apart, agree."""
+    """Of what the words alone do not show. Order and cells count as checked where layout agrees."""
     if seen.page.has_math:
         yield UNCHECKED_FORMULA
     yield from islice(_doubts_of_formulas(seen), 1)
@@ -40,6 +46,19 @@ def doubts_of_structure(seen: Comparison) -> Iterator[str]:
         yield "the text and the page's layout give different reading orders"
     if words_in_other_cells(seen):
         yield "the text and the page's layout give a table different cells"
+    if (ticks := _ticks(seen.page.words.text)) and ticks != _ticks(seen.text):
+        yield "the text and the page have different boxes ticked"
+    for start, end in find_images(seen.text):
+        if len(seen.alignment.added.intersection(seen.words.within(start, end))) >= MIN_DESCRIPTION:
+            yield "nothing checks what the text says of a picture"
+    printed = "".join(seen.page.words.text.split()).replace("\\", "")
+    for address in _LINK.findall(seen.text):
+        if address.rstrip("/") not in printed:
+            yield f"the page has no link to {quote_text(address)}"
+
+
+def _ticks(text: str) -> list[bool]:
+    return [bool(ticked) for ticked in _BOX.findall(text)]
 
 
 def _doubts_of_formulas(seen: Comparison) -> Iterator[str]:

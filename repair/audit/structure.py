@@ -1,35 +1,57 @@
 """How far a text and the page's layout, which read order and cells apart, disagree on them."""
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import Indel
+
+from pagereader.blocks import Block
+from pagereader.markdown.extents import enclosing
 from pagereader.markdown.tables import Row, Table
-from repair.audit.alignment import SURE
 from repair.audit.comparison import Comparison
-from repair.audit.words import Words
+from repair.audit.leftovers import may_be_reversed
+from repair.audit.words import Words, is_telling
 
 RUNNING_TEXT = ("paragraph", "heading", "list_item", "code")
 """Other blocks float, and may rightly stand in several places."""
 
 
 def words_out_of_order(seen: Comparison) -> int:
-    """At each step back on the page, those of the shorter passage."""
-    tiles = [
-        tile
-        for tile in sorted(seen.alignment.tiles)
-        if tile.length >= SURE
-        and all(
-            seen.page.block_at(word)[0].kind in RUNNING_TEXT
-            for word in (tile.other, tile.other + tile.length - 1)
-        )
-    ]
-    return sum(min(one.length, later.length) for one, later in pairwise(tiles) if later.other < one.other)
+    """Those that must move for the running text, and each caption or note, to read as on the page."""
+    running, floats = list[int](), []
+    for block, words in _blocks(seen):
+        if block.kind in RUNNING_TEXT and not (block.is_edge or block.left_out):
+            running += words
+        elif block.kind in ("caption", "footnote"):
+            floats.append(words)
+    return _moved(seen, [running, *floats])
 
 
 def words_in_other_cells(seen: Comparison) -> int:
-    """A word for each cell of the rows that only one side has, on the side that has more of them."""
+    """A word for each cell of the rows that only one side has, or else the words that must move."""
     ours, theirs = _rows(seen.words, seen.tables), _rows(seen.page.words, seen.page.tables)
-    return max(sum(map(len, own.elements())) for own in (ours - theirs, theirs - ours))
+    unmatched = max(sum(map(len, own.elements())) for own in (ours - theirs, theirs - ours))
+    return unmatched or _moved(seen, [words for block, words in _blocks(seen) if block.kind == "table"])
+
+
+def _blocks(seen: Comparison) -> Iterator[tuple[Block, range]]:
+    return (seen.page.block_at(words.start) for words in seen.page.pieces(range(len(seen.page.words))))
+
+
+def _moved(seen: Comparison, passages: Sequence[Sequence[int]]) -> int:
+    """Keys are compared and not places, since of two equal words either may have been paired."""
+    layer, partner, moved = seen.page.words, seen.theirs.partner, 0
+    # Too few in a row to be paired. The text has them, and not in their place.
+    strays = {word for run in seen.theirs.runs() if not seen.theirs.facing(run, seen.ours) for word in run}
+    strays -= seen.alignment.lost
+    for words in passages:
+        prose = [word for word in words if not enclosing(seen.page.math, layer.starts[word])]
+        paired = [word for word in prose if partner[word] >= 0 and not seen.is_reworded(partner[word])]
+        as_written = sorted(paired, key=partner.__getitem__)
+        moved += Indel.distance(*([layer.keys[word] for word in each] for each in (paired, as_written))) // 2
+        keys = (layer.keys[word] for word in strays.intersection(prose))
+        moved += sum(is_telling(key) and not may_be_reversed(key) for key in keys)
+    return moved
 
 
 def _rows(words: Words, tables: list[Table]) -> Counter[tuple[tuple[int, str], ...]]:

@@ -37,10 +37,11 @@ _MARKUP = re.compile(
     r"|&#?\w{2,8};|<(?:[a-z]{2,8}://|mailto:|[\w.+-]{1,64}@)[^<>\s]{1,2000}>"
     r"|\\(?:begin\{(?:array|tabular)\}\{[^{}]*\}|(?:begin|end|[hv]space|label)\*?\{[^{}]*\}|[A-Za-z]+)"
 )
+_STRUCK = re.compile(r"~~[^~\n]{1,2000}~~|<del>[^\n]{0,2000}?</del>")
 _UNPRINTED = re.compile(
     r"^[ \t]*+(?:```|~~~)[^\n`]*+$|\[\^[\w-]{1,20}\]|\{[#.][\w =.#\"-]{1,80}\}"
     r"|</?[a-z][\w-]{0,30}(?: [^<>\n]{0,200})?/?>(?<!<del>)"
-    r"|~~[^~\n]{1,2000}~~|<del>[^\n]{0,2000}?</del>",
+    f"|{_STRUCK.pattern}",
     re.MULTILINE,
 )
 _AUTOLINK = re.compile(r"<[\w.+-]+[:@]")
@@ -140,6 +141,10 @@ class Words:
     def unprinted(self) -> list[tuple[int, int]]:
         """Words that a page and its conversion need not share: Markdown's own labels, and struck text."""
         return [found.span() for found in _UNPRINTED.finditer(self.text)]
+
+    @cached_property
+    def struck(self) -> list[tuple[int, int]]:
+        return [found.span() for found in _STRUCK.finditer(self.text)]
 
     def is_label(self, index: int) -> bool:
         """Whether the word is raised, as a footnote's mark is, or numbers an item of a list."""

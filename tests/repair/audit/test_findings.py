@@ -105,7 +105,7 @@ HARMLESS = {
         page(FIRST, ("caption", "Figure 2: The old gauge")),
         f"{FIRST}\n\n![Figure 2: The old gauge](a.png)",
     ),
-    "a description of an image": (page(FIRST), f"{FIRST}\n\n![{INVENTED}](a.png)"),
+    "an image's name": (page(FIRST), f"{FIRST}\n\n![Company logo](a.png)"),
     "a folded section": (
         PROSE_PAGE,
         f"<details>\n<summary>natural image</summary>\n\n<small>{PROSE}</small></details>",

@@ -262,12 +262,42 @@ def test_a_mended_sentence_begins_with_a_capital(printed, written):
         ("1.5", "1. 5", "unverified"),
         ("10²", "102", "unverified"),
         ("1.5", "15", "failed"),
+        ("3–4", "3/4", "failed"),
+        ("3:1", "3 1", "failed"),
+        ("5 mW", "5 MW", "unverified"),
+        ("~~twice~~", "twice", "unverified"),
+        ("twice", "~~twice~~", "unverified"),
+        ("☑ yes ☐ no", "☐ yes ☑ no", "unverified"),
+        ("nothing", f"nothing ![{INVENTED}](a.png)", "unverified"),
+        ("a chart", "[a chart](https://example.org/1)", "unverified"),
+        ("example.org/1", "[example.org/1](https://example.org/1)", "verified"),
+        ("☑ yes ☐ no", "☒ yes ☐ no", "verified"),
+        ("3–4", "3--4", "verified"),
         ("12,000", "12 000", "verified"),
         ("harbour", "har-\nbour", "verified"),
         ("esti mate", "estimate", "verified"),
     ],
 )
-def test_a_space_or_point_that_makes_other_words_denies_the_status(printed, written, status):
+def test_the_same_letters_with_another_meaning_are_not_verified(printed, written, status):
     sentence = "The pilot wrote {} in the margin."
     evidence = page(FIRST, sentence.format(printed))
     assert check(evidence, f"{FIRST}\n\n{sentence.format(written)}").status == status
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("Name:", "Upper Harbour"),
+        ("Close the north gate.", "Open the south gate."),
+        ("| North | 12 |", "| South | 15 |"),
+    ],
+)
+def test_two_short_lines_or_rows_that_changed_places_are_not_verified(parts):
+    def blocks(one, other):
+        table = f"| Gate | Depth |\n|---|---|\n{one}\n{other}"
+        return [("table", table)] if "|" in one else [("paragraph", one), ("paragraph", other)]
+
+    evidence = page(FIRST, *blocks(*parts), SECOND)
+    right, swapped = ("\n\n".join(text for _, text in blocks(*order)) for order in (parts, parts[::-1]))
+    assert check(evidence, f"{FIRST}\n\n{right}\n\n{SECOND}").status == "verified"
+    assert check(evidence, f"{FIRST}\n\n{swapped}\n\n{SECOND}").status == "unverified"
