@@ -1,5 +1,6 @@
 """Reads the cells of a table that rules do not box in."""
 
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from pagereader.boxes import enclose
@@ -35,7 +36,9 @@ def aligned_grid(lines: list[TextLine], rules: Rules) -> Grid | None:
     ]
     middles = [row[0].middle for row in rows]
     ruled = [
-        at for at, (upper, lower) in enumerate(pairwise(middles), 1) if any(upper < y < lower for y in full)
+        at
+        for at, (upper, lower) in enumerate(pairwise(middles), 1)
+        if bisect_right(full, upper) < bisect_left(full, lower)
     ]
     head = _ruled_head(rows, ruled, len(borders) + 1) or _unruled_head(rows, len(borders) + 1)
 

@@ -31,8 +31,9 @@ def find_borders(rows: list[list[TextLine]], rules: Rules) -> list[float]:
         (left, right, 0.5) for upper, lower in pairwise(rows) for left, right in _staggered(upper, lower)
     ]
     ink = [(line.left, line.right, 1 if len(row) > 1 else LONE_LINE) for row in rows for line in row]
+    middles = sorted(row[0].middle for row in rows)
     walls = sorted(
-        {x for x, top, _, bottom in rules.walls if any(top < row[0].middle < bottom for row in rows)}
+        {x for x, top, _, bottom in rules.walls if bisect_right(middles, top) < bisect_left(middles, bottom)}
     )
     walls = [x for last, x in pairwise([-JOIN * 2, *walls]) if x - last > JOIN]
     borders = gutters(gaps, ink, walls, least=1.5 if len(walls) > 2 else 1)
@@ -90,8 +91,9 @@ def in_columns(rows: list[list[TextLine]], borders: list[float]) -> list[list[Ce
 
 
 def _reach(line: TextLine, borders: list[float]) -> tuple[int, int]:
-    first = bisect_right(borders, line.left + min(1.0, line.size / 4))
-    return first, max(first, bisect_left(borders, line.right - min(1.0, line.size / 4)))
+    slack = min(1.0, line.size / 4)
+    first = bisect_right(borders, line.left + slack)
+    return first, bisect_left(borders, line.right - slack, first)
 
 
 def _rejoined(row: list[TextLine], borders: list[float], own: list[list[TextLine]]) -> list[TextLine]:

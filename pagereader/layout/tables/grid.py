@@ -1,6 +1,8 @@
 """A table's cells, from the lines that stand in them."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +14,8 @@ from pagereader.layout.marking import marked_label
 from pagereader.layout.parts import Part, TextLine, part_of, rows_of
 from pagereader.layout.patterns import NUMBER
 
+_HEIGHT = itemgetter(1)
+
 
 class Cell(msgspec.Struct, gc=False, eq=False):
     row: int
@@ -22,11 +26,11 @@ class Cell(msgspec.Struct, gc=False, eq=False):
 
     @property
     def left(self) -> float:
-        return min([line.left for line in self.lines])
+        return self.lines[0].left if len(self.lines) == 1 else min([line.left for line in self.lines])
 
     @property
     def right(self) -> float:
-        return max([line.right for line in self.lines])
+        return self.lines[0].right if len(self.lines) == 1 else max([line.right for line in self.lines])
 
     @property
     def centre(self) -> float:
@@ -38,7 +42,8 @@ class Cell(msgspec.Struct, gc=False, eq=False):
 
     @property
     def middle(self) -> float:
-        return (self.lines[0].middle + self.lines[-1].middle) / 2
+        first, last = self.lines[0], self.lines[-1]
+        return (first.top + first.bottom + (last.top + last.bottom)) / 4
 
     @property
     def size(self) -> float:
@@ -46,7 +51,7 @@ class Cell(msgspec.Struct, gc=False, eq=False):
 
     @property
     def text(self) -> str:
-        return " ".join([line.text for line in self.lines])
+        return self.lines[0].text if len(self.lines) == 1 else " ".join([line.text for line in self.lines])
 
     @property
     def is_number(self) -> bool:
@@ -88,6 +93,7 @@ class Grid(NamedTuple):
 
 class Rules(NamedTuple):
     floors: list[Box]
+    """From the top."""
     walls: list[Box]
 
     def within(self, box: Box, margin: float) -> "Rules":
@@ -102,7 +108,12 @@ class Rules(NamedTuple):
         )
 
     def has_floor(self, x: float, top: float, bottom: float) -> bool:
-        return any(top < y < bottom and left < x < right for left, y, right, _ in self.floors)
+        return any(left < x < right for left, _, right, _ in self.floors_between(top, bottom))
+
+    def floors_between(self, top: float, bottom: float) -> list[Box]:
+        return self.floors[
+            bisect_right(self.floors, top, key=_HEIGHT) : bisect_left(self.floors, bottom, key=_HEIGHT)
+        ]
 
 
 def table_of(lines: list[TextLine], grid: Grid, joiner: Joiner) -> Part:

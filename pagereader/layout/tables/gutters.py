@@ -1,5 +1,7 @@
 """Chooses where to part things that lie along an axis: columns across a table, and rows down it."""
 
+from bisect import bisect_left
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,28 +14,29 @@ def gutters(gaps: list[Stretch], ink: list[Stretch], stated: list[float], least:
 
     A place that scores under `least` is not taken.
     """
-    chosen = list(stated)
-    if not gaps:
-        return sorted(chosen)
+    chosen = sorted(stated)
+    is_closed = [
+        start < end and bisect_left(chosen, start) == bisect_left(chosen, end) for start, end, _ in gaps
+    ]
+    if not any(is_closed):
+        return chosen
     starts, ends, weights = np.array(gaps).T
     ink_starts, ink_ends, ink_weights = np.array(ink).T
     edges = np.unique(np.concatenate([starts, ends, ink_starts, ink_ends]))
 
     def profile(firsts: ArrayLike, lasts: ArrayLike, amounts: ArrayLike) -> NDArray[np.float64]:
         steps = np.bincount(firsts, amounts, len(edges)) - np.bincount(lasts, amounts, len(edges))
-        return np.cumsum(steps)[:-1].round(3)
+        return steps.cumsum()[:-1].round(3)
 
-    crossed = profile(np.searchsorted(edges, ink_starts), np.searchsorted(edges, ink_ends), ink_weights)
-    firsts, lasts = np.searchsorted(edges, starts), np.searchsorted(edges, ends)
-    known = np.sort(stated)
-    closed = (firsts < lasts) & (np.searchsorted(known, starts) == np.searchsorted(known, ends))
-    widths = np.diff(edges)
+    crossed = profile(edges.searchsorted(ink_starts), edges.searchsorted(ink_ends), ink_weights)
+    firsts, lasts = edges.searchsorted(starts), edges.searchsorted(ends)
+    closed, widths = np.array(is_closed), edges[1:] - edges[:-1]
     while closed.any():
         opened = profile(firsts, lasts, weights * closed)
         scores = np.where(opened > 0, opened - crossed, -np.inf)
-        if scores.max() < least:
+        if (most := scores.max()) < least:
             break
-        best = np.argmax(widths * (scores == scores.max()))
+        best = (widths * (scores == most)).argmax()
         chosen.append(float(edges[best] + widths[best] / 2))
         closed &= (firsts > best) | (lasts <= best)
     return sorted(chosen)

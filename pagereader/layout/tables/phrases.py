@@ -28,7 +28,8 @@ def phrase_rows(lines: list[TextLine]) -> list[list[TextLine]]:
 
 
 def phrases(line: TextLine) -> list[TextLine]:
-    gaps = gaps_in(line)
+    if not (gaps := gaps_in(line)):
+        return [line]
     advance = (line.right - line.left) / len(line.text)
     is_typed = line.fixed_width or any(abs(right - left - advance) < advance / 50 for left, right in gaps)
     limit = (FIXED_SPACE if line.measured or is_typed else WORD_SPACE) * line.size
@@ -58,17 +59,20 @@ def is_justified(row: list[TextLine]) -> bool:
 
 
 def gaps_in(line: TextLine) -> list[Gap]:
-    runs = line.runs or [line]
-    between = [(last.right, run.left) for last, run in pairwise(runs)]
-    gaps = between + [gap for run in runs for gap in _spaces(run)]
-    return sorted((left, right) for left, right in gaps if right - left > LEAST_SPACE * line.size)
+    if line.runs:
+        gaps = [(last.right, run.left) for last, run in pairwise(line.runs)]
+        gaps += [gap for run in line.runs for gap in _spaces(run)]
+    else:
+        gaps = _spaces(line)
+    least = LEAST_SPACE * line.size
+    return gaps and sorted([gap for gap in gaps if gap[1] - gap[0] > least])
 
 
 def _spaces(run: TextLine) -> list[Gap]:
-    if len(run.spaces) != 2 * run.text.count(" "):
+    if not run.spaces or len(run.spaces) != 2 * run.text.count(" "):
         return []
-    places = [run.left + offset for offset in run.spaces]
-    return list(zip(places[::2], places[1::2], strict=True))
+    left, sides = run.left, iter(run.spaces)
+    return [(left + start, left + next(sides)) for start in sides]
 
 
 def cut(line: TextLine, gaps: Collection[Gap]) -> list[TextLine]:

@@ -18,7 +18,11 @@ class ColumnSpans:
     """Widens the headings of groups and sections, in rows of text."""
 
     def __init__(self, rows: list[list[Cell]], head: int, borders: list[float], rules: Rules) -> None:
-        self._rows, self._head, self._borders, self._rules = rows, head, borders, rules
+        self._rows, self._head, self._rules = rows, head, rules
+        self._walls = [
+            [(top, bottom) for at, top, _, bottom in rules.walls if abs(at - x) <= JOIN] for x in borders
+        ]
+        """Along each border."""
         self.guessed = False
         own: list[list[Cell]] = [[] for _ in range(len(borders) + 1)]
         for cell in (cell for row in rows[head - 1 :] if len(row) > 1 for cell in row if cell.columns == 1):
@@ -49,12 +53,9 @@ class ColumnSpans:
                     cell.column = max(start, min(span.start, cell.column))
                     cell.columns = stop - cell.column
 
-    def _walls_at(self, border: int) -> list[tuple[float, float]]:
-        x = self._borders[border]
-        return [(top, bottom) for at, top, _, bottom in self._rules.walls if abs(at - x) <= JOIN]
-
     def _unwalled(self, cell: Cell, room: range) -> range:
-        walled = [at for at in room[:-1] if any(top < cell.middle < end for top, end in self._walls_at(at))]
+        middle = cell.middle
+        walled = [at for at in room[:-1] for top, bottom in self._walls[at] if top < middle < bottom]
         return range(
             max([at + 1 for at in walled if at < cell.column], default=room.start),
             min([at + 1 for at in walled if at + 1 >= cell.across.stop], default=room.stop),
@@ -62,16 +63,16 @@ class ColumnSpans:
 
     def _walled(self, cell: Cell, room: range) -> range | None:
         """The room, if rules part its columns in other rows and leave off for this cell."""
-        is_boxed = any(top < cell.middle < bottom for _, top, _, bottom in self._rules.walls)
-        return room if is_boxed and len(room) > 1 and all(map(self._walls_at, room[:-1])) else None
+        if len(room) < 2 or not all(self._walls[room.start : room.stop - 1]):
+            return None
+        middle = cell.middle
+        return room if any(top < middle < bottom for _, top, _, bottom in self._rules.walls) else None
 
     def _underlined(self, cell: Cell, row: list[Cell]) -> range | None:
         """The columns over a short rule that lies under this heading and no other."""
         if cell.row >= self._head - 1 and (len(row) > 1 or not cell.column):
             return None
-        floors = [
-            rule for rule in self._rules.floors if 0 < rule[1] - cell.middle < UNDERLINE_REACH * cell.size
-        ]
+        floors = self._rules.floors_between(cell.middle, cell.middle + UNDERLINE_REACH * cell.size)
         if floors and len(row) == 1:  # Its rule may be drawn column by column.
             floors = [enclose([rule for rule in floors if rule[1] == floors[0][1]])]
         for left, _, right, _ in floors:
@@ -162,10 +163,12 @@ class RowSpans:
 
     def _room(self, cell: Cell) -> range:
         def is_open(row: int, border: int) -> bool:
-            is_taken = any((row, at) in self._owners for at in cell.across)
-            return not (is_taken or border == self._head or self._is_ruled(cell, border))
+            for at in across:
+                if (row, at) in self._owners:
+                    return False
+            return not (border == self._head or self._is_ruled(cell, border))
 
-        start, stop = cell.row, cell.down.stop
+        across, start, stop = cell.across, cell.row, cell.row + cell.rows
         while is_open(start - 1, start):
             start -= 1
         while is_open(stop, stop):

@@ -71,7 +71,7 @@ class Wrapping:
 
     def _uppers(self, row: list[Cell], lowest: dict[int, Cell]) -> dict[Cell, Cell]:
         """For each cell, the one that it could carry on: which is above it alone, and close."""
-        above = {cell: {lowest[at] for at in cell.across if at in lowest} for cell in row}
+        above = {cell: set(filter(None, map(lowest.get, cell.across))) for cell in row}
         below = Counter(upper for uppers in above.values() for upper in uppers)
         return {
             cell: upper
