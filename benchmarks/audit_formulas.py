@@ -10,6 +10,7 @@ import argparse
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -20,7 +21,7 @@ from pagemend.evaluation.bench.cases import Formula, load_cases
 from pagereader.blocks import without_lines
 from pagereader.evidence import PageRef
 from pagereader.gather import gather
-from pagereader.markdown.extents import Edit, apply_edits
+from pagereader.markdown.extents import Edit, apply_edits, overlaps
 from pagereader.markdown.math import find_math
 from pagereader.markdown.writing import write_markdown
 from repair.audit.comparison import Fault
@@ -56,7 +57,12 @@ def with_true_formulas(pdf: Path, formulas: list[str]) -> Page:
     ref = PageRef(str(pdf), 1)
     evidence = gather(ref)
     text = write_markdown(without_lines(evidence.blocks))
-    free = {extent: _symbols(text[slice(*extent)]) for extent in find_math(text)}
+    extents = find_math(text)
+    # A true formula may hold a word that the reader took for prose between two.
+    extents += [
+        (one[0], other[1]) for one, other in pairwise(extents) if text[one[1] : other[0]].strip(" ").isalpha()
+    ]
+    free = {extent: _symbols(text[slice(*extent)]) for extent in extents}
     edits, unplaced = [], []
     for latex in formulas:
         symbols = _symbols(rf"\({latex}\)")
@@ -68,7 +74,7 @@ def with_true_formulas(pdf: Path, formulas: list[str]) -> Page:
             unplaced.append(rf"\({latex}\)")
             continue
         start, end = max(likeness, key=likeness.__getitem__)
-        del free[start, end]
+        free = {extent: own for extent, own in free.items() if not overlaps([(start, end)], extent)}
         edits.append(Edit(start + 2, end - 2, latex))
     return Page(ref, evidence, apply_edits(text, sorted(edits)) + UNPLACED + " ".join(unplaced))
 

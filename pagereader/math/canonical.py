@@ -1,10 +1,28 @@
 """One tree for all the ways to set a formula."""
 
-from pagereader.math.symbols import BARS, CLOSING, OPENING, WIDE_ACCENTS
+from pagereader.math.symbols import BARS, CLOSING, OPENING, RELATIONS, WIDE_ACCENTS
 from pagereader.math.tree import Accent, Face, Fraction, Grid, Node, Root, Row, Scripts, Stack, Symbol
 
-_SAME_MEANING = dict(zip("∣∖⋯⌀⟶⟵⟷⟹⟸⟺⟼⩽⩾≦≧ϵϕϑϱϰ◃▹ο‐", "|\\…∅→←↔⇒⇐⇔↦≤≥≤≥εφθρκ⊲⊳o−", strict=True))
-_SPELT_OUT = {"‖": "||", "∥": "||", "≔": ":=", "≕": "=:", "∬": "∫∫", "∭": "∫∫∫", "≪": "<<", "≫": ">>"}
+_SAME_MEANING = dict(zip("∣∖⋯⌀⟶⟵⟷⟹⟸⟺⟼⩽⩾≦≧ϵϕϑϱϰ◃▹ο‐ıȷ⨿“”", '|\\…∅→←↔⇒⇐⇔↦≤≥≤≥εφθρκ⊲⊳o−ij∐""', strict=True))
+_SPELT_OUT = {
+    "‖": "||",
+    "∥": "||",
+    "≔": ":=",
+    "≕": "=:",
+    "∬": "∫∫",
+    "∭": "∫∫∫",
+    "≪": "<<",
+    "≫": ">>",
+    "⋘": "<<<",
+    "⋙": ">>>",
+}
+_BUILT_UP: dict[str, Row] = {
+    "°": (Scripts(above=(Symbol("∘"),)),),
+    "≜": (Symbol("="), Scripts(above=(Symbol("△"),))),
+    "≐": (Accent("dot", (Symbol("="),)),),
+    "⊮": (Symbol("1", "blackboard"),),  # AMS's font prints this for \mathbb{1}.
+}
+_AS_ACCENT = {"∘": "mathring", "→": "vec", "←": "overleftarrow", "↔": "overleftrightarrow", "∼": "tilde"}
 _MEANINGFUL_FACES: dict[Face, Face] = {
     "bold": "bold",
     "bold_italic": "bold",
@@ -32,8 +50,8 @@ def canonical(row: Row) -> Row:
 
 def _plain(node: Node) -> Row:
     match node:
-        case Symbol("°"):
-            return (Scripts(above=(Symbol("∘"),)),)
+        case Symbol(text) if text in _BUILT_UP:
+            return _BUILT_UP[text]
         case Symbol(text, face):
             if not (face or node.height or text in _SPELT_OUT or text in _SAME_MEANING):
                 return (node,)
@@ -45,14 +63,23 @@ def _plain(node: Node) -> Row:
             return (Fraction(canonical(above), canonical(below)),)
         case Root(body, degree):
             return (Root(canonical(body), canonical(degree)),)
-        case Stack(body, below, above):
-            return canonical((*body, Scripts(below, above)))
+        case Stack():
+            return canonical(_unstacked(node))
         case Accent(command, body):
             body, command = canonical(body), _NARROW.get(command, command)
             if len(body) == 2 and isinstance(body[1], Scripts):  # People write \hat{x_i} for \hat{x}_i.
                 return Accent(command, body[:1]), body[1]
             return (Accent(command, body),)
     return ()
+
+
+def _unstacked(stack: Stack) -> Row:
+    match stack:
+        case Stack((Symbol("="),), (), (Symbol("Δ"),)):
+            return (Symbol("≜"),)
+        case Stack((Symbol(letter),), (), (Symbol(mark),)) if mark in _AS_ACCENT and letter not in RELATIONS:
+            return (Accent(_AS_ACCENT[mark], stack.body),)
+    return (*stack.body, Scripts(stack.below, stack.above))
 
 
 def _script(row: Row) -> Row:

@@ -224,6 +224,8 @@ class _Parser:
 
     def _delimiter(self) -> Row:
         sign = self._next("")
+        if not (sign and isinstance(sign[0], Symbol)) or sign[0].text.isalnum() or sign[0].text in "+−=,":
+            raise LatexError("a delimiter is missing")
         angles: dict[Row, Row] = {(Symbol("<"),): (Symbol("⟨"),), (Symbol(">"),): (Symbol("⟩"),)}
         return () if sign == (Symbol("."),) else angles.get(sign, sign)
 

@@ -1,6 +1,7 @@
 """Pairs a text's formulas with the page's, by the prose around them and then symbol by symbol."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -39,10 +40,6 @@ class Pair(NamedTuple):
         is_alike = self.is_certain or Levenshtein.normalized_similarity(ours, theirs) >= MIN_LIKENESS
         return is_alike and all(term.is_formula for term in self.theirs)
 
-    @property
-    def is_printed_formula(self) -> bool:
-        return any(term.is_formula for term in self.theirs)
-
 
 def signs_of(some: Sequence[Term]) -> list[Sign]:
     return [sign for term in some for sign in term.signs]
@@ -52,17 +49,31 @@ def extent_of(some: Sequence[Term]) -> Extent:
     return some[0].extent[0], some[-1].extent[1]
 
 
+class _Source:
+    def __init__(self, text: str) -> None:
+        self.text, self.formulas = text, numbered_formulas(text)
+
+    @cached_property
+    def words(self) -> Words:
+        """Those outside the formulas."""
+        return Words(blank_out(self.text, self.formulas, " "))
+
+
+_source_of_page = lru_cache(maxsize=1)(_Source)
+"""Each candidate for a page, and each patch of one, is paired with the same text."""
+
+
 class _Prose:
     """A text whose paired words divide the rest into gaps, each named by the words on its two sides."""
 
-    def __init__(self, text: str, formulas: list[Extent], side: Side) -> None:
-        self._text, words = text, side.words
+    def __init__(self, source: _Source, side: Side) -> None:
+        self._text, words = source.text, side.words
         paired = [-1, *(word for word, other in enumerate(side.partner) if other >= 0), len(words)]
         self.next, self.previous = dict(pairwise(paired)), dict(pairwise(paired[::-1]))
-        self._starts, self._ends = [*words.starts, len(text)], [*words.ends, 0]
+        self._starts, self._ends = [*words.starts, len(source.text)], [*words.ends, 0]
         self.formulas: dict[int, list[Extent]] = {}
         """By the paired word before them."""
-        for formula in formulas:
+        for formula in source.formulas:
             word = side.paired.rfind(1, 0, words.within(0, formula[0]).stop)
             self.formulas.setdefault(word, []).append(formula)
 
@@ -79,11 +90,11 @@ class _Prose:
 
 def pair_formulas(text: str, printed: str) -> list[Pair]:
     """Every formula of either is in one pair."""
-    formulas = numbered_formulas(text), numbered_formulas(printed)
-    if not any(formulas):
+    own, page = _Source(text), _source_of_page(printed)
+    if not (own.formulas or page.formulas):
         return []
-    prose = Alignment(Words(blank_out(text, formulas[0], " ")), Words(blank_out(printed, formulas[1], " ")))
-    ours, theirs = _Prose(text, formulas[0], prose.ours), _Prose(printed, formulas[1], prose.theirs)
+    prose = Alignment(own.words, page.words)
+    ours, theirs = _Prose(own, prose.ours), _Prose(page, prose.theirs)
     partner = dict(enumerate(prose.theirs.partner)) | {-1: -1, len(prose.theirs.words): len(prose.ours.words)}
     pairs, taken = list[Pair](), set[int]()
     for word, following in theirs.next.items():
@@ -91,10 +102,10 @@ def pair_formulas(text: str, printed: str) -> list[Pair]:
         gaps = list(dict.fromkeys([partner[word], ours.previous[partner[following]]]))
         is_enclosed = len(gaps) == 1
         if word in theirs.formulas or (is_enclosed and gaps[0] in ours.formulas):
-            own = [term for gap in gaps if gap not in taken for term in ours.terms_after(gap)]
+            written = [term for gap in gaps if gap not in taken for term in ours.terms_after(gap)]
             taken.update(gaps)
             after = ours.start(gaps[0]), theirs.start(word)
-            pairs += _pair(own, theirs.terms_after(word), after, is_enclosed)
+            pairs += _pair(written, theirs.terms_after(word), after, is_enclosed)
     for gap in ours.formulas.keys() - taken:
         pairs += _pair(ours.terms_after(gap), [], (ours.start(gap), 0), False)
     return _with_moved(pairs)

@@ -7,16 +7,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from pagereader.markdown.extents import Extent
+from pagereader.markdown.extents import Extent, blank_out
 from pagereader.markdown.math import find_math
 from pagereader.math.parsing import LatexError, parse_latex
+from pagereader.math.symbols import ACCENTS
 from pagereader.math.tree import leaves
 
 _NUMBER = r"\(\s*(?:[A-Z]\s*\.?\s*)?\d[\d. -]{0,8}[a-z]?\s*\)"
 _NUMBER_AFTER = re.compile(rf"(?:\s*{_NUMBER})+(?=[ \t]*(?:\n|\Z))")
 _NUMBER_BEFORE = re.compile(rf"(?:^|(?<=\n)){_NUMBER}\s*\Z")
-_NUMBER_OUTSIDE = re.compile(rf"\A{_NUMBER}\s*|(?:\s*{_NUMBER})+\Z")
-_NUMBER_INSIDE = re.compile(
+_EQUATION_NUMBER = re.compile(
+    rf"\A{_NUMBER}\s*|(?:\s*{_NUMBER})+\Z|\\(?:tag|label)\*?\{{[^{{}}]*\}}|"
     rf"(?:\\q?quad|\\hfill|\\eqno|&|\\ |~)\s*(?:\\\w+\s*\{{\s*{_NUMBER}\s*\}}|{_NUMBER})"
     r"(?=\s*(?:\\\\|\\end|\\\]|\$))"
 )
@@ -27,7 +28,7 @@ _PLAIN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _RESERVED = re.compile(r"[{}$&#%_]")
-_STOPS = frozenset(".,;:")
+STOPS = frozenset(".,;:")
 
 
 class Sign(NamedTuple):
@@ -36,6 +37,11 @@ class Sign(NamedTuple):
     """The scripts, fractions and the like that it stands in."""
     face: str | None = None
     """None in plain text, which has other ways to mark one."""
+
+    @property
+    def unadorned(self) -> tuple[str, tuple[str, ...]]:
+        """Without its face and accents, which the reader may miss."""
+        return self.text, tuple(place for place in self.path if place not in ACCENTS)
 
     def agrees_with(self, other: "Sign") -> bool:
         is_same_face = self.face == other.face or self.face is None or other.face is None
@@ -64,6 +70,11 @@ def numbered_formulas(text: str) -> list[Extent]:
     return extents
 
 
+def equation_numbers(formula: str) -> list[Extent]:
+    """Inside its delimiters or beside them."""
+    return [found.span() for found in _EQUATION_NUMBER.finditer(formula)]
+
+
 def terms(text: str, formulas: Sequence[Extent], start: int, end: int) -> Iterator[Term]:
     """Those from `start` to `end`, where `formulas` lie. Punctuation is none."""
     for extent in [*formulas, (end, end)]:
@@ -85,7 +96,7 @@ def _plain(found: re.Match[str]) -> tuple[tuple[Sign, ...], bool, str]:
 
 
 def _formula(written: str) -> tuple[tuple[Sign, ...], bool, str]:
-    signs, error = _signs(_NUMBER_INSIDE.sub("", _NUMBER_OUTSIDE.sub("", written)))
+    signs, error = _signs(blank_out(written, equation_numbers(written), " "))
     return signs, True, error
 
 
@@ -100,5 +111,5 @@ def _signs(latex: str) -> tuple[tuple[Sign, ...], str]:
     return tuple(
         sign
         for before, sign, after in around
-        if sign.text not in _STOPS or (sign.text == "." and before.text.isdigit() and after.text.isdigit())
+        if sign.text not in STOPS or (sign.text == "." and before.text.isdigit() and after.text.isdigit())
     ), ""

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein, Prefix
 from pagereader.markdown.extents import overlaps
 from repair.audit.checks.omissions import is_aside
 from repair.audit.comparison import Comparison, Fault, quote_text
+from repair.audit.formula_edits import mend_latex
 from repair.audit.formulas import Pair, extent_of, signs_of
 from repair.audit.terms import Sign, Term
 
@@ -26,11 +27,7 @@ _BORDER = re.compile(r"\s\|\s|</?t[dhr]\b|\n\s*(?:#|[-*+] |\d+\. )")
 def check(seen: Comparison) -> Iterator[Fault]:
     is_all_placed = all(pair.theirs for pair in seen.formulas)
     for pair in seen.formulas:
-        if (
-            pair.agrees
-            or not pair.is_printed_formula
-            or any(term.error for term in [*pair.ours, *pair.theirs])
-        ):
+        if pair.agrees or not pair.theirs or any(term.error for term in [*pair.ours, *pair.theirs]):
             continue
         printed = extent_of(pair.theirs)
         latex, source = seen.page.words.text[slice(*printed)], seen.page.words_at(printed)
@@ -40,9 +37,11 @@ def check(seen: Comparison) -> Iterator[Fault]:
             continue
         if pair.ours and _is_wrong(seen, pair):
             span, ours, theirs = extent_of(pair.ours), signs_of(pair.ours), signs_of(pair.theirs)
-            message = f"The formula {quote_text(seen.text[slice(*span)])} {_difference(ours, theirs)}."
+            written = seen.text[slice(*span)]
+            message = f"The formula {quote_text(written)} {_difference(ours, theirs)}."
             wrong = Levenshtein.distance(*([sign[:2] for sign in side] for side in (ours, theirs)))
-            yield Fault("changed_formula", message, span, wrong, source, latex)
+            fix = mend_latex(written, latex) if all(term.is_formula for term in pair.ours) else latex
+            yield Fault("changed_formula", message, span, wrong, source, fix)
         elif is_all_placed and _is_lost(seen, pair, source) and (place := _place(seen, pair)):
             message = f"The formula {quote_text(latex)} is missing."
             yield Fault("omission", message, (place[0], place[0]), len(source), source, place[1])
@@ -67,13 +66,11 @@ def _is_lost(seen: Comparison, pair: Pair, source: range) -> bool:
 def _is_wrong(seen: Comparison, pair: Pair) -> bool:
     """Whether the page's LaTeX can take the place of the text's and lose nothing."""
     ours, theirs = signs_of(pair.ours), signs_of(pair.theirs)
-    if _crosses_a_border(seen.text, pair.ours):
+    if not pair.is_one_formula or _crosses_a_border(seen.text, pair.ours):
         return False
-    if not all(term.is_formula for term in pair.theirs) or (seen.page.has_math and len(ours) > len(theirs)):
+    if seen.page.has_math and len(ours) > len(theirs):
         return False  # The text may have the rest of a formula that the reader could not put together.
-    if not all(term.is_formula for term in pair.ours):
-        return pair.is_certain
-    return (pair.is_certain or pair.is_one_formula) and _is_a_slip(ours, theirs)
+    return _is_a_slip(ours, theirs) if all(term.is_formula for term in pair.ours) else pair.is_certain
 
 
 def _is_a_slip(ours: list[Sign], theirs: list[Sign]) -> bool:

@@ -20,6 +20,8 @@ from pagereader.math.writing import write_latex
         (r"\sin x", r"\mathrm{sin}\,x", r"\operatorname { s i n } x", r"{\rm sin}\ 𝑥"),
         ("x_a^b", "x^b_a", "{x}^{b}{}_{a}"),
         ("f'(x)", r"f^{\prime}(x)", "f′(x)", "f^{'}(x)"),
+        (r"\mathring{A} \triangleq \hat\imath", r"\overset{\circ}{A} \stackrel{\Delta}{=} \hat{i}"),
+        (r"a \lll \text{“b”}", 'a <<< "b"'),
         (r"x \neq y", r"x \not= y", "x ≠ y"),
         (r"\mathbb{R}^n", "ℝ^n", r"{\Bbb R}^n"),
         (r"\binom{n}{k}", r"{n \choose k}", r"\left(\begin{array}{c} n \\ k \\ \end{array}\right)"),

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from pagereader.runs import Formula
+from repair.audit.formula_edits import mend_latex
 from repair.audit.standing import UNCHECKED_FORMULA
 from tests.repair.pages import FIRST, SECOND, THIRD, check, page, run_cascade
 
@@ -57,6 +58,29 @@ def test_a_wrong_or_lost_formula_is_located_and_mended_with_no_engine(old, new, 
     assert says in finding.message and finding.box
     settled, called = run_cascade(PAGE, TEXT.replace(old, new), {"vlm:test": []})
     assert (settled.text, settled.audit.status, called) == (TEXT, "verified", [])
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("} - b", "} + b"),
+        ("{ 2 } -", "{ 3 } -"),
+        ("^ {", "_ {"),
+        (r"\omega", "w"),
+        (" - b", ""),
+        ("_0", "_0^2"),
+    ],
+)
+def test_a_mend_keeps_the_texts_own_spelling(right, wrong):
+    own = r"$$h\left(t\right)={\dfrac{a ^ { 2 } - b}2}\,\mathrm{sin}\bigl(\omega t\bigr)+h_0, \qquad (3)$$"
+    settled, _ = run_cascade(PAGE, TEXT.replace(DISPLAY, own.replace(right, wrong)))
+    assert settled.text.replace(" ", "") == TEXT.replace(DISPLAY, own).replace(" ", "")
+
+
+def test_a_mend_leaves_what_the_glyphs_do_not_settle():
+    written = r"\(\hat{\epsilon} + \mathbf{x} = \frac{b}{a^2}\)"
+    mended = mend_latex(written, r"\(\varepsilon - x = \frac{a^2}{b}\)")
+    assert mended == r"\(\hat{\epsilon} - \mathbf{x} = \frac{a^2}{b}\)"
 
 
 def test_a_lost_passage_comes_back_with_its_formulas():
