@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import msgspec
@@ -11,6 +12,7 @@ import numpy as np
 from pagereader.blocks import Box
 from pagereader.math.symbols import DELIMITERS, KNOWN, LETTERS, OPERATORS, symbol_of
 from pagereader.math.tree import Face, Row, Symbol
+from pagereader.math.variants import CONFUSED, variant
 from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Floats, Handle
 from pagereader.text_layer.glyphs import Font, Glyphs
@@ -22,9 +24,8 @@ AXIS = 0.25  # Above the baseline. Signs, bars, operators and tall delimiters ar
 TOUCHING = 0.125
 TALL = 1.12  # A delimiter of the text's size is no taller.
 HEIGHTS = (1.5, 2.1, 2.7, 3.3)  # Between those of \big, \Big, \bigg, \Bigg and what is taller.
-GROWING = DELIMITERS | OPERATORS | {"√"}
+GROWING = DELIMITERS | OPERATORS | {"√", "⨿"}
 VARIATION_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
-PHIS = ("φ", "ϕ")
 AS_DELIMITER = {"∣": "|", "∥": "‖"}  # Only the space around it makes a bar a relation.
 SANS = re.compile(r"cmss|sfss|sans|sanl|helv|arial|biolinum|sf-kp", re.IGNORECASE)
 
@@ -134,8 +135,9 @@ def read_atoms(
     ):
         word, row, is_math, is_doubtful = styles[font].read(letters[first : last + 1])
         top, bottom = (ink[1], ink[3]) if len(word) == 1 else (base - 0.68 * size, base + 0.05 * size)
-        if word in PHIS:  # Unicode maps often swap the two. The straight one has an ascender.
-            row = (msgspec.structs.replace(row[0], text=PHIS[base - top > 0.56 * size]),)
+        if word in CONFUSED:
+            sign = variant(word, (ink[2] - ink[0]) / size, (base - top) / size, int(own.address[first]))
+            row = (msgspec.structs.replace(row[0], text=sign),)
         atom = Atom(
             word, row, start, top, end, bottom, base - AXIS * size, size, places[first : last + 1],
             is_math, fonts[font].italic, False, is_doubtful, (ink[0], ink[2]),
@@ -191,7 +193,8 @@ class _Style:
             is_math |= bool(
                 family and (family.face != "upright" or not text.isascii()) and not sign.isdigit()
             )
-            is_doubtful = not (sign in KNOWN or sign.isalnum()) or bool(self._font.math and not family)
+            is_letter = sign.isalnum() and unicodedata.category(sign) != "Lm"  # Those are loose accents.
+            is_doubtful = not (sign in KNOWN or is_letter) or bool(self._font.math and not family)
             is_prose = text in "-–'’•"  # In a formula these are other signs.
             word = (
                 text

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from pagereader.blocks import Box
 from pagereader.math.atoms import AXIS, Atom, bounds, built
-from pagereader.math.rows import ON_AXIS, SMALLER, read_block, read_grid, split_lines
+from pagereader.math.rows import COLUMN_GAP, ON_AXIS, SMALLER, read_block, read_grid, split_lines
 from pagereader.math.symbols import BARS, CLOSING, LIMITED_FUNCTIONS, OPENING, OPERATORS, RELATIONS
 from pagereader.math.tree import Accent, Fraction, Grid, Root, Row, Scripts, Space, Stack
 
@@ -18,9 +18,10 @@ BAR_REACH = 0.3
 SNUG = 0.4  # By which a bar may be longer than what it spans, at each end.
 OFF_CENTRE = 0.25
 CELL_GAP = 0.75
+SMALL_COLUMN_GAP = 0.3  # In small print, signs have no space around them.
 BRACES = {"⏞": "overbrace", "⏟": "underbrace"}
 TWINS_APART = 8  # Points.
-LONGEST_LIMIT = 60  # Atoms.
+LONGEST_LIMIT, LONGEST_SCRIPT = 60, 20  # Atoms.
 
 
 def build(atoms: list[Atom], bars: list[Box]) -> list[Atom]:
@@ -152,6 +153,8 @@ def _is_fraction(atoms: list[Atom], above: range, below: range, bar: Box) -> boo
         return False
     upper, lower = atoms[above.start : above.stop], atoms[below.start : below.stop]
     size = max(atom.size for atom in upper + lower)
+    if _are_scripts(atoms[min(above.start, below.start) - 1], lower, size) or upper[-1].text == "lim":
+        return False  # The bar underlines what is above it.
     if _is_text(upper) and _is_text(lower):  # Words over words need a sign beside the bar.
         first, stop = min(above.start, below.start), max(above.stop, below.stop)
         sides = atoms[max(first - 1, 0) : first] + atoms[stop : stop + 1]
@@ -167,6 +170,12 @@ def _is_fraction(atoms: list[Atom], above: range, below: range, bar: Box) -> boo
         if _has_cells(part):
             return False
     return _is_spanned(upper, bar, FRACTION_REACH) or _is_spanned(lower, bar, FRACTION_REACH)
+
+
+def _are_scripts(before: Atom, lower: list[Atom], size: float) -> bool:
+    """A subscript begins where its base ends, and a fraction keeps its distance."""
+    is_letter = before.text.isalpha() and size < SMALLER * before.size
+    return is_letter and -0.2 < (lower[0].left - before.right) / before.size < 0.02
 
 
 def _has_cells(atoms: list[Atom]) -> bool:
@@ -210,12 +219,24 @@ def _take_limits(atoms: list[Atom], bars: list[Box]) -> None:
     while place < len(atoms):
         if atoms[place].text in BRACES:
             place = _take_brace(atoms, place, bars)
-        else:
-            text, small = atoms[place].text, SMALLER * atoms[place].size
-            is_beside_small = atoms[place - 1].size < small or atoms[(place + 1) % len(atoms)].size < small
-            if is_beside_small and (len(text) > 2 or text in OPERATORS or text in RELATIONS):
-                place = _take_labels(atoms, place)
+        elif _may_have_label(atoms, place):
+            place = _take_labels(atoms, place)
         place += 1
+
+
+def _may_have_label(atoms: list[Atom], place: int) -> bool:
+    before, atom, after = atoms[place - 1], atoms[place], atoms[(place + 1) % len(atoms)]
+    small = SMALLER * atom.size
+    if before.size >= small and after.size >= small:
+        return False
+    if len(atom.text) > 2 or atom.text in OPERATORS or atom.text in RELATIONS:
+        return True
+    # A label reaches over the middle, as a script does not. Scripts stand over one another by chance.
+    is_covered = (before.size < small and before.right > atom.centre) or (
+        after.size < small and after.left < atom.centre
+    )
+    earlier = atoms[max(place - LONGEST_SCRIPT, 0) : place]
+    return is_covered and all(SMALLER * other.size < atom.size for other in earlier)
 
 
 def _take_brace(atoms: list[Atom], place: int, bars: list[Box]) -> int:
@@ -253,9 +274,12 @@ def _take_labels(atoms: list[Atom], place: int) -> int:
     if not labels:
         return place
     below, above = labels.get(False, ()), labels.get(True, ())
-    has_limits = base.text in OPERATORS or base.text in LIMITED_FUNCTIONS or not base.text
+    is_braced = isinstance(first_node := base.row[0], Accent) and first_node.command in BRACES.values()
+    has_limits = base.text in OPERATORS or base.text in LIMITED_FUNCTIONS or is_braced
     row = (*base.row, Scripts(below, above)) if has_limits else (Stack(base.row, below, above),)
     atoms[first:stop] = [built(row, atoms[first:stop], base, base.text)]
+    if len(base.text) == 1 and base.text.isalpha():  # \stackrel centres a letter on the axis.
+        atoms[first].text, atoms[first].is_centred = "", True
     return first
 
 
@@ -304,7 +328,8 @@ def _take_grid(atoms: list[Atom], place: int) -> None:
     inside = [atom for line in lines for atom in line.atoms]
     if depth >= 0 and opening.text != "{":
         return
-    grid = read_grid(lines)
+    is_small = all(line.like.size < SMALLER * opening.size for line in lines)
+    grid = read_grid(lines, SMALL_COLUMN_GAP if is_small else COLUMN_GAP)
     # Something that spans the columns of a matrix hides them.
     opening.is_doubtful |= depth < 0 and any(Space(1) in cell for cells in grid.rows for cell in cells)
     atoms[place + 1 : place + 1 + len(inside)] = [built((grid,), inside, opening)]

@@ -7,10 +7,10 @@ from itertools import pairwise
 from pagereader.blocks import Box
 from pagereader.boxes import holds_centre
 from pagereader.math.atoms import Atom, bounds
-from pagereader.math.inline import OPERATIONS, SHORT_WORDS, TextLine
+from pagereader.math.inline import OPERATIONS, TextLine
 from pagereader.math.rows import ALIGNED, QUAD, Term, alignment, extent, read_grid, read_terms
-from pagereader.math.symbols import RELATIONS
-from pagereader.math.tree import Grid, Row
+from pagereader.math.symbols import RELATIONS, SHORT_WORDS
+from pagereader.math.tree import Grid, Row, Space, Symbol
 
 NUMBER = re.compile(r"\((?:[A-Z]{1,3}[.‐]?)?\d{1,3}(?:[.‐]\d{1,3})*\.?[a-z]?′?\)|\([∗†⋆]+\)")
 ITEM = re.compile(r"[∙∘−‐∗]$|\(?\w{1,3}\)$|\d+\.$|\[\d+\]$")
@@ -47,7 +47,7 @@ class Display:
         if cuts is None and columns == "c":
             return (Grid(tuple((read_terms(terms, line.line, True),) for line, terms in self.lines)),)
         rows = [
-            (read_terms(terms[:cut], line.line, True), read_terms(terms[cut:], line.line, True))
+            (read_terms(terms[:cut], line.line, True), _closed_up(read_terms(terms[cut:], line.line, True)))
             for (line, terms), cut in zip(self.lines, cuts or [0] * len(self.lines), strict=True)
         ]
         return (Grid(tuple(rows), "aligned"),)
@@ -66,6 +66,14 @@ class Display:
             else:
                 return cuts
         return None
+
+
+def _closed_up(row: Row) -> Row:
+    """Without the space that eqnarray leaves after the relation."""
+    match row:
+        case (Symbol(sign) as relation, Space(), *rest) if sign in RELATIONS:
+            return (relation, *rest)
+    return row
 
 
 def spelt(terms: Sequence[Term]) -> str:

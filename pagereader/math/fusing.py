@@ -1,7 +1,7 @@
 """Puts together the signs that are drawn as several glyphs, and sets accents on their letters."""
 
 from pagereader.math.atoms import Atom, bounds, built, centre_on_ink
-from pagereader.math.rows import read_block
+from pagereader.math.rows import SMALLER, read_block
 from pagereader.math.symbols import DELIMITERS, NEGATION, RELATIONS, WIDE_ACCENTS, negated
 from pagereader.math.tree import Accent, Symbol
 from pagereader.text_layer.math_fonts import LEFT_HOOK, MAPS_TO, RIGHT_HOOK
@@ -31,7 +31,8 @@ ACCENTS = {
     for command, marks in {
         "hat": "ˆ^\u0302", "tilde": "˜\u0303", "bar": "¯ˉ‾\u0304\u0305", "dot": "˙\u0307", "ddot": "¨\u0308",
         "check": "ˇ\u030c", "breve": "˘\u0306", "acute": "´\u0301", "grave": "`\u0300", "vec": "\u20d7",
-        "mathring": "˚\u030a", "dddot": "\u20db", "overrightarrow": "⟶→",
+        "mathring": "˚\u030a", "dddot": "\u20db", "overrightarrow": "⟶→", "overleftarrow": "⟵←",
+        "overleftrightarrow": "⟷↔",
     }.items()
     for mark in marks
 }  # fmt: skip
@@ -155,10 +156,11 @@ def _under(mark: Atom, atoms: list[Atom], place: int, step: int) -> list[Atom]:
         body.append(atom)
         if not _is_wide(mark):
             break
-    if body and mark.text in "⟶→" and not -0.2 < (bounds(body)[1] - mark.bottom) / mark.size < 0.15:
-        return []
-    is_label = body and mark.text in "⟶→" and max(atom.size for atom in body) < 0.9 * mark.size
-    return [] if is_label else body[::step]
+    if body and mark.text in RELATIONS:  # An arrow may have a label under it, or a line of its own.
+        is_label = max(atom.size for atom in body) < SMALLER * mark.size
+        if is_label or not -0.2 < (bounds(body)[1] - mark.bottom) / mark.size < 0.15:
+            return []
+    return body[::step]
 
 
 def _is_wide(mark: Atom) -> bool:

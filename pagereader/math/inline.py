@@ -14,15 +14,13 @@ from pagereader.math.symbols import (
     OPENING,
     OPERATORS,
     RELATIONS,
+    SHORT_WORDS,
 )
 from pagereader.math.tree import Accent, Stack, Symbol
 
 Kind = Literal["variable", "sign", "name", "number", "word", "break"]
 """A `number` is also a bracket or a stop. No formula inside a line crosses a `break`."""
 
-_SHORT_WORDS = """a an as at be by do if in is it no of on or so to up us we al et and for the let all any are
-    has not set then with that when where from"""
-SHORT_WORDS = frozenset(_SHORT_WORDS.split())
 BREAKS = frozenset("-–—‐'’‘“”\"„«»•§¶©")
 NOTE_MARKS = frozenset("∗†‡⋆,")
 STOPS = frozenset(".,;:?")
@@ -79,7 +77,8 @@ class TextLine:
         first = depth = 0
         for place, clump in enumerate(clumps):
             depth = max(depth + clump.depth, 0)
-            if place + 1 == len(clumps) or not self._goes_on(clumps, first, place, depth):
+            is_linked = self._is_link(clumps, place) or self._is_link(clumps, place + 1)
+            if place + 1 == len(clumps) or not (is_linked or self._goes_on(clumps, first, place, depth)):
                 if span := self._trimmed(clumps[first].first, clump.stop):
                     self.spans.append(span)
                 first, depth = place + 1, 0
@@ -202,6 +201,14 @@ class TextLine:
             or last.text in OPENING
             or head.text in CLOSING
         )
+
+    def _is_link(self, clumps: list[Clump], place: int) -> bool:
+        """Whether a word such as "and" stands between two parts of a formula, after a quad."""
+        if not (0 < place < len(clumps) - 1 and self._is_short_word(clumps[place])):
+            return False
+        before, word, after = clumps[place - 1 : place + 2]
+        is_between = not before.is_prose and "variable" in after.kinds
+        return is_between and QUAD < self._gap(word.first) < 2 * QUAD > self._gap(after.first)
 
     def _is_infix(self, place: int) -> bool:
         """Whether a sign has as much space on both sides, as one that begins a formula has not."""

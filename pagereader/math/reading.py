@@ -31,6 +31,7 @@ from pagereader.text_layer.spelling import spell
 
 # Their characters are what they claim to be. Publishers' fonts pass Greek letters off as Latin ones.
 PLAIN_FONT = re.compile(r"times|liberation|stix|symbol|cambria|nimbus|arial|dejavu|calibri", re.IGNORECASE)
+TEX_ROMAN = re.compile(r"cmr\d|r?[tp]xr#", re.IGNORECASE)
 MATH_LETTERS = 0xD835  # The first half, in UTF-16, of each of Unicode's mathematical letters.
 MATH_SIGNS = [*map(ord, "∑∏∫∮√∂∇∈⎛⎜⎝⎡⎣")]
 # TeX takes these from its fonts for mathematics in prose too.
@@ -65,6 +66,7 @@ def read_formulas(layer: TextLayer) -> PageFormulas:
         return PageFormulas(glyphs)
     in_math_font = np.array([bool(family_of(font)) for font in fonts])[glyphs.font]
     has_math_font = in_math_font.any() and not np.isin(glyphs.code[in_math_font], TEXT_SIGNS).all()
+    has_math_font |= _has_roman_signs(glyphs, fonts)
     has_math_font |= (glyphs.code == MATH_LETTERS).any()  # Chromium's fonts may have no names.
     if not (has_math_font or _has_equations(glyphs, fonts)):
         return PageFormulas(glyphs)
@@ -72,6 +74,14 @@ def read_formulas(layer: TextLayer) -> PageFormulas:
     turns = graphics.turns[drawn] if drawn.min() >= 0 else np.zeros(len(glyphs))
     atoms = read_atoms(glyphs, fonts, layer.text, layer.matrix, turns, graphics.bars)
     return _Reader(glyphs, fonts, atoms, graphics, bool(has_math_font)).read()
+
+
+def _has_roman_signs(glyphs: Glyphs, fonts: list[Font]) -> bool:
+    """Whether TeX took "=" or "+" from another roman font than the text's, as it does only in a formula."""
+    is_roman = np.array([bool(TEX_ROMAN.match(font.name)) for font in fonts])
+    if not is_roman.any() or is_roman[np.bincount(glyphs.font).argmax()]:
+        return False
+    return bool(np.isin(glyphs.code[is_roman[glyphs.font]], (ord("="), ord("+"))).any())
 
 
 def _has_equations(glyphs: Glyphs, fonts: list[Font]) -> bool:
@@ -223,7 +233,8 @@ class _Reader:
                 continue
             top, bottom = extent(other.line)
             is_small = min(other.size, size) < 0.8 * max(other.size, size)
-            if max(top - box[3], box[1] - bottom) < (0.4 if is_small else -0.1) * size:
+            is_mark = is_small or not any(atom.text.isalnum() or not atom.text for atom in other.line.atoms)
+            if max(top - box[3], box[1] - bottom) < (0.4 if is_mark else -0.1) * size:
                 return True
         return any(extent(lower.line)[0] < upper.line.like.axis for upper, lower in pairwise(lines))
 
@@ -246,4 +257,4 @@ def _says_the_same(latex: str, row: Row, printed: str) -> bool:
 
 
 def _is_counted(sign: str) -> bool:
-    return sign not in "φϕhℏ" and (sign in LETTERS or (sign.isascii() and sign.isalnum()))
+    return sign not in "φϕεϵhℏ" and (sign in LETTERS or (sign.isascii() and sign.isalnum()))

@@ -14,6 +14,7 @@ from pagereader.math.symbols import (
     OPENING,
     OPERATORS,
     RELATIONS,
+    SHORT_WORDS,
 )
 from pagereader.math.tree import Fraction, Grid, Node, Root, Row, Scripts, Space, Symbol
 
@@ -90,7 +91,11 @@ class Line:
                 and len(terms[-1].atoms) > 1
                 and atom.size < SMALLER * min(self.like.size, terms[-1].base.size)
             )
-            if not terms or (self.is_base(atom) and (atom.is_centred or not is_nested)):
+            if (
+                not terms
+                or (self.is_base(atom) and (atom.is_centred or not is_nested))
+                or _is_parted(terms[-1], atom)
+            ):
                 terms.append(Term(atom, [atom], atom.left, atom.right))
             else:
                 terms[-1].atoms.append(atom)
@@ -102,6 +107,13 @@ class Line:
         if atom.is_centred or like.is_centred or atom.size >= SMALLER * like.size:
             return _share_axis(atom, like)
         return abs(atom.axis + AXIS * atom.size - like.axis - AXIS * like.size) < 0.015 * like.size
+
+
+def _is_parted(term: Term, script: Atom) -> bool:
+    """A script after a word and a space belongs to what follows."""
+    word = term.base
+    is_word = len(term.atoms) == 1 and len(word.text) > 1 and not word.is_italic
+    return is_word and script.left - word.right > WORD_SPACE * word.size
 
 
 def _share_axis(one: Atom, other: Atom) -> bool:
@@ -141,7 +153,12 @@ def read_terms(terms: list[Term], line: Line, is_display: bool = False) -> Row:
         nodes += _as_spaced(terms, place) or (_at_size(base, size) if is_display else base.row)
         if not scripts:
             continue
-        found = _scripts(scripts, base)
+        found, following = _scripts(scripts, base), terms[place + 1].base if place + 1 < len(terms) else None
+        if following and following.right < term.right and base.text not in OPERATORS:
+            base.is_doubtful = True  # They stand over what follows.
+        if base.text == "(" and following and following.text == ")" and found[0].below and found[0].above:
+            nodes += [Grid(((pair.above,), (pair.below,))) for pair in found]  # A small binomial.
+            continue
         if base.text == "′" and not any(pair.below for pair in found):  # What seems its exponent follows it.
             nodes += [node for pair in found for node in pair.above]
             continue
@@ -190,10 +207,14 @@ def _space(before: Term, term: Term, size: float) -> Row:
         return (Space(1 if gap < 2 * QUAD else 2),)
     if all(len(atom.text) > 1 and _is_upright(atom) for atom in sides):
         return (Space(is_thin=gap < WORD_SPACE),) if gap > 0.05 else ()
+    if gap > WORD_SPACE and any(
+        len(atom.text) > 1 and atom.text in SHORT_WORDS and _is_upright(atom) for atom in sides
+    ):
+        return (Space(),)
     # A script, a slanted letter and a root bring some space of their own.
     own = 0.04 * len(before.atoms[1:3]) + 0.06 * (before.base.is_italic or isinstance(term.base.row[0], Root))
     if (
-        gap < TOUCHING + own
+        gap < TOUCHING + own + 0.1 * (before.base.text == "∂")
         or before.base.text in OPENING
         or term.base.text in CLOSING
         or any(atom.text in SPACED for atom in sides)
@@ -237,11 +258,13 @@ def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
     for is_above, line in sorted(stretches, key=lambda stretch: stretch[1].left):
         row = read_terms(line.terms(), line)
         line.atoms[0].is_doubtful |= isinstance(row[0], Scripts) or Space(1) in row or Space(2) in row
-        pair = Scripts(above=row) if is_above else Scripts(below=row)
         is_stacked = last is not None and (
             base.text in OPERATORS
             or line.left < max(last.right - 0.03 * base.size, last.left + 0.25 * base.size)
         )
+        if last and is_stacked and not is_above and line.left - last.left > TOUCHING * base.size:
+            row = (Space(), *row)  # The order of a tensor's indexes matters.
+        pair = Scripts(above=row) if is_above else Scripts(below=row)
         if is_stacked and not (found[-1].above if is_above else found[-1].below):
             found[-1] = Scripts(found[-1].below + pair.below, found[-1].above + pair.above)
         else:
@@ -253,7 +276,7 @@ def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
     return found
 
 
-def read_grid(lines: list[Line]) -> Grid:
+def read_grid(lines: list[Line], column_gap: float = COLUMN_GAP) -> Grid:
     """Columns are parted by the gaps that all lines share."""
     size = max(line.like.size for line in lines)
     rows: list[list[tuple[Term, Line]]] = []
@@ -263,7 +286,7 @@ def read_grid(lines: list[Line]) -> Grid:
         rows[-1] += [(term, line) for term in line.terms()]
     columns: list[list[float]] = []
     for term in sorted((term for row in rows for term, _ in row), key=lambda term: term.left):
-        gap = COLUMN_GAP if term.base.text not in RELATIONS else COLUMN_GAP + 0.1
+        gap = column_gap + 0.1 * (term.base.text in RELATIONS)
         if columns and term.left - columns[-1][1] < gap * size:
             columns[-1][1] = max(columns[-1][1], term.right)
         else:

@@ -75,6 +75,10 @@ KNOWN = frozenset(_ALL) | NEGATED | frozenset(",.;!?/@°‐“”")
 LIMITED_FUNCTIONS = frozenset("det gcd inf lim liminf limsup max min Pr sup".split())  # noqa: SIM905
 _OTHER_FUNCTIONS = "arccos arcsin arctan arg cos cosh cot coth csc deg dim exp hom ker lg ln log sec sin sinh"
 FUNCTIONS = LIMITED_FUNCTIONS | {*_OTHER_FUNCTIONS.split(), "tan", "tanh"}
+_SHORT_WORDS = """a an as at be by do if in is it no of on or so to up us we al et and for the let all any are
+    has not set then with that when where from"""
+SHORT_WORDS = frozenset(_SHORT_WORDS.split())
+"""Of prose, though they are as short as a product of variables."""
 FACES: dict[Face, str] = {
     "upright": "mathrm",
     "bold": "mathbf",
@@ -93,8 +97,8 @@ ACCENTS = frozenset(
 
 _SAME_SIGN = dict(
     zip(
-        "-‐–*·•'’∆\u2126µ\u2329\u232a\u3008\u3009⟂∶~◦ħ∊⁄∕⧵ΑΒΕΖΗΙΚΜΝΟΡΤΧϒ⎯",
-        "−−−∗⋅∙′′ΔΩμ⟨⟩⟨⟩⊥:∼∘ℏ∈//∖ABEZHIKMNOPTXΥ−",
+        "-‐–*·•'’∆\u2126µ\u2329\u232a\u3008\u3009⟂∶~◦ħ∊⁄∕⧵◁▷ΑΒΕΖΗΙΚΜΝΟΡΤΧϒ⎯",
+        "−−−∗⋅∙′′ΔΩμ⟨⟩⟨⟩⊥:∼∘ℏ∈//∖◃▹ABEZHIKMNOPTXΥ−",
         strict=True,
     )
 )
@@ -124,5 +128,7 @@ def symbol_of(character: str) -> Symbol:
 
 def negated(sign: str) -> str | None:
     """None if Unicode has no one character for it."""
+    if sign == "0":  # As Times and Palatino draw the empty set.
+        return "∅"
     struck = unicodedata.normalize("NFC", {"|": "∣", "‖": "∥", "⩽": "≤", "⩾": "≥"}.get(sign, sign) + NEGATION)
     return struck if len(struck) == 1 else None

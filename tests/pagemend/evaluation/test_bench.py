@@ -90,7 +90,7 @@ def test_math_that_cannot_run_is_reported(tmp_path, capsys, monkeypatch):
     write_set(tmp_path, [{"type": "math", "math": "x^2"}, {"type": "baseline", "max_length": 5}])
     status, score, notices = bench(capsys, tmp_path, tmp_path)
     assert (status, score["tests"], sum(score["skipped"].values())) == (0, 1, 1)
-    assert "Skipped 1 tests: math tests need Chromium" in notices
+    assert "Skipped 1 test" in notices and "math tests need Chromium" in notices
 
 
 def test_a_test_sees_its_own_page_without_front_matter(tmp_path, capsys):
@@ -108,7 +108,7 @@ def test_saying_little_earns_nothing(tmp_path, capsys):
     write_set(tmp_path / "set", [{"type": "absent", "text": "Page 1"}])
     _, score, notices = bench(capsys, tmp_path / "set", tmp_path, "--results", tmp_path / "results.jsonl")
     assert score["mean"] == 0
-    assert "No output for 1 PDFs" in notices
+    assert "No output for 1 PDF" in notices
     assert json.loads((tmp_path / "results.jsonl").read_text())["reason"] == NO_OUTPUT
     for share, mean in ((0.3, 0), (0.7, 100)):
         (tmp_path / "a_pg1_repeat1.md").write_text(page_text(1)[: int(share * len(page_text(1)))])

@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,9 @@ DISPLAYS = {
     'f(x) = cases(1 "if" x > 0, 0)': r"f(x) = \begin{cases} 1 \text{if} x > 0 \\ 0 \end{cases}",
     "hat(a) + overline(x y) in bb(R) cal(F)": r"\hat{a} + \overline{xy} \in \mathbb{R} \mathcal{F}",
     "attach(e', tr: 2) = a^2 / b^2 - 1": r"e'^2 = \frac{a^2}{b^2} - 1",
+    "T^(underline(a))_(i j) = 2": r"T^{\underline{a}}_{ij} = 2",
+    "limits(g)^((0)) + limits(E)_k = h": r"\overset{(0)}{g} + \underset{k}{E} = h",
+    "D^(a_1)_(b c) = 3": r"D^{a_1}_{bc} = 3",
     "u_(n_k) = 1 / (1 + 1 / z)": r"u_{n_k} = \frac{1}{1 + \frac{1}{z}}",
 }
 
@@ -37,7 +41,8 @@ def typeset(folder: Path, source: str) -> Evidence:
 
 @pytest.fixture(scope="module")
 def displays(tmp_path_factory: pytest.TempPathFactory) -> Evidence:
-    return typeset(tmp_path_factory.mktemp("math"), "".join(f"{PROSE} $ {each} $\n" for each in DISPLAYS))
+    source = "#set page(height: auto)\n" + "".join(f"{PROSE} $ {each} $\n" for each in DISPLAYS)
+    return typeset(tmp_path_factory.mktemp("math"), source)
 
 
 @pytest.mark.parametrize("number", range(len(DISPLAYS)))
@@ -75,6 +80,28 @@ def test_inline_formulas_have_the_right_bounds(tmp_path: Path) -> None:
     assert not any("\\" in line.text for block in page.blocks for line in block.lines)
 
 
+def test_a_word_between_quads_stays_in_its_formula(tmp_path: Path) -> None:
+    page = typeset(tmp_path, f'We have $a = 1 quad "and" quad b = 2$ and $c$ for $""_2 F = x$ here. {PROSE}')
+    assert [formula.latex for formula in page.formulas] == [
+        r"a = 1 \quad \mathrm{and} \quad b = 2",
+        "c",
+        "{}_2F = x",
+    ]
+
+
+def test_a_sign_is_known_by_its_shape_where_the_map_confuses_it(tmp_path: Path) -> None:
+    typeset(tmp_path, f"{PROSE} $ upright(epsilon) <<< x + upright(epsilon.alt) >> y $ {PROSE}")
+    writer = PdfWriter(clone_from=tmp_path / "page.pdf")
+    swaps = {b"<03B5>": b"<03F5>", b"<03F5>": b"<03B5>", b"<22D8>": b"<226A>"}
+    for font in writer.pages[0]["/Resources"]["/Font"].values():
+        stream = font["/ToUnicode"].get_object()
+        stream.set_data(re.sub(b"|".join(swaps), lambda found: swaps[found[0]], stream.get_data()))
+    writer.write(tmp_path / "confused.pdf")
+    [formula] = evidence_of(tmp_path / "confused.pdf").formulas
+    assert formula.text.replace(" ", "") == "ϵ≪𝑥+ε≫𝑦"
+    assert (formula.latex, formula.is_sure) == (r"\varepsilon \lll x + \epsilon \gg y", True)
+
+
 def test_a_letter_of_an_italic_heading_is_no_variable(tmp_path: Path) -> None:
     page = typeset(tmp_path, f"_C. Datasets_\n\n{PROSE} It is $alpha + beta$ in all.")
     assert [formula.latex for formula in page.formulas] == [r"\alpha + \beta"]
@@ -97,8 +124,13 @@ def test_a_formula_that_a_line_break_cuts_is_one(tmp_path: Path) -> None:
 
 @pytest.mark.parametrize(
     "formula",
-    ["x + ☃ = y", "x + #box(line(length: 1em)) = y", "x + a#h(-0.45em)m = y"],
-    ids=["unknown sign", "stray rule", "overprint"],
+    [
+        "x + ☃ = y",
+        "x + #box(line(length: 1em)) = y",
+        "x + a#h(-0.45em)m = y",
+        "x^(a b c d)#h(-1.6em) (+) = y",
+    ],
+    ids=["unknown sign", "stray rule", "overprint", "label over several signs"],
 )
 def test_what_is_left_over_keeps_the_hazard(tmp_path: Path, formula: str) -> None:
     page = typeset(tmp_path, f"{PROSE} $ {formula} $ {PROSE}")
@@ -160,6 +192,18 @@ def test_tex_symbols_with_no_unicode_map_are_known_by_their_slots(tmp_path: Path
         S="/BaseFont /CMSY10",
     )
     assert r"It holds for \(\langle x\rangle\) and" in write_markdown(page.blocks)
+
+
+def test_an_equals_sign_in_computer_modern_shows_a_formula_in_times(tmp_path: Path) -> None:
+    page = drawn(
+        tmp_path / "times.pdf",
+        f"BT /T 10 Tf 72 700 Td ({PROSE}) Tj 0 -12 Td (It holds for ) Tj /I 10 Tf (x) Tj"
+        " /R 10 Tf ( = ) Tj /I 10 Tf (y) Tj /T 10 Tf ( and for all of the others.) Tj ET",
+        T="/BaseFont /Times-Roman",
+        I="/BaseFont /Times-Italic",
+        R="/BaseFont /CMR10",
+    )
+    assert r"It holds for \(x = y\) and" in write_markdown(page.blocks)
 
 
 def test_a_logo_at_the_code_of_a_letter_is_not_that_letter(tmp_path: Path) -> None:
