@@ -11,8 +11,8 @@ from pagereader.heading_levels import set_levels
 from pagereader.layout.patterns import SECTION_NAME, section_depth
 from pagereader.overleaf import carry_over
 from pagereader.running_text import mark_running_text
+from pagereader.title_page import TITLE_PAGES, demote_front_matter
 
-TITLE_PAGES = 3  # A cover and its blank back may come first.
 _MARKUP = re.compile(r"\\([^\w\s()]|_)|</?(?:su[bp]|del)>|\*\*")
 
 
@@ -25,6 +25,7 @@ def assemble(pages: Mapping[int, Sequence[Block]], keep_furniture: bool) -> dict
     if not keep_furniture:
         mark_running_text(list(assembled.values()))
     blocks = [block for blocks in assembled.values() for block in blocks]
+    demote_front_matter(blocks)
     set_levels(blocks)
     carry_over(assembled)
     _mark_sections(blocks)

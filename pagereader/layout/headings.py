@@ -14,10 +14,12 @@ from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import (
     BULLET,
     CAPTION,
+    CONTENTS,
     ITEM,
     SECTION,
     SECTION_NAME,
     SENTENCE_END,
+    UNFINISHED,
     is_contents_entry,
     section_depth,
 )
@@ -38,7 +40,6 @@ LABEL = re.compile(
 NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
 RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
 KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
-CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|[ií]ndice|sum[aá]rio)")
 LIST_OF = re.compile(r"(?i:list of|figures|tables)")
 AFFILIATION = re.compile(r"(?i:universi|institut|department|dept\.|college|laborator|school of|\w@\w)")
 
@@ -150,6 +151,8 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     if len(part.lines) > 4 or len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2:
         return False
     if BULLET.match(text) or text[0] == "-" or is_contents_entry(text) or KEYWORDS.match(text):
+        return False
+    if len(text) > SHORT / 2 and part.size < TITLE_SIZE * body_size and UNFINISHED.search(text[-10:]):
         return False
     if part.size >= (ROUGH_HEADING_SIZE if first.measured else HEADING_SIZE) * body_size:
         return not (text.endswith(".") or text[0].islower()) or (
@@ -297,7 +300,12 @@ def _drop_byline(after_title: list[Part]) -> None:
         near = (
             other.text for other in after_title[place : place + 3] if len(other.text) < 2 * HEADING_LETTERS
         )
-        if part.role == "heading" and not part.depth and any(map(AFFILIATION.search, near)):
+        if (
+            part.role == "heading"
+            and not part.depth
+            and " " in part.text
+            and any(map(AFFILIATION.search, near))
+        ):
             part.role = "paragraph"
 
 

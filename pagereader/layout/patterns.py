@@ -17,6 +17,7 @@ SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+[^\W\d]")
 SECTION_NAME = re.compile(
     r"(?i:abstract|introduction|references|bibliography|acknowledge?ments?|conclusions?|appendix(?: [A-Z])?)"
 )
+CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|[ií]ndice|sum[aá]rio)")
 CAPTION = re.compile(
     r"(?i:fig(?:ure|ura|\.)?|tab(?:le|la|ela|elle|ella|leau|el|\.)|abb(?:ildung|\.)|scheme|chart|exhibit|plate|listing"
     r"|gr[aá]fico|quadro|cuadro|gambar|рис(?:унок|\.)|таблица|图|圖|図|表)"

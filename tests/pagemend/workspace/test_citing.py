@@ -62,3 +62,22 @@ def test_a_stated_doi_is_taken_and_a_recognised_one_is_not():
 )
 def test_a_language_is_named_only_where_it_is_sure(text, language):
     assert language_of(text) == language
+
+
+@pytest.mark.parametrize(
+    ("printed", "authors"),
+    [
+        (["User Manual", "Ada B. Quay and Ben Mole"], ["Ada B. Quay", "Ben Mole"]),
+        (["by Ada Quay", "May 2020"], ["Ada Quay"]),
+        (["Ada Quay¹ Ben Mole²"], ["Ada Quay", "Ben Mole"]),
+        (["Ada Quay  \nquay@hull.org", "Ben Mole", "Harbour University"], ["Ada Quay", "Ben Mole"]),
+        (["Ada B. Quay", "Supervisor: Dr. Ben Mole"], ["Ada B. Quay"]),
+        (["Spring Tides", "Harbour University"], None),
+        (["Ada B. Quay", "Harbour University", "Ben Mole"], None),
+        (["Ada B. Quay", "Ben Mole Harbour University ben@hull.org", "ada@hull.org"], None),
+        (["Ada Quay Ben Mole", "Harbour University"], None),
+    ],
+)
+def test_a_byline_under_the_title_gives_all_of_the_authors_or_none(printed, authors):
+    blocks = [Block("heading", "Tides", level=1), *(Block("paragraph", text) for text in printed)]
+    assert cited([*blocks, Block("heading", "Abstract", level=2)]).get("authors") == authors
