@@ -40,6 +40,16 @@ def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
             elif not block.left_out and others >= MIN_PAGES and _letters(block) in headings:
                 _leave_out(block, "it repeats a heading, where other pages have their running head")
         headings.update(_letters(block) for block in blocks if block.kind == "heading")
+        _leave_out_footers(blocks, headings)
+
+
+def _leave_out_footers(blocks: Sequence[Block], headings: set[str]) -> None:
+    """Those that name the section, which may be too short for other pages to repeat its name."""
+    numbers = [block.box[1] for block in blocks if block.left_out and block.text.isdecimal()]
+    for block in blocks:
+        is_level = any(abs(block.box[1] - top) < STRIP for top in numbers)
+        if is_level and block.kind == "paragraph" and block.is_edge and (_letters(block) or "?") in headings:
+            _leave_out(block, "it repeats a heading, beside the page's number")
 
 
 def _bring_back_numbers(pages: Sequence[Sequence[Block]]) -> None:
@@ -60,6 +70,8 @@ def _bring_back_numbers(pages: Sequence[Sequence[Block]]) -> None:
 
 def _bring_back(block: Block) -> None:
     block.kind, block.left_out = "table" if block.cells else "paragraph", None
+    if block.style:
+        block.kind, block.level = "heading", 2
 
 
 def _leave_out_repeats(pages: Sequence[Sequence[Block]]) -> set[int]:

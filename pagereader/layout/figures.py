@@ -18,7 +18,7 @@ BACKGROUND = 0.7  # A picture over this share of the page is a scan or a backdro
 SMALLEST = 0.02  # Share of the page under which a picture is a logo or an icon.
 MAX_FIGURES, MAX_SHAPES = 60, 1000
 LABEL_REACH, CAPTION_REACH = 1.5, 4  # Ems.
-MIN_TICKS = 4
+MIN_TICKS = MIN_LABELS = 4
 TICK_LENGTH = 2.5  # Points. Shorter strokes are the corners of cells.
 PROSE = 130  # Letters. Shapes around a longer text are a panel.
 FIGURE_CAPTION = re.compile(r"(?i:fig|abb|scheme|chart|gr[aá]fico|gambar|рис|图|圖|図)")
@@ -98,6 +98,32 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
             found.append((labels, whole))
             loose = [part for part in loose if part not in own]
     return found
+
+
+def has_diagram(parts: list[Part], sheet: Sheet, body_size: float) -> bool:
+    """Whether many labels stayed in the text. Only the strokes between them say how they are to be read."""
+    limit = BACKGROUND * sheet.width * sheet.height
+    art = [box for box in sheet.drawings[:MAX_SHAPES] if area(box) < limit]
+    labels = (
+        [
+            part
+            for part in parts
+            if part.role in ("paragraph", "figure") and not part.left_out and len(part.text) < PROSE_LETTERS
+        ]
+        if art
+        else []
+    )
+    if len(labels) < MIN_LABELS:
+        return False
+    regions = merge_nearby([*art, *(part.box for part in labels)], LABEL_REACH * body_size)
+    for region in sorted(regions, key=area)[-MAX_FIGURES:]:
+        inside = [part for part in labels if holds_centre(region, part.box)]
+        is_scattered = (
+            len(inside) >= MIN_LABELS and len({round(part.box[0]) for part in inside}) >= MIN_LABELS - 1
+        )
+        if is_scattered and any(holds_centre(region, box) for box in art):
+            return True
+    return False
 
 
 def _axes(rules: list[Box], body_size: float) -> list[Box]:

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from pagereader.boxes import enclose
 from pagereader.layout.order import reading_order
-from pagereader.layout.paragraphs import PROSE_LETTERS, same_size
+from pagereader.layout.paragraphs import PROSE_LETTERS, ends_early, same_size
 from pagereader.layout.parts import Part, TextLine, rows_of
-from pagereader.layout.patterns import CAPTION, SECTION, SENTENCE_END
+from pagereader.layout.patterns import CAPTION, SECTION, SENTENCE_END, UNFINISHED
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
@@ -27,12 +27,11 @@ def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bo
     slight -= _heads_of_columns(groups, body_size)
     titles = {index for index, group in enumerate(groups) if group[0].role == "title"}
     drawn = [group[0].lines[len(group[0].lines) // 2].drawn for group in groups]
-    by_place = reading_order(
-        [enclose([part.box for part in group]) for group in groups], drawn, slight, titles
-    )
-    telling = {index for index, group in enumerate(groups) if _tells_order(group, body_size)}
-    by_drawing = _as_drawn(by_place, telling, groups, drawn)
-    orders = [[groups[index] for index in order if index in telling] for order in (by_place, by_drawing)]
+    prose = {index for index, group in enumerate(groups) if _is_prose(group, body_size)}
+    boxes = [enclose([part.box for part in group]) for group in groups]
+    by_place = reading_order(boxes, drawn, slight, titles, prose)
+    by_drawing = _as_drawn(by_place, prose, groups, drawn)
+    orders = [[groups[index] for index in order if index in prose] for order in (by_place, by_drawing)]
     doubtful = loose > SCATTERED
     if orders[0] != orders[1] and not orders[0][0][0].lines[0].measured:
         faults, faults_as_drawn = map(_faults, orders)
@@ -54,17 +53,15 @@ def are_interleaved(runs: list[TextLine]) -> bool:
     )
 
 
-def _as_drawn(
-    by_place: list[int], telling: set[int], groups: list[list[Part]], drawn: list[int]
-) -> list[int]:
-    """The telling groups in their order of drawing. A heading stays before its text, and all else after."""
+def _as_drawn(by_place: list[int], prose: set[int], groups: list[list[Part]], drawn: list[int]) -> list[int]:
+    """The groups of prose in their order of drawing. A heading stays before its text, and all else after."""
     rank: dict[int, int] = {}
     current, headings = -1, []
     for index in by_place:
-        if index in telling:
+        if index in prose:
             current = drawn[index]
         rank[index] = current
-        if groups[index][-1].role == "heading" and index not in telling:
+        if groups[index][-1].role == "heading" and index not in prose:
             headings.append(index)
         else:
             rank |= dict.fromkeys(headings, current)
@@ -86,7 +83,7 @@ def _heads_of_columns(groups: list[list[Part]], body_size: float) -> set[int]:
     return {heads[line] for row in rows_of(list(heads)) if len(row) > 1 for line in row}
 
 
-def _tells_order(group: list[Part], body_size: float) -> bool:
+def _is_prose(group: list[Part], body_size: float) -> bool:
     """Whether the group is a numbered heading or holds running text."""
     return bool(_number(group)) or any(
         part.role in ("paragraph", "list_item", "code")
@@ -142,19 +139,24 @@ def _extend(part: Part, rest: Part) -> None:
 
 
 def join_asides(parts: list[Part]) -> list[Part]:
-    """A caption or a note goes on wherever the pen takes its sentence. Gives the parts that were taken in."""
-    starts = {min(part.lines[0].turns): part for part in parts if part.role == "paragraph"}
-    taken = []
-    for aside in (part for part in parts if part.role in ("caption", "footnote") and len(part.lines) > 1):
-        while (
-            (rest := starts.pop(max(aside.lines[-1].turns) + 1, None))
-            and not SENTENCE_END.search(aside.text)
-            and rest.box[0] > aside.box[2]
-            and (rest.size, rest.lines[0].measured) == (aside.size, False)
-        ):
-            _extend(aside, rest)
-            taken.append(rest)
+    """A caption's or a note's sentence goes on in the next column. Gives the parts that were taken in."""
+    taken: list[Part] = []
+    asides = [part for part in parts if part.role in ("caption", "footnote") and len(part.lines) > 1]
+    for aside in asides[:MAX_INSETS]:
+        for rest in sorted((part for part in parts if part.size == aside.size), key=lambda part: part.box[0]):
+            if rest not in taken and not SENTENCE_END.search(aside.text) and _goes_on_in(aside, rest):
+                _extend(aside, rest)
+                taken.append(rest)
     return taken
+
+
+def _goes_on_in(aside: Part, rest: Part) -> bool:
+    """It is drawn next, or stands level and begins in the middle of a sentence."""
+    first = rest.lines[0]
+    if rest.role != "paragraph" or rest.box[0] < aside.box[2] or first.measured:
+        return False
+    is_level = abs(rest.box[1] - aside.box[1]) < rest.size / 2 and first.text[0].islower()
+    return (is_level and aside.role == "footnote") or min(first.turns) == max(aside.lines[-1].turns) + 1
 
 
 def _first_half(part: Part, earlier: list[Part]) -> Part | None:
@@ -171,7 +173,9 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             if other.role == "code" or SENTENCE_END.search(last.text):
                 return None
             if first.text[0].islower():
-                return other
+                is_open = last.measured or last.text[-1] == "," or UNFINISHED.search(last.text[-10:])
+                is_below = first.top > last.middle and first.left < last.right
+                return None if is_below and not is_open and ends_early(last, first, last.margin) else other
             filled = len(other.lines) > 1 and last.right > other.lines[-2].right - last.size
             flush = len(part.lines) > 1 and first.left < part.lines[1].left + first.size / 2
             return other if filled and flush and first.top < last.top and first.bold == last.bold else None

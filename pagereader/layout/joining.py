@@ -15,6 +15,13 @@ ENGLISH = re.compile(r" (?:the|of|and|with|for) ")
 CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "bzw"])  # As in "short- and long-term".
 LINKING_WORDS = frozenset(["of", "to", "by", "in", "on", "the", "for"])
 PREFIXES = frozenset(["non", "multi", "semi", "anti", "off"])
+BROKEN = re.compile(rf"\b([a-z]+)[{HYPHENS}] ([a-z]+)")
+HOMOGRAPHS = (
+    "re-sign", "re-sent", "re-cover", "re-creat", "re-form", "re-sort", "re-lease", "re-press", "re-count",
+    "re-collect", "re-serve", "re-solve", "re-store", "re-treat", "re-mark", "re-lay", "re-strain", "re-fuse",
+    "un-ioni", "co-op",
+)  # fmt: skip
+"""Without their hyphen, these are other words."""
 WHOLE_WORD = 4  # Shorter pieces, such as "in" and "to", are as often syllables.
 LONGEST_PAGE = 50_000  # Characters. Searching a longer one for each hyphen would cost too much.
 
@@ -32,6 +39,14 @@ class Joiner:
     @cached_property
     def _is_english(self) -> bool:
         return bool(ENGLISH.search(self._text))
+
+    @cached_property
+    def _is_hyphenated(self) -> bool:
+        """Whether some word is surely broken. Most word processors break only at a word's own hyphen."""
+        return any(
+            is_word(head + tail) and not f"{head}-{tail}".startswith(HOMOGRAPHS)
+            for head, tail in BROKEN.findall(self._text)
+        )
 
     def join(self, lines: list[str]) -> str:
         pieces = [lines[0]]
@@ -72,7 +87,7 @@ class Joiner:
             return True  # No typesetter breaks off one letter, as in "n-octanal".
         if self._is_english or piece == "self":
             if is_word(piece + tail):
-                return False
+                return f"{piece}-{tail}".startswith(HOMOGRAPHS) and not self._is_hyphenated
             if (
                 is_word(tail)
                 and (piece in PREFIXES or is_word(piece))

@@ -13,6 +13,7 @@ REACH, TERM_REACH = 3.5, 16  # Ems: a tab stop, and a few.
 MAX_DIGITS = 3
 TERM_LETTERS = 36
 WORDS = re.compile(r"[^\W\d]{2}\S* \S*[^\W\d]")
+CATEGORY = re.compile(r"\[[^\W\d][\w -]{1,30}\]")
 MARGIN = 0.1  # Of the page's height. A header's parts stand side by side too.
 
 
@@ -33,6 +34,8 @@ def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[
             ):
                 attached[-1] = merge_runs([label, line], mirrored)
                 attached[-1].is_labelled = label in terms and not is_justified([label, line])
+            elif _is_category_of(label, line):  # It goes first, since the definition may wrap.
+                label.text, label.is_labelled = f"{line.text} {label.text}", True
             else:
                 attached.append(line)
     return attached
@@ -49,6 +52,14 @@ def _is_number_of(label: TextLine, line: TextLine) -> bool:
     )
 
 
+def _is_category_of(term: TextLine, line: TextLine) -> bool:
+    """As a manual sets "[Function]" at the far end of a definition's first line."""
+    turns = term.turns
+    return bool(CATEGORY.fullmatch(line.text)) and (
+        line.turns[0] == max(turns) + 1 or line.turns[-1] == min(turns) - 1
+    )
+
+
 def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
     """An option, a speaker or a field's name, from which the pen goes straight on to what is said of it."""
     pairs = [
@@ -60,7 +71,7 @@ def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
         and not (line.measured or label.math or (ITEM.match(label.text) and ITEM.match(line.text)))
         and min(line.turns) == max(label.turns) + 1
         and 0 < line.left - label.right < TERM_REACH * line.size
-        and label.size < 1.25 * line.size < 1.6 * label.size
+        and label.size < 1.25 * line.size < (2 if label.fixed_width else 1.6) * label.size
     ]
     if not pairs:
         return set()

@@ -7,18 +7,30 @@ from statistics import median
 
 from pagereader.blocks import Box
 from pagereader.layout.furniture.wording import IMPRINT
-from pagereader.layout.parts import LEVEL, Part, TextLine, part_of, rows_of
+from pagereader.layout.parts import LEVEL, Part, TextLine, part_of, rows_of, without
+from pagereader.layout.patterns import BULLET
 
 FIXED_WIDTH = re.compile(r"cour|mono(?!type)|consol|menlo|cmtt|sftt|typewriter|lettergothic", re.IGNORECASE)
 CODE_SIGNS = re.compile(r"[=_{}<>\[\]#|]|\w\(|;$")  # A typed letter or a screenplay has few.
 SIGN_SHARE = 0.015
 TYPED_SHARE = 0.9  # Of a page's letters. Where more are of fixed width, the font says nothing.
+CAPTION_LETTERS = 20
 COMMENT = re.compile(r"(?:^|\s)(?:#+|//|/\*|--|;;|%)$")
 OWN_COMMENT = re.compile(r"#|//|[(/]\*")
+STATEMENT = re.compile(
+    r"""(?:^|[\s)=])\{$ | ^\} | ^\][;,]?$ | ;\ ?\}$  # A block opens or closes.
+    | (?:\w\(.*\) | ^[\w.>-]+\ \(.*[,=].*\));$  # A call.
+    | ^(?:[\w.*\[\]>\ -]{1,30}[:+]?=.* | (?:return|break)\b\ ?\S*);$  # An assignment or a jump.
+    | ^\#(?:include|define|if|endif|\ |\#*$) | ^//\  | ^/\* | \*/$  # A directive or a comment.
+    | ^</?[A-Za-z][\w:-]*(?:\ [^<>]*=[^<>]*)?/?>(?:$|.*</\w+>$)  # A tag.""",
+    re.VERBOSE,
+)
+MIN_STATEMENTS, STATEMENT_SHARE = 3, 0.3
+NUMBERED_BRACE = re.compile(r"\d+ [^\w\s]{1,3}")
 ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|\S+@\S+$")
 WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.
-STAMP_LINES = 4
+STAMP_LINES, MAX_CELL_LINES = 4, 8
 # In ems.
 MAX_STEP = 3.9  # From line to line, over two blank ones.
 LINE_STEP = 1.32  # A line that stands further from the text is set off from it.
@@ -29,10 +41,17 @@ Row = list[TextLine]
 
 def find_listings(runs: list[TextLine], walls: list[Box]) -> list[Part]:
     """`runs` are in their order of drawing, in which a listing is never mixed with the column beside it."""
+    listings = _by_font(runs, walls)
+    rest = without([run for part in listings for run in part.lines], runs) if listings else runs
+    return listings + _by_syntax(rest, walls)
+
+
+def _by_font(runs: list[TextLine], walls: list[Box]) -> list[Part]:
     fixed = sum(len(run.text) for run in runs if _is_fixed(run))
     if not fixed:
         return []
-    is_typed = fixed > TYPED_SHARE * sum(len(run.text) for run in runs)
+    letters = sum(len(run.text) for run in runs)
+    is_typed = fixed > TYPED_SHARE * letters
     listings = []
     for before, rows, after in _stretches(_drawn_rows(runs)):
         part = part_of([run for row in rows for run in row], "code")
@@ -40,13 +59,62 @@ def find_listings(runs: list[TextLine], walls: list[Box]) -> list[Part]:
             part.text
         )
         if is_typed:
-            is_code = has_signs and len(rows) > 1 and "____" not in part.text
+            # A typescript has no other font at all, not even for a caption.
+            is_tree = fixed + CAPTION_LETTERS < letters and len({round(row[0].left) for row in rows}) > 3
+            is_tree &= len(part.text) < CAPTION_LETTERS * len(rows)
+            is_code = (has_signs or is_tree) and len(rows) > 1 and "____" not in part.text
         else:
             is_prose = not has_signs and len(WORD.findall(part.text)) > PROSE_WORDS * len(rows)
             is_code = not is_prose and _is_set_off(part, len(rows), before, after)
-        if is_code and not ADDRESS.match(part.text) and not _is_in_cells(part, walls):
+        if is_code and not ADDRESS.match(part.text) and not _is_in_cells(part, walls, runs):
             listings.append(part)
     return listings
+
+
+def _by_syntax(runs: list[TextLine], walls: list[Box]) -> list[Part]:
+    """Code in any font: rows with no prose between them, of which many are statements."""
+    if sum(run.text[-1] in ";{}>" for run in runs) < MIN_STATEMENTS - 1:
+        return []
+    stretches: list[list[Row]] = [[]]
+    for row in _drawn_rows(runs):
+        is_text = _is_text(row)
+        if stretches[-1] and (is_text or not _follows(stretches[-1][-1], row)):
+            stretches.append([])
+        stretches[-1] += [row] * (not is_text)
+    listings = []
+    for rows in stretches:
+        places = [place for place, row in enumerate(rows) if STATEMENT.search(_text_of(row))]
+        if len(places) < MIN_STATEMENTS:
+            continue
+        start, end = places[0], places[-1] + 1
+        while start and _is_next_line(rows[start - 1], rows[start]):
+            start -= 1
+        while end < len(rows) and _is_next_line(rows[end - 1], rows[end]):
+            end += 1
+        part = part_of([run for row in rows[start:end] for run in row], "code")
+        is_table = 2 * sum(len(row) > 2 for row in rows[start:end]) > end - start
+        if len(places) >= STATEMENT_SHARE * (end - start) and not (
+            is_table or _is_in_cells(part, walls, runs)
+        ):
+            listings.append(part)
+    return listings
+
+
+def _text_of(row: Row) -> str:
+    return " ".join([run.text for run in row])[: MAX_SPACES * 2]
+
+
+def _is_text(row: Row) -> bool:
+    text = _text_of(row)
+    if any(run.math or run.measured or run.tag for run in row) or BULLET.match(text.lstrip("*")):
+        return True
+    words = len(WORD.findall(text))
+    is_wording = words >= PROSE_WORDS or (not CODE_SIGNS.search(text) and (text[-1] in ".:" or row[0].bold))
+    return is_wording and not STATEMENT.search(text)
+
+
+def _is_next_line(upper: Row, lower: Row) -> bool:
+    return upper[0].font == lower[0].font and lower[0].middle - upper[0].middle < LINE_STEP * upper[0].size
 
 
 def as_listing(stack: list[TextLine]) -> Part | None:
@@ -83,13 +151,20 @@ def _is_code(row: Row) -> bool:
     return True
 
 
+def _is_numbered_brace(row: Row) -> bool:
+    """The line's number outweighs it, and gives the run its font and size."""
+    return len(row) == 1 and bool(NUMBERED_BRACE.fullmatch(row[0].text))
+
+
 def _stretches(rows: list[Row]) -> Iterator[tuple[Row, list[Row], Row]]:
     """Rows of code that follow one another, between the rows drawn before and after them."""
     start = 0
     flags = list(map(_is_code, rows))
     for place, (upper, lower) in enumerate(pairwise(rows), 1):
         flags[place] &= _is_code(upper) or not _wraps(upper, lower)
-        flags[place] |= flags[place - 1] and bool(OWN_COMMENT.match(lower[0].text))
+        flags[place] |= flags[place - 1] and (
+            bool(OWN_COMMENT.match(lower[0].text)) or _is_numbered_brace(lower)
+        )
     for end in range(1, len(rows) + 1):
         if end < len(rows) and flags[end - 1] and flags[end] and _follows(rows[end - 1], rows[end]):
             continue
@@ -114,7 +189,9 @@ def _follows(upper: Row, lower: Row) -> bool:
     return (
         0 < lower[0].middle - upper[0].middle < MAX_STEP * size
         and abs(lower[0].left - upper[0].left) < MAX_INDENT * size
-        and abs(lower[-1].size - size) < 0.15 * size
+        and (
+            abs(lower[-1].size - size) < 0.15 * size or _is_numbered_brace(upper) or _is_numbered_brace(lower)
+        )
     )
 
 
@@ -123,7 +200,7 @@ def _is_set_off(part: Part, rows: int, before: Row, after: Row) -> bool:
     left, top, _, bottom = part.box
     if not any(map(str.isalpha, part.text)) and not CODE_SIGNS.search(part.text):
         return False
-    for row in (before, after):
+    for row in (before, after) if rows <= MAX_CELL_LINES else ():
         if row and (top < row[0].middle < bottom or (len(row) > 1 and _is_cell_of(part, row))):
             return False
     if rows > 1:  # A stamp or a letterhead may be typed too.
@@ -150,11 +227,14 @@ def _is_cell_of(part: Part, row: Row) -> bool:
     )
 
 
-def _is_in_cells(part: Part, walls: list[Box]) -> bool:
-    """A frame around it is two walls, and a table has more, or one through it."""
+def _is_in_cells(part: Part, walls: list[Box], runs: list[TextLine]) -> bool:
+    """A frame around it is two walls. A table has one through it, or more and text beyond them."""
     left, top, right, bottom = part.box
     beside = [x for x, start, _, end in walls if start < (top + bottom) / 2 < end]
-    return any(left < x < right for x in beside) or len(beside) % 2 == 1 < len(beside) or len(beside) > 4
+    return any(left < x < right for x in beside) or (
+        (len(beside) % 2 == 1 < len(beside) or len(beside) > 4)
+        and any(top < run.middle < bottom and not left <= run.left < right for run in runs)
+    )
 
 
 def listing_text(part: Part) -> str:

@@ -1,6 +1,7 @@
 """List items: their bullets, drawn or written, and how deep each is nested."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 
 from pagereader.blocks import Box
@@ -9,6 +10,7 @@ from pagereader.layout.patterns import BULLET, ORDINAL, TICK, is_contents_entry
 from pagereader.runs import Run
 
 BARE_NUMBER = re.compile(r"\d\d? [^\W\d]")
+LABEL_NUMBER = re.compile(r"(\d{1,3})[.)](?=\D)")
 MAX_BULLETS = 100
 SMALL = 0.67  # Times the size of what stands beside it.
 # In ems.
@@ -21,9 +23,12 @@ FLUSH = 0.3
 
 def write_dots(dots: list[Box], runs: list[TextLine]) -> None:
     """Gives a bullet to each run that has a small shape before it, as browsers print lists."""
+    downward = sorted(runs, key=lambda run: run.top) if dots else []
+    tops, tallest = [run.top for run in downward], max((run.bottom - run.top for run in downward), default=0)
     for left, top, right, bottom in dots:
         middle = (top + bottom) / 2
-        level = [run for run in runs if run.top + run.size / 4 < middle < run.bottom - run.size / 4]
+        near = downward[bisect_left(tops, middle - tallest) : bisect_left(tops, middle)]
+        level = [run for run in near if run.top + run.size / 4 < middle < run.bottom - run.size / 4]
         run = min(
             (run for run in level if run.right > left - run.size), key=lambda run: run.left, default=None
         )
@@ -40,8 +45,16 @@ def write_dots(dots: list[Box], runs: list[TextLine]) -> None:
 
 
 def write_ordinals(shapes: list[Box], lines: list[TextLine]) -> None:
-    """Gives a full stop to each number that a slide sets on a ball or a tile before an item."""
+    """Gives a full stop to each number that a slide sets on a ball or a tile before an item.
+
+    From 10 on, a label may fill its tab stop, and gets back its space.
+    """
+    last = 0
     for line in lines:
+        if number := LABEL_NUMBER.match(line.text):
+            if int(number[1]) == last + 1 > 9 and line.text[number.end()] != " ":
+                line.text = f"{number[0]} {line.text[number.end() :]}"
+            last = int(number[1])
         if BARE_NUMBER.match(line.text) and (_has_small_number(line) or _begins_on(shapes, line)):
             line.text, line.is_labelled = line.text.replace(" ", ". ", 1), True
 

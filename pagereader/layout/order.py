@@ -7,17 +7,19 @@ from pagereader.blocks import Box
 
 SLACK = 1.5  # Points by which neighbours may overlap and still be told apart.
 INDENT = 25.0  # Text that starts further into the last column is a date or a label, not that column's top.
+MAX_INSETS = 2
 MAX_DEPTH = 40  # Real pages nest a few levels deep; the limit keeps the work on others bounded.
 
 Span = tuple[float, float]
 
 
 def reading_order(
-    boxes: Sequence[Box], drawn: Sequence[int], slight: set[int], titles: set[int]
+    boxes: Sequence[Box], drawn: Sequence[int], slight: set[int], titles: set[int], prose: set[int]
 ) -> list[int]:
     """Indexes of the boxes. Where white space does not decide, the order of drawing does.
 
     `slight` boxes, such as a form's labels, make no columns by themselves: they are read row by row.
+    An inset that lies across the gutter between columns of `prose` comes after them.
     """
 
     def arrange(items: list[int], depth: int) -> list[int]:
@@ -33,6 +35,8 @@ def reading_order(
             groups = _upper_first(groups, boxes)
         else:
             groups = _sections(bands, boxes)
+        if len(groups) == 1:
+            groups = _insets_last(items, boxes, prose)
         if len(groups) == 1 or depth > MAX_DEPTH:
             return sorted(items, key=drawn.__getitem__)
         return [item for group in groups for item in arrange(group, depth + 1)]
@@ -50,6 +54,19 @@ def _split(items: list[int], boxes: Sequence[Box], axis: int) -> list[list[int]]
         groups[-1].append(item)
         reach = max(reach, boxes[item][axis + 2])
     return groups
+
+
+def _insets_last(items: list[int], boxes: Sequence[Box], prose: set[int]) -> list[list[int]]:
+    columns = _cover([(boxes[item][0], boxes[item][2]) for item in items if item in prose])
+    gutters = [(before[1] + after[0]) / 2 for before, after in pairwise(columns)]
+    insets = [
+        item
+        for item in items
+        if item not in prose and any(boxes[item][0] < x < boxes[item][2] for x in gutters)
+    ]
+    return (
+        [[item for item in items if item not in insets], insets] if 0 < len(insets) <= MAX_INSETS else [items]
+    )
 
 
 def _upper_first(columns: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:

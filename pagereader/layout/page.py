@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
-from pagereader.layout.figures import gather_labels, mark_labels
+from pagereader.layout.figures import gather_labels, has_diagram, mark_labels
 from pagereader.layout.flow import are_interleaved, in_order, join_asides, join_broken
 from pagereader.layout.formulas import (
     find_displays,
@@ -20,7 +20,7 @@ from pagereader.layout.line_numbers import line_numbers
 from pagereader.layout.lines import join_runs
 from pagereader.layout.listings import find_listings
 from pagereader.layout.lists import fit_bullets, nest, write_dots, write_ordinals
-from pagereader.layout.paragraphs import cut_paragraphs, prose_boxes, stack_lines
+from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
@@ -51,8 +51,7 @@ def arrange(
     lines = attach_labels(without(_lines_in(tables), lines), sheet.height, mirrored)
     write_ordinals(sheet.drawings + sheet.images, lines)
     stacks = stack_lines(lines, [inset.box for inset in insets])
-    prose = prose_boxes(stacks)
-    groups = [cut_off_headings(cut_paragraphs(stack, prose), sheet.bookmarks) for stack in stacks]
+    groups = [cut_off_headings(group, sheet.bookmarks) for group in cut_paragraphs(stacks)]
     groups += [[whole] for whole in tables + insets]
 
     parts = [part for group in groups for part in group]
@@ -75,7 +74,7 @@ def arrange(
         "display_math": has_unread_display(parts),
         "inline_math": has_inline_math(parts),
         "hard_table": doubtful_cells or has_missed_table(ordered, level),
-        "doubtful_order": doubtful or are_interleaved(runs),
+        "doubtful_order": doubtful or are_interleaved(runs) or has_diagram(ordered, sheet, body_size),
     }
     ordered = tidy_headings(ordered, sheet.height, body_size)
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:

@@ -1,7 +1,8 @@
 """Stacks lines that stand one under another, and cuts the stacks into paragraphs."""
 
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -31,6 +32,7 @@ MAX_PITCH = 1.9  # From one baseline to the next, unless the whole page is set w
 DOUBLE_SPACED = 2.9
 EXTRA_LEAD = 0.28  # More space than this above a line sets it apart.
 INDENT = 0.6
+ROOM = 3  # A ragged margin leaves less than this after the next word.
 LABEL_WIDTH = 11  # Narrower text is rarely a wrapped paragraph, unless it is a headline.
 LONGEST_VERSE = 24
 SIZE_CHANGE, ROUGH_SIZE_CHANGE = 1.09, 1.6
@@ -47,7 +49,7 @@ def stack_lines(lines: list[TextLine], insets: Sequence[Box] = ()) -> list[list[
     pitches = [
         (line.bottom - upper[0].bottom) / line.size
         for line, upper in above.items()
-        if upper and len(line.text) > 2 * PROSE_LETTERS
+        if upper and len(line.text) > 2 * PROSE_LETTERS and not _may_begin(line, upper[0])
     ]
     limit = max(MAX_PITCH, 1.15 * min(median(pitches), DOUBLE_SPACED)) if len(pitches) > 4 else MAX_PITCH
     for line, upper in above.items():
@@ -64,6 +66,13 @@ def stack_lines(lines: list[TextLine], insets: Sequence[Box] = ()) -> list[list[
         stack.append(line)
         stack_of[line] = stack
     return stacks
+
+
+def _may_begin(line: TextLine, upper: TextLine) -> bool:
+    """Whether a sentence may begin with the line. If none can, its distance from the upper is the leading."""
+    return line.text[0].isupper() and (
+        len(upper.text) < PROSE_LETTERS or bool(SENTENCE_END.search(upper.text))
+    )
 
 
 def _is_between(inset: Box, upper: TextLine, lower: TextLine) -> bool:
@@ -116,14 +125,66 @@ def prose_boxes(stacks: list[list[TextLine]]) -> list[Box]:
     return [enclose([line.box for line in stack]) for stack in stacks if is_wrapped(stack)]
 
 
-def cut_paragraphs(stack: list[TextLine], prose: Sequence[Box]) -> list[Part]:
-    """`prose` is where the page has running text."""
-    if len(stack) == 1:
-        return [part_of(stack)]
+def cut_paragraphs(stacks: list[list[TextLine]]) -> list[list[Part]]:
+    """The paragraphs of each stack."""
+    prose = prose_boxes(stacks)
+    for stack in stacks:
+        _set_margins(stack, prose)
+    wrapped = [
+        [lower.bottom - upper.bottom for upper, lower in pairwise(stack) if _wraps(upper, lower)]
+        for stack in stacks
+    ]
+    by_size: dict[int, list[float]] = defaultdict(list)
+    for stack, pitches in zip(stacks, wrapped, strict=True):
+        by_size[round(stack[0].size)] += pitches
+    leadings = {size: _usual(pitches) for size, pitches in by_size.items() if pitches}
+    groups = []
+    for stack, pitches in zip(stacks, wrapped, strict=True):
+        first = stack[0]
+        # Where few lines wrap, their spacing may be that of paragraphs, and the page's other text tells.
+        if len(pitches) >= min(3, (len(stack) - 1) / 2) or first.measured:
+            leading = math.inf
+        else:
+            leading = leadings.get(round(first.size), (MAX_PITCH - EXTRA_LEAD) * first.size)
+        groups.append(_cut(stack, prose, leading) if len(stack) > 1 else [part_of(stack)])
+    return groups
+
+
+def _usual(pitches: list[float]) -> float:
+    return sorted(pitches)[len(pitches) // 3]
+
+
+def _set_margins(stack: list[TextLine], prose: Sequence[Box]) -> None:
+    """Wrapped lines show their own margin. For others it is that of the running text around them."""
+    rights = [line.right for line in stack]
+    least = 0.0
+    if not is_prose(stack):
+        left, right, size = min(line.left for line in stack), max(rights), stack[0].size
+        around = (box[2] for box in prose if box[0] < left + size and right < box[2] + size)
+        least = min(around, default=left + LONGEST_VERSE * size if len(stack) == 1 else 0)
+    for place, line in enumerate(stack):
+        line.margin = max(least, *rights[max(place - 2, 0) : place + 3])
+
+
+def ends_early(upper: TextLine, lower: TextLine, margin: float) -> bool:
+    """Whether the lower line's first word had ample room on the upper, so that it did not wrap there."""
+    return margin - upper.right > lower.first_word + ROOM * lower.size
+
+
+def _wraps(upper: TextLine, lower: TextLine) -> bool:
+    return (
+        len(upper.text) >= PROSE_LETTERS
+        and not SENTENCE_END.search(upper.text[-6:])
+        and not ends_early(upper, lower, upper.margin)
+    )
+
+
+def _cut(stack: list[TextLine], prose: Sequence[Box], leading: float) -> list[Part]:
     pitches = [lower.bottom - upper.bottom for upper, lower in pairwise(stack)]
-    usual_pitch = sorted(pitches)[len(pitches) // 3]
+    usual_pitch = _usual(pitches)
     if all(SENTENCE_END.search(line.text) for line in stack[:-1]):  # Nothing shows that it is double-spaced.
         usual_pitch = min(usual_pitch, (MAX_PITCH - EXTRA_LEAD) * stack[0].size)
+    usual_pitch = min(usual_pitch, leading)
     column_edge = _column_edge(stack, prose)
     paragraphs = [[stack[0]]]
     for place, line in enumerate(stack[1:], 1):
@@ -187,26 +248,42 @@ def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
     return len(lower.text) > 2 * PROSE_LETTERS and upper.left > (lower.left + lower.right) / 2
 
 
+def _begins_bold(line: TextLine) -> bool:
+    return line.bold or any(mark.style == "bold" and not mark.start for mark in line.marks)
+
+
+def _is_centred(upper: TextLine, lower: TextLine) -> bool:
+    is_shifted = abs(lower.left - upper.left) > INDENT * lower.size
+    return is_shifted and abs(lower.left + lower.right - upper.left - upper.right) < lower.size
+
+
+def _is_term_over(term: TextLine, line: TextLine, margin: float) -> bool:
+    """A command or a bold term over its description, which may begin in lower case."""
+    if term.fixed_width and not line.fixed_width:
+        return True
+    is_other = line.left - term.left > INDENT * line.size or not _begins_bold(line)
+    return term.bold and is_other and ends_early(term, line, margin) and not _is_centred(term, line)
+
+
 def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) -> bool:
     last = earlier[-1]
     if line.tag != last.tag or line.tag in HEADING_TAGS:
         return line.tag != last.tag or bool(section_depth(line.text))
-    if _begins_entry(line, earlier) or (len(earlier) == 1 and _stands_apart(last, line)):
+    if _begins_entry(line, earlier):
         return True
-    if len(earlier) == 1 and last.fixed_width and not line.fixed_width:
-        return True  # A command over its description.
+    if len(earlier) == 1 and (_stands_apart(last, line) or _is_term_over(last, line, margin)):
+        return True
     if last.text[-1] in "-," or line.text[0].islower():
         return False
     ended = SENTENCE_END.search(last.text)
-    shift = (line.left - last.left) / line.size
-    if line.bold != last.bold and (ended or earlier[0].bold):
+    if line.bold != last.bold and (ended or (earlier[0].bold and not UNFINISHED.search(last.text[-10:]))):
+        return True
+    if CAPTION.match(line.text) and (ended or _begins_bold(line) > last.bold):
         return True
     is_flush = len(earlier) > 1 and abs(earlier[-2].left - last.left) < line.size / 10
-    is_centred = abs(line.left + line.right - last.left - last.right) < line.size and abs(shift) > INDENT
-    if is_centred and not (ended and is_flush):
+    if _is_centred(last, line) and not (ended and is_flush):
         return False  # Centred lines are as short as their author likes.
-    first_word = (line.right - line.left) * (line.text + " ").index(" ") / len(line.text)
-    if margin - last.right > first_word + (1 if ended else 3) * line.size:
+    if margin - last.right > line.first_word + (1 if ended else ROOM) * line.size:
         return True
     is_label = margin - last.left < LABEL_WIDTH * line.size and line.size < HEADLINE and not line.bold
     if (
@@ -217,7 +294,5 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
         and not last.text.isupper()
     ):
         return True
-    if ended and shift > INDENT:
-        return len(earlier) > 1
-    # A line that starts left of two others begins an entry with a hanging indent.
-    return bool((shift < -INDENT and len(earlier) > 1 and ended) or (ended and CAPTION.match(line.text)))
+    # A first line is indented, or it hangs to the left of the others.
+    return bool(ended) and len(earlier) > 1 and abs(line.left - last.left) > INDENT * line.size

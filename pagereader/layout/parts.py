@@ -39,10 +39,17 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
     spaces: tuple[float, ...] = ()
     is_labelled: bool = False
     """It begins with a label that hangs to its left, and so begins an entry."""
+    margin: float = 0
+    """The right edge of its column, once it is in a paragraph."""
 
     @property
     def box(self) -> Box:
         return self.left, self.top, self.right, self.bottom
+
+    @property
+    def first_word(self) -> float:
+        """Roughly how wide that is."""
+        return (self.right - self.left) * (self.text + " ").index(" ") / len(self.text)
 
     @property
     def turns(self) -> list[int]:

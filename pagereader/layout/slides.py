@@ -7,6 +7,8 @@ from pagereader.runs import Sheet
 RIM = 0.2  # Of the slide's width and height.
 TINY = 0.62  # Times the size of the text.
 BAR_ENTRIES = 5
+LARGER = 1.3
+TITLE_LETTERS = 50
 BANNER = 0.8  # Of the slide's width.
 
 
@@ -32,6 +34,11 @@ def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
     if first and first.role == "paragraph" and len(first.lines) < 3 and first.box[3] < RIM * sheet.height:
         banners = (box for box in sheet.fills if box[2] - box[0] > BANNER * sheet.width)
         has_bar = len(parts) - len(rest) >= BAR_ENTRIES
+        alike = [part for part in rest if part.size > first.size / LARGER]
+        # Code takes no part in the size of the text, so a title over nothing else has that size.
+        if all(part.role == "code" for part in rest if part not in alike) and len(alike) < len(rest):
+            for part in alike if all(len(part.text) < TITLE_LETTERS for part in alike) else ():
+                part.role = "heading" if part.role == "paragraph" and part.text[-1] not in ".:" else part.role
         if has_bar or any(box[3] < RIM * sheet.height and holds_centre(box, first.box) for box in banners):
             first.role = "heading"
     return rest

@@ -1,20 +1,23 @@
 """What a part says, as a block."""
 
 import re
+from itertools import pairwise
 
 from pagereader.blocks import Block
-from pagereader.layout.headings import TITLE_SIZE, style_of
+from pagereader.layout.headings import TITLE_SIZE, is_heading, style_of
 from pagereader.layout.joining import Joiner
 from pagereader.layout.listings import listing_text
 from pagereader.layout.lists import indent_of, split_marker
 from pagereader.layout.marking import find_mark, marked_label, marked_paragraph
-from pagereader.layout.paragraphs import LONGEST_VERSE
+from pagereader.layout.paragraphs import LONGEST_VERSE, ends_early
 from pagereader.layout.parts import Part, TextLine
 from pagereader.layout.patterns import ITEM, LEADER, UNFINISHED, is_contents_entry, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
 
 HARD_BREAK = "  \n"
+EARLY_LINES = 0.2  # Of a paragraph's. Beside a picture, only the last of the short lines ends early.
+MAX_WORDS = 5  # More, one to a line, are a list.
 SHORT_LINE = 0.7  # Of the measure.
 FRESH_START = re.compile(r"[“\"'‘(+]?[0-9A-Za-zÀ-ԯ]")
 
@@ -30,11 +33,11 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
         )
     if part.role == "code":
         return Block("code", listing_text(part), level=part.depth)
-    is_heading = part.role in ("title", "heading")
-    text = joiner.join([_in_true_case(line) if is_heading else line.text for line in part.lines])
+    heads = part.role in ("title", "heading")
+    text = joiner.join([_in_true_case(line) if heads else line.text for line in part.lines])
     if "...." in text or ". . . ." in text:
         text = LEADER.sub(" ... ", text).strip()
-    if part.role in ("title", "heading"):
+    if heads:
         is_minor = part.size < (1 + TITLE_SIZE) / 2 * body_size and not part.text.isupper()
         level = 1 if part.role == "title" else min(1 + (section_depth(text) or 1 + is_minor), 6)
         return Block("heading", marked_label(text, part.lines), level=level, style=style_of(part))
@@ -42,10 +45,16 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
         marker, text = split_marker(text)
         text = marked_paragraph(text, part.lines)
         return Block("list_item", text, level=part.depth, marker=marker, indent=round(indent_of(part), 1))
+    if part.role == "furniture" and part.is_edge and is_heading(part, [], body_size):
+        return Block(
+            "furniture", escape_paragraph(text), style=style_of(part)
+        )  # Other pages may bring it back.
     if part.role in ("formula", "furniture") or is_contents_entry(text):
         return Block(part.role, escape_paragraph(text))
-    if part.role == "paragraph" and _is_broken_by_hand(part, measure):
-        text = HARD_BREAK.join(marked_paragraph(line.text, [line]) for line in part.lines)
+    if part.role == "paragraph" and len(pieces := _as_broken(part, measure)) > 1:
+        text = HARD_BREAK.join(
+            marked_paragraph(joiner.join([line.text for line in lines]), lines) for lines in pieces
+        )
         return Block("paragraph", text, level=part.depth)
     return Block(part.role, marked_paragraph(text, part.lines), level=part.depth)
 
@@ -59,8 +68,42 @@ def _in_true_case(line: TextLine) -> str:
     return text
 
 
-def _is_broken_by_hand(part: Part, measure: float) -> bool:
-    """An address or a verse: short lines, each of which begins afresh, as wrapped ones hardly ever do."""
+def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
+    """The lines between those breaks that the author made. Where many lines end early, they did not wrap."""
+    lines = part.lines
+    if _is_verse(part, measure) or (
+        len(lines) > MAX_WORDS
+        and part.text.count(" ") < 1.2 * len(lines)
+        and "- " not in part.text
+        and part.text.isascii()
+    ):
+        return [[line] for line in lines]
+    pairs = list(pairwise(lines))
+    early = sum(
+        abs(upper.left + upper.right - lower.left - lower.right) > upper.size
+        and upper.top < lower.top
+        and ends_early(upper, lower, _own_margin(before, upper, lower))
+        for before, (upper, lower) in zip([lines[0], *lines], pairs, strict=False)
+    )
+    if not early or early < EARLY_LINES * len(pairs) or lines[0].measured:
+        return [lines]
+    pieces = [[lines[0]]]
+    for upper, lower in pairs:
+        is_open = UNFINISHED.search(upper.text[-10:]) or ITEM.match(lower.text)
+        if not is_open and ends_early(upper, lower, max(upper.margin, part.box[2])):
+            pieces.append([])
+        pieces[-1].append(lower)
+    return pieces
+
+
+def _own_margin(before: TextLine, upper: TextLine, lower: TextLine) -> float:
+    """A narrow paragraph wraps long before its column does. A term over its description does not."""
+    is_term = before is upper and lower.left - upper.left > 2 * lower.size
+    return upper.margin if is_term else max(lower.right, before.right)
+
+
+def _is_verse(part: Part, measure: float) -> bool:
+    """Or an address: short lines, each of which begins afresh, as wrapped ones hardly ever do."""
     lines = part.lines
     return (
         len(lines) > 1

@@ -134,6 +134,17 @@ class Page:
     def is_like_heading(self, part: Part) -> bool:
         return part.size > LARGER * self.em or (part.size > SMALLER * self.em and part.lines[0].bold)
 
+    def is_under_heading(self, part: Part) -> bool:
+        """As a section's first lines are, however near the foot they stand."""
+        return any(
+            0 < part.box[1] - other.box[3] < 1.5 * self.em
+            and abs(other.box[0] - part.box[0]) < self.em
+            and len(other.lines) == 1
+            and other.size > part.size
+            and self.is_like_heading(other)
+            for other in self.parts
+        )
+
     def refers_to(self, note: Part) -> bool:
         """Whether the number that the part begins with stands raised in the text."""
         mark = re.escape(note.text.split()[0].translate(SUPERSCRIPTS))
@@ -171,5 +182,6 @@ class Page:
 
 
 def _runs_on(parts: list[Part]) -> bool:
-    lines = min(parts, key=lambda part: part.box[0] + 4 * part.box[1]).lines if parts else []
+    first = min(parts, key=lambda part: part.box[0] + 4 * part.box[1], default=None)
+    lines = first.lines if first and first.role != "code" else []
     return len(lines) > 1 and lines[0].text[0].islower() and not ITEM.match(lines[0].text)

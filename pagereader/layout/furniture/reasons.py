@@ -16,12 +16,14 @@ from pagereader.layout.furniture.wording import (
     CITATION,
     IMPRINT,
     MESSAGE,
+    NAME_OF_WORK,
     NOTICE,
     OWN_NUMBER,
     PAGE_NUMBER,
     PAGE_REFERENCE,
 )
 from pagereader.layout.parts import Part
+from pagereader.lexicon import is_word
 from pagereader.stated import ARTIFACT
 
 TAGGED = "the PDF tags it as a header, footer or watermark"
@@ -46,6 +48,7 @@ DIVISION = re.compile(r"(?i:chapter|part|section|appendix) \w{1,4}\b")
 SENTENCE_WORDS = 5
 MINOR_WORD = 3  # Letters. A title leaves "of" and "and" in lower case.
 HEADLINE = 1.35  # Ems.
+LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 LOWER_WORD = re.compile(r"(?<!\S)[^\W\d_A-Z][^\W\d_]*[,;:.!?]?(?!\S)")
 
 
@@ -83,6 +86,11 @@ def _may_be_note(part: Part, band: Band) -> bool:
     )
 
 
+def _is_name(text: str) -> bool:
+    """Unlike "Prices Exclude VAT". Only English sets a note in Title Case, so other words are a name's."""
+    return bool(NAME_OF_WORK.search(text)) or not all(map(is_word, LONG_WORD.findall(text)))
+
+
 def _is_datum(number: Part, band: Band, page: Page) -> bool:
     """Whether it is a chapter's number, or a cell of a row that the page's end cut off from its table."""
     if not number.text.isdecimal():
@@ -111,6 +119,10 @@ def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) ->
         return DRAWN_FIRST if _is_of_template(part, band, page) and not is_prose(part.text) else None
     if band.at_top and part.size > HEADLINE * page.em and page.is_flush(part) and not band.runs_on:
         return None  # A slide's title may well have the number beside it.
+    if not (band.at_top or band.imprint or _is_name(part.text)):  # A note may stand by the number too.
+        proven = [
+            other for other in proven if not PAGE_NUMBER.fullmatch(other.text) or other.box[3] < part.box[1]
+        ]
     _, top, _, bottom = part.box
     is_apart = band.gap > CLEAR_GAP or band.ruled
     for other in proven:

@@ -58,6 +58,8 @@ def is_content(part: Part, band: Band, page: Page) -> bool:
         or LEADER.search(text)
     ):
         return True
+    if not band.at_top and page.is_running_type(part) and page.is_under_heading(part):
+        return True
     if band.at_top or part.size > page.em or not NOTE_MARK.match(text):
         return False
     if page.has_number() or page.refers_to(part):

@@ -31,6 +31,12 @@ IMPRINT = re.compile(
     r"|(?:confidential|tel|fax|phone|journal|proceedings|preprint|inc|ltd|llc|gmbh)\b))"
 )
 """What publishers and letterheads print."""
+NAME_OF_WORK = re.compile(
+    r"(?i:\d|\b(?:report|manual|guide(?:lines)?|handbook|review|bulletin|newsletter|magazine|gazette|catalog(?:ue)?"
+    r"|chapter|appendix|edition|plan|policy|study|paper|thesis|pdf|universit\w+|institut\w*|college|department"
+    r"|ministry|council|association|society|board|authority|agency|office|company|corporation|group|press|of)\b)"
+)
+"""A date, an issue's number, or a word for a publication or its publisher, as in "Port of Hull"."""
 NUMBERED = re.compile(
     r"^\d{1,4} ?[|•·/–—]|(?:[|•·/–—] ?|[^\W\d]\.? )\d{1,4}$|^\d{2,4} [^\W\d]|\b(?:19|20)\d\d\b"
 )

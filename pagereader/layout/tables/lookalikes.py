@@ -59,6 +59,8 @@ class Candidate:
             return "other"
         if is_ruled:
             return self._between_rules()
+        if self._is_row_of_figures():
+            return "likely"
         if self._is_list() or self._is_code() or self._is_mathematics():
             return "other"
         if self._grid.filled < MIN_FILLED or self._plain < MIN_FILLED / 2:
@@ -78,9 +80,8 @@ class Candidate:
     def _drawn_by_rows(self) -> Verdict:
         width = len(self._columns)
         if self._records < MIN_RECORDS:
-            figures = sum(cell.is_number for cell in self._grid.cells)
             is_headed = self._grid.height == 2 and self._is_regular and not self._columns[0][0].is_number
-            if is_headed and (figures + 1 >= width > 2 or self._has_bold_head()):
+            if is_headed and self._has_bold_head():
                 return "likely"
             return "unclear" if is_headed else "other"
         if self._numeric:
@@ -108,6 +109,12 @@ class Candidate:
         if self._numeric > 1:
             return "table" if self._is_regular else "likely"
         return "likely" if is_headed else "unclear" if self._is_regular else "other"
+
+    def _is_row_of_figures(self) -> bool:
+        """Under their headings, in whatever order they were drawn."""
+        figures = sum(cell.is_number for cell in self._grid.cells if cell.row)
+        is_shaped = self._grid.height == 2 and self._is_regular and figures + 1 >= len(self._columns) > 2
+        return is_shaped and not (self._is_code() or self._is_mathematics())
 
     def _has_bold_head(self) -> bool:
         return all(column[0].lines[0].bold > column[-1].lines[0].bold for column in self._columns)

@@ -1,21 +1,43 @@
 """Tables that the search missed, as the finished layout betrays them."""
 
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby, pairwise, starmap
 
 from pagereader.blocks import Box
 from pagereader.boxes import enclose, holds_centre
 from pagereader.layout.paragraphs import is_in_column, is_wrapped, same_size
 from pagereader.layout.parts import Part, TextLine, rows_of
+from pagereader.layout.patterns import NUMBER
 from pagereader.layout.tables.bands import SAME_WIDTH, families_of
 from pagereader.layout.tables.columns import in_line
 
 MIN_ROWS = 3
+ROW_PITCH = 2.5  # Ems.
+CELL_LETTERS = 30
 TEXT = ("paragraph", "heading")
 
 
 def has_missed_table(ordered: list[Part], floors: list[Box]) -> bool:
     rest = [part for part in ordered if part.role != "table"]
-    return _are_rows_read_downward(rest) or _has_ruled_column(rest, floors)
+    return _are_rows_read_downward(rest) or _has_two_rows(rest) or _has_ruled_column(rest, floors)
+
+
+def _has_two_rows(ordered: list[Part]) -> bool:
+    """Whether a row of short entries has another right under it, entry under entry."""
+    parts = [part for part in ordered if part.role in TEXT and not part.is_edge]
+    owners = {line: part for part in parts for line in part.lines}
+    rows = rows_of(list(owners))
+    for upper, lower in pairwise(rows):
+        if (
+            owners[upper[0]] is not owners[upper[-1]]  # An entry of contents is read across already.
+            and len(lower) - len(upper) in (0, 1)  # A corner may be empty.
+            and lower[0].top - upper[0].top < ROW_PITCH * upper[0].size
+            and all(len(line.text) < CELL_LETTERS and not line.measured for line in upper + lower)
+            and all(map(_is_under, reversed(lower), reversed(upper)))
+            and all(starmap(_are_cells, chain(pairwise(upper), pairwise(lower))))
+            and not is_in_column(upper[0], upper[1], [part.box for part in ordered if is_wrapped(part.lines)])
+        ):
+            return True
+    return False
 
 
 def _has_ruled_column(ordered: list[Part], floors: list[Box]) -> bool:
@@ -61,7 +83,7 @@ def _are_rows_read_downward(ordered: list[Part]) -> bool:
 
 def _are_cells(line: TextLine, other: TextLine) -> bool:
     """The entries of an index end in their pages."""
-    is_index = line.text[-1].isdecimal() and other.text[-1].isdecimal()
+    is_index = all(each.text[-1].isdecimal() and not NUMBER.fullmatch(each.text) for each in (line, other))
     return same_size(line, other) and abs(line.bottom - other.bottom) < line.size / 5 and not is_index
 
 

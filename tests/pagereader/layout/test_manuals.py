@@ -1,0 +1,159 @@
+"""Faults that pages of manuals and slides showed."""
+
+import pytest
+
+from pagereader.document import assemble
+from pagereader.layout.joining import Joiner
+from pagereader.layout.sheet import lay_out
+from pagereader.markdown.writing import write_markdown
+from pagereader.runs import Sheet
+from tests.pagereader.layout.sheets import cells, column, laid_out, lines, markdown, roles, run
+from tests.support.pdfs import page_text
+
+PROSE = column(page_text(1), 60, 100, 90)
+TOP = PROSE[-1].box[3] + 30
+
+
+def under_prose(runs, **graphics):
+    return markdown(PROSE + runs, **graphics)[len(markdown(PROSE)) :]
+
+
+def document(*pages):
+    assembled = assemble({number: laid_out(runs)[0] for number, runs in enumerate(pages, 1)}, False)
+    return [write_markdown(blocks).split("\n\n") for blocks in assembled.values()]
+
+
+def test_entries_that_stand_further_apart_than_the_texts_lines_are_paragraphs():
+    entries = ["depth: the depth of the berth in metres", "quay: its name", "draught: that of the vessel"]
+    assert under_prose([run(text, 60, TOP + 17 * row) for row, text in enumerate(entries)]) == entries
+
+
+def test_lines_that_end_early_keep_their_breaks():
+    entries = ["all - builds it", "compile - compiles every directory of the tree", "clean - tidies"]
+    assert under_prose(lines(entries, 60, TOP)) == ["  \n".join(entries)]
+
+
+def test_a_narrow_paragraph_under_a_wide_one_has_no_breaks():
+    text = "the harbour board met in spring and agreed on the new dues for all vessels that lie at the quay"
+    assert under_prose(column(text, 60, TOP, 30)) == [text]
+
+
+def test_short_descriptions_are_not_joined_past_their_terms():
+    texts = ["Union", "the union of two sorted sets", "Difference", "the difference of two sets"]
+    runs = [run(text, 60, 200 + 45 * row, 10 if row % 2 else 8) for row, text in enumerate(texts)]
+    assert markdown(runs) == texts
+
+
+def test_code_in_a_proportional_font_is_fenced_and_a_list_with_semicolons_is_not():
+    code = [("int depth(Berth b)", 0), ("{", 0), ("d = sound(b);", 10), ("return d;", 10), ("}", 0)]
+    runs = [run(text, 80 + indent, TOP + 12 * row) for row, (text, indent) in enumerate(code)]
+    assert under_prose(runs) == ["```\nint depth(Berth b)\n{\n  d = sound(b);\n  return d;\n}\n```"]
+    clauses = lines(["the quay (north);", "the pier (south);", "the mole (east);"], 80, TOP)
+    assert "```" not in "".join(under_prose(clauses))
+
+
+def test_a_framed_listing_with_a_bar_beside_it_is_no_cell():
+    runs = [
+        run(text, 80, TOP + 12 * row, fixed_width=True) for row, text in enumerate(["$ make", "$ make all"])
+    ]
+    walls = [(x, TOP - 5, x + 1, TOP + 30) for x in (60, 70, 500)]
+    assert under_prose(runs, rules=walls) == ["```\n$ make\n$ make all\n```"]
+
+
+def test_a_definitions_category_stays_with_it():
+    runs = [run("[Function]", 460, TOP), run("int depth (berth)", 60, TOP), run("Sounds it.", 90, TOP + 12)]
+    assert under_prose(runs) == ["[Function] int depth (berth)  \nSounds it."]
+
+
+def test_a_label_that_fills_its_tab_stop_begins_an_item():
+    assert under_prose(lines(["9. cast off", "10.raise the sail"], 60, TOP)) == [
+        "9. cast off",
+        "10. raise the sail",
+    ]
+
+
+def test_a_slides_title_over_nothing_but_code_is_a_heading():
+    code = [run(f"moor(berth_{row});", 60, 150 + 14 * row, 12, fixed_width=True) for row in range(3)]
+    blocks, _ = lay_out(Sheet(800, 600, [run("Example", 60, 50, 30), *code]))
+    assert [block.kind for block in blocks] == ["heading", "code"]
+
+
+def test_labels_among_strokes_put_the_order_in_doubt():
+    labels = [
+        run(text, 100 + 40 * at, TOP + 20 * at) for at, text in enumerate(["sea", "lock", "dock", "quay"])
+    ]
+    assert laid_out(PROSE + labels, drawings=[(95, TOP, 260, TOP + 80)])[1] == ["doubtful_order"]
+    assert laid_out(PROSE + labels)[1] == []
+
+
+@pytest.mark.parametrize("is_drawn_by_columns", [False, True])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Name", "Role", "Office"], ["Ada Quay", "Pilot", "North Pier"]],
+        [["2019", "2020", "2021"], ["12", "15", "19"]],
+        [["1", "Rope", "4.50"], ["2", "Chain", "9.00"]],
+        [["", "North", "South"], ["Depth", "deep", "shallow"]],
+    ],
+)
+def test_two_rows_with_no_rules_are_in_doubt(rows, is_drawn_by_columns):
+    runs = sorted(cells(rows, [60, 200, 330], TOP), key=lambda each: each.box[0] * is_drawn_by_columns)
+    assert laid_out(PROSE + runs)[1] == ["hard_table"]
+
+
+def test_a_row_of_figures_under_their_years_is_a_table():
+    runs = cells([["2019", "2020", "2021"], ["12", "15", "19"]], [60, 200, 330], TOP)
+    assert under_prose(runs) == ["| 2019 | 2020 | 2021 |\n| --- | --- | --- |\n| 12 | 15 | 19 |"]
+
+
+@pytest.mark.parametrize(
+    ("other", "word"), [("the terms of it", "re-sign"), ("the agree- ment of it", "resign")]
+)
+def test_a_hyphen_that_changes_a_word_stays_unless_the_page_breaks_words(other, word):
+    broken = ["Both must re-", "sign it"]
+    assert Joiner([*broken, other]).join(broken) == f"Both must {word} it"
+
+
+@pytest.mark.parametrize("note", ["Prices Exclude VAT", "Not Valid Without Signature"])
+def test_a_note_in_title_case_beside_the_page_number_is_kept(note):
+    assert under_prose([run(note, 60, 761, 8), run("7", 520, 760)]) == [note]
+
+
+def test_a_sections_name_beside_the_page_number_is_left_out():
+    page = [run("Mooring Lines", 60, 70, 14), *PROSE, run("Mooring Lines", 60, 761), run("7", 520, 760)]
+    assert [text for text in document(page)[0] if "Mooring Lines" in text] == ["## Mooring Lines"]
+
+
+def test_the_first_reference_at_the_foot_of_a_page_is_no_imprint():
+    entry = ["Quay, A. 2002. Tides of the northern sea. In Journal", "of the Harbour Board, 12."]
+    runs = [*column(page_text(2) * 3, 60, 100, 90)[:45], run("References", 60, 690, 13, bold=True)]
+    assert markdown([*runs, *lines(entry, 60, 712), run("8", 295, 755)])[-1] == " ".join(entry)
+
+
+def test_a_covers_authors_and_date_are_no_headings():
+    cover = [
+        run("Tides of the North", 150, 200, 24),
+        run("Ada Quay", 200, 300, 16),
+        run("May 2020", 200, 400, 16),
+    ]
+    cover += lines(["Harbour Board, North Pier, Hull", "All of its offices and stations too"], 150, 600)
+    assert document(cover, PROSE)[0][:3] == ["# Tides of the North", "Ada Quay", "May 2020"]
+
+
+def test_a_footnote_goes_on_in_the_next_column():
+    start, end = "¹ The dues were set by the board in the", "spring of that year, and were never raised."
+    text = column(page_text(1), 60, 100) + column(page_text(2), 320, 100)
+    runs = [*column(start, 60, 660, 24, 8), *text, *column(end, 320, 660, 24, 8)]
+    assert roles(runs)[-1] == ("footnote", f"{start} {end}")
+
+
+def test_a_caption_across_the_gutter_does_not_mix_the_columns():
+    left, right = column(page_text(1), 60, 100, 32)[:12], column(page_text(2), 400, 100, 32)[:12]
+    left += column(page_text(3), 60, 244, 46)[:4]
+    right += column(page_text(4), 310, 244, 46)[:4]
+    texts = markdown(
+        lines(["The harbour as the pilots saw it", "in the spring of the great flood"], 230, 150, 8)
+        + right
+        + left
+    )
+    assert [text[:20] for text in (texts[0], texts[-1])] == [left[0].text[:20], "The harbour as the p"]
