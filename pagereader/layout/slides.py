@@ -26,7 +26,11 @@ def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
         return parts
     rest = []
     for part in parts:
-        if part.size < TINY * body_size and all(_is_on_rim(line, sheet) for line in part.lines):
+        if (
+            part.role != "code"
+            and part.size < TINY * body_size
+            and all(_is_on_rim(line, sheet) for line in part.lines)
+        ):
             part.is_edge = True
         else:
             rest.append(part)

@@ -37,7 +37,7 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
     text = joiner.join([_in_true_case(line) if heads else line.text for line in part.lines])
     if "...." in text or ". . . ." in text:
         text = LEADER.sub(" ... ", text).strip()
-    if heads:
+    if part.role == "title" or part.role == "heading":
         is_minor = part.size < (1 + TITLE_SIZE) / 2 * body_size and not part.text.isupper()
         level = 1 if part.role == "title" else min(1 + (section_depth(text) or 1 + is_minor), 6)
         return Block("heading", marked_label(text, part.lines), level=level, style=style_of(part))
