@@ -16,10 +16,10 @@ from pagereader.layout.sheet import lay_out
 from pagereader.math.reading import read_formulas
 from pagereader.ocr.strips import box_of
 from pagereader.ocr.survey import samples
-from pagereader.pdf import open_annotated
+from pagereader.pdf import open_with_file
 from pagereader.pixels import Picture, close_up, glance
 from pagereader.runs import Formula, Run, Sheet
-from pagereader.stated import metadata_of, outline_of
+from pagereader.stated import metadata_of
 from pagereader.text_layer import TextLayer
 from pagereader.text_layer.checkboxes import CHECKBOX_FONT, add_checkboxes
 from pagereader.text_layer.mending import drop_doubles
@@ -30,12 +30,12 @@ from pagereader.trust.ticks import drawn_checkboxes
 
 
 def gather(ref: PageRef) -> Evidence:
-    with open_annotated(ref) as (page, annotations), closing(page.get_textpage()) as text_page:
+    with open_with_file(ref) as (page, pdf), closing(page.get_textpage()) as text_page:
         picture = glance(page)
-        layer = TextLayer(page, text_page, annotations)
+        layer = TextLayer(page, text_page, pdf.annotations[ref.number])
         sheet, visible = read_visible(layer, picture)
         layer.tag(sheet.runs)
-        sheet.bookmarks = outline_of(page.pdf).get(ref.number, [])
+        sheet.bookmarks = pdf.outline.get(ref.number, [])
         metadata = metadata_of(page.pdf) if ref.number == 1 else {}
         # Such a form's page is empty or says "Please wait". Its content is XML that pdfium does not draw.
         if page.pdf.get_formtype() == pdfium_raw.FORMTYPE_XFA_FULL and (len(page.pdf) == 1 or not sheet.runs):

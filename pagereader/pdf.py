@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -12,6 +12,7 @@ from PIL import Image
 from pagereader.annotations import Annotations, read_annotations
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
+from pagereader.stated import outline_of
 
 # pdfium keeps every font and stream that it has parsed until the document closes.
 PAGES_BETWEEN_REOPENS = 128
@@ -23,38 +24,52 @@ def open_document(file: str, password: str | None) -> pdfium.PdfDocument:
     return document
 
 
+class OpenPdf:
+    """A file that stays open from one page to the next."""
+
+    def __init__(self, file: str, password: str | None) -> None:
+        self._open = functools.partial(open_document, file, password)
+        self._document = self._open()
+        self.annotations: dict[int, Annotations] = {}
+        """Of the pages that were loaded, since flattening a page removes them."""
+
+    @functools.cached_property
+    def outline(self) -> dict[int, list[tuple[int, str]]]:
+        return outline_of(self._document)
+
+    def load(self, number: int) -> pdfium.PdfPage:
+        """The page with its form values and typed notes flattened in, so that the text layer has them."""
+        if len(self.annotations) >= PAGES_BETWEEN_REOPENS:
+            self._document, self.annotations = self._open(), {}
+        page = self._document[number - 1]
+        if number not in self.annotations:
+            self.annotations[number] = read_annotations(page)
+            if self.annotations[number].has_writing:
+                pdfium_raw.FPDFPage_Flatten(page, pdfium_raw.FLAT_NORMALDISPLAY)
+                page.close()
+                page = self._document[number - 1]
+        return page
+
+
 @functools.lru_cache(maxsize=2)
-def _kept_open(
-    file: str, password: str | None, _modified: int, _stretch: int
-) -> tuple[pdfium.PdfDocument, dict[int, Annotations]]:
-    """With the annotations of the pages that were opened, since flattening a page removes them."""
-    return open_document(file, password), {}
+def _kept_open(file: str, password: str | None, _modified: int) -> OpenPdf:
+    return OpenPdf(file, password)
 
 
 @contextmanager
-def open_annotated(ref: PageRef) -> Iterator[tuple[pdfium.PdfPage, Annotations]]:
-    """The page with its form values and typed notes flattened in, so that the text layer has them."""
+def open_with_file(ref: PageRef) -> Iterator[tuple[pdfium.PdfPage, OpenPdf]]:
     try:
-        modified = Path(ref.file).stat().st_mtime_ns
-        document, known = _kept_open(ref.file, ref.password, modified, ref.number // PAGES_BETWEEN_REOPENS)
-        page = document[ref.number - 1]
-        if ref.number not in known:
-            known[ref.number] = read_annotations(page)
-            if known[ref.number].has_writing:
-                pdfium_raw.FPDFPage_Flatten(page, pdfium_raw.FLAT_NORMALDISPLAY)
-                page.close()
-                page = document[ref.number - 1]
+        pdf = _kept_open(ref.file, ref.password, Path(ref.file).stat().st_mtime_ns)
+        page = pdf.load(ref.number)
     except pdfium.PdfiumError as error:
         raise UnreadableError(f"page {ref.number} is damaged and cannot be opened") from error
-    try:
-        yield page, known[ref.number]
-    finally:
-        page.close()
+    with closing(page):
+        yield page, pdf
 
 
 @contextmanager
 def open_page(ref: PageRef) -> Iterator[pdfium.PdfPage]:
-    with open_annotated(ref) as (page, _):
+    with open_with_file(ref) as (page, _):
         yield page
 
 

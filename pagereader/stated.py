@@ -1,7 +1,6 @@
 """What a PDF states about itself: the tags that layout heeds, its outline and its metadata."""
 
 import contextlib
-import functools
 from collections import defaultdict
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -16,7 +15,6 @@ MAX_BOOKMARKS = 20_000
 METADATA_FIELDS, LONGEST_FIELD = ("Title", "Author", "Subject", "doi"), 2000
 
 
-@functools.lru_cache(maxsize=2)
 def outline_of(document: "PdfDocument") -> dict[int, list[tuple[int, str]]]:
     """By page number, the depth from 1 and the title of each entry."""
     entries = defaultdict(list)

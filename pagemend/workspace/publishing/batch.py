@@ -12,7 +12,7 @@ from pagemend.workspace.ledger.compaction import merge_writers
 from pagemend.workspace.ledger.rows import CompletionRow, PublicationRow, now
 from pagemend.workspace.publishing import figures, markdown
 from pagemend.workspace.publishing.document import publish_document
-from pagemend.workspace.publishing.dolma import rebuild_shard
+from pagemend.workspace.publishing.dolma import PublishedPages, rebuild_shard
 from pagereader.errors import PagemendError
 
 
@@ -25,12 +25,13 @@ def publish(batch: Batch) -> None:
         replaced = batch.replaced()
         standing = [file for file in batch.files if file.row.file_id not in replaced]
         earlier = _earlier_publications(batch)
-        _write_documents(batch, [file for file in standing if not file.unavailable], earlier)
+        pages = _write_documents(batch, [file for file in standing if not file.unavailable], earlier)
         batch.files = []
         for name in sorted(
             {batch.name, *_with_copies(batch)} | {row.batch for row in earlier.values() if row.output}
         ):
-            batch.writer.add(msgspec.structs.replace(rebuild_shard(batch.workspace, name), batch=batch.name))
+            shard = rebuild_shard(batch.workspace, name, pages)
+            batch.writer.add(msgspec.structs.replace(shard, batch=batch.name))
         batch.writer.flush()
     if missing := [each for each in standing if each.unavailable and not each.published]:
         raise SourcesChangedError(
@@ -65,7 +66,9 @@ def _earlier_publications(batch: Batch) -> dict[str, PublicationRow]:
     return {row.document: row for row in rows}
 
 
-def _write_documents(batch: Batch, documents: list[BatchFile], earlier: dict[str, PublicationRow]) -> None:
+def _write_documents(
+    batch: Batch, documents: list[BatchFile], earlier: dict[str, PublicationRow]
+) -> PublishedPages:
     def write(document: BatchFile) -> PublicationRow:
         before = document.published or earlier.get(document.row.document)
         return publish_document(batch, document, before.output if before else None)
@@ -87,3 +90,4 @@ def _write_documents(batch: Batch, documents: list[BatchFile], earlier: dict[str
             if publication.file_id in replaced and publication.output:
                 markdown.remove(batch.workspace.store, document.row, publication.output)
                 figures.remove(batch.workspace.store, document.row, kept=())
+    return {(row.file_id, row.published_at): file.pages for file, row in zip(documents, written, strict=True)}

@@ -1,6 +1,9 @@
 """A batch's documents as one JSONL shard, in the shape that olmOCR writes."""
 
 import hashlib
+from collections.abc import Mapping
+from datetime import datetime
+from types import MappingProxyType
 
 import msgspec
 
@@ -15,6 +18,9 @@ from pagemend.workspace.results import load_pages
 from pagereader.blocks import Block
 from pagereader.overleaf import running_texts
 from repair.records import PageFields, Rank
+
+PublishedPages = Mapping[tuple[int, datetime], list[Page]]
+"""By a publication's `file_id` and `published_at`."""
 
 UNKNOWN_LANGUAGE = "und"
 """No value is ever null or an empty list: loaders take each field's type from the first records."""
@@ -76,8 +82,13 @@ def _fields(reported: PageFields | None, blocks: list[Block]) -> PageFields:
     )
 
 
-def rebuild_shard(workspace: Workspace, batch: str) -> OutputRow:
-    """From the ledger, and again if that changed meanwhile: so of two machines, the later state wins."""
+def rebuild_shard(
+    workspace: Workspace, batch: str, at_hand: PublishedPages = MappingProxyType({})
+) -> OutputRow:
+    """From the ledger, and again if that changed meanwhile: so of two machines, the later state wins.
+
+    The pages that are `at_hand` need not be read back.
+    """
     ledger = workspace.ledger
     rows = list(ledger.rows(FileRow, "SELECT * FROM file_rows ORDER BY file_id", [batch]))
     hashes = one_of("sha256", (row.sha256 for row in rows))
@@ -93,7 +104,9 @@ def rebuild_shard(workspace: Workspace, batch: str) -> OutputRow:
     written, content = None, b""
     while written != (members := ledger.query(standing)):
         originals = {member["file_id"]: member["original"] for member in members}
-        pages = load_pages(ledger, originals)
+        versions = ((member["file_id"], member["published_at"]) for member in members)
+        pages = {version[0]: at_hand[version] for version in versions if version in at_hand}
+        pages |= load_pages(ledger, originals.keys() - pages.keys())
         if len(pages) < len(members) and members == ledger.query(standing):
             raise DamagedLedgerError(f"it lacks the pages of batch {batch}")
         records = (
