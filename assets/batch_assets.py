@@ -14,8 +14,8 @@ from assets.batch_view import BatchView
 from assets.failures import FailedPagesError, explained_stops
 from assets.heartbeat import heartbeat
 from assets.metadata import preview
-from assets.outcomes import Event, Outcome
 from assets.partitions import batches
+from assets.stage_report import Event, StageReport
 from assets.stages import PUBLISHED, STAGES, UPSTREAM
 from pagemend.engines.roster import Engines
 from pagemend.progress import Progress
@@ -50,17 +50,17 @@ def process_batch(
         raise dg.Failure(f"Batch {name} is still pending, so there is nothing to report.")
     ran = [stage for stage in STAGES if steps and STEPS.index(stage.step) <= STEPS.index(steps[-1])]
     for stage in STAGES:
-        outcome = Outcome(stage, view)
+        report = StageReport(stage, view)
         if stage in ran:
-            outcome.metadata |= {"preview": preview(view.first_markdown())} if stage is PUBLISHED else {}
-            if outcome.is_red:  # A materialization would turn it green.
-                yield outcome.observation()
+            report.metadata |= {"preview": preview(view.first_markdown())} if stage is PUBLISHED else {}
+            if report.is_red:  # A materialization would turn it green.
+                yield report.observation()
             else:
-                yield outcome.result() if stage.key in selected else outcome.materialization(context.instance)
+                yield report.result() if stage.key in selected else report.materialization(context.instance)
         if stage in ran or stage.key in checked:
-            yield outcome.check_result() if stage.key in checked else outcome.evaluation()
-    if outcome.is_red and PUBLISHED.key in selected:
-        raise FailedPagesError(outcome, config.report_only)
+            yield report.check_result() if stage.key in checked else report.evaluation()
+    if report.is_red and PUBLISHED.key in selected:
+        raise FailedPagesError(report, config.report_only)
 
 
 def batch_assets(settings: Settings) -> dg.AssetsDefinition:

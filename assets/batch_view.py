@@ -13,7 +13,7 @@ from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FILES_IN_A_BATCH
 
 
-class Figures(NamedTuple):
+class Metrics(NamedTuple):
     """A stage's metadata, and what its check finds at fault."""
 
     metadata: dict[str, Any]
@@ -48,15 +48,15 @@ class BatchView:
         self._current = {(row["source"], row["path"]) for row in self.documents}
         self._findings = self._of_current(rows("findings", "path, page, created_at"))
 
-    def ingested(self) -> Figures:
+    def ingested(self) -> Metrics:
         unfinished = set(map(_place, self._with_status("failed", "pending")))
         unreadable = [
             row for row in self._findings if row["kind"] == "unreadable" and _place(row) in unfinished
         ]
         files = table(pick(self.documents, "path", "pages", "source"), SHOWN_FILES)
-        return Figures({"pages": len(self._pages), "files": files}, _faults(unreadable, "message"))
+        return Metrics({"pages": len(self._pages), "files": files}, _faults(unreadable, "message"))
 
-    def converted(self) -> Figures:
+    def converted(self) -> Metrics:
         first = [row for row in self._calls if row["stage"] == "convert"]
         metadata = {
             "routes": tally(row["route"] for row in self._pages if row["route"]),
@@ -65,9 +65,9 @@ class BatchView:
             **_cost(first),
         }
         last = {_place(row): row for row in self._of_current(first)}.values()
-        return Figures(metadata, _faults([row for row in last if row["outcome"] != "ok"], "engine", "detail"))
+        return Metrics(metadata, _faults([row for row in last if row["outcome"] != "ok"], "engine", "detail"))
 
-    def audited(self) -> Figures:
+    def audited(self) -> Metrics:
         stages = {row["attempt_id"]: row["stage"] for row in self._calls} | {None: None}
         if reused := {row["attempt_id"] for row in self._findings} - stages.keys():
             sql = f"SELECT attempt_id, stage FROM attempts WHERE {one_of('attempt_id', reused)}"
@@ -77,18 +77,18 @@ class BatchView:
             "pages with faults": len(set(map(_place, found))),
             "findings by kind": tally(row["kind"] for row in found),
         }
-        return Figures(metadata, _faults(found, "engine", "kind", "message"))
+        return Metrics(metadata, _faults(found, "engine", "kind", "message"))
 
-    def repaired(self) -> Figures:
+    def repaired(self) -> Metrics:
         mended = [row for row in self._pages if row["repaired"]]
         metadata = {
             "repaired pages": len(mended),
             "repaired": table(_faults(mended, "engine", "status")),
             **_cost([row for row in self._calls if row["stage"] == "repair"]),
         }
-        return Figures(metadata, _faults(self._with_status("failed"), "reason"))
+        return Metrics(metadata, _faults(self._with_status("failed"), "reason"))
 
-    def published(self) -> Figures:
+    def published(self) -> Metrics:
         metadata = {
             "pages": len(self._pages),
             "documents by status": tally(row["status"] for row in self.documents),
@@ -102,7 +102,7 @@ class BatchView:
             {**row, "what to do": self._advice(row) if index < SHOWN_FAULTS else ""}
             for index, row in enumerate(undelivered)
         ]
-        return Figures(metadata, _faults(advised, "reason", "what to do"))
+        return Metrics(metadata, _faults(advised, "reason", "what to do"))
 
     def first_markdown(self) -> str:
         name = next((row["output"] for row in self.documents if row["output"]), None)

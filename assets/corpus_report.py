@@ -5,10 +5,12 @@ import logging
 import dagster as dg
 from pydantic import Field
 
-from assets.watched_corpus import watched_corpus
+from assets.heartbeat import heartbeat
 from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
 from pagemend.wording import counted
 from pagemend.workspace import Workspace
+from pagemend.workspace.corpus import Corpus
 
 
 class ReportConfig(dg.Config):
@@ -28,13 +30,13 @@ def corpus_report(
     config: ReportConfig,
     workspace: dg.ResourceParam[Workspace],
     engines: dg.ResourceParam[Engines],
+    progress: dg.ResourceParam[Progress],
 ) -> dg.MaterializeResult[None]:
-    from pagemend.evaluation.report import FOLDER, INDEX, Options, write_report
+    from pagemend.evaluation.report import FOLDER, INDEX, write_report
 
-    price = workspace.settings.gpu_dollars_per_hour
-    options = Options(workspace.location, price, config.images, config.paths, config.from_page)
-    with watched_corpus(context, workspace, engines) as corpus, workspace.lock("report"):
-        written = write_report(corpus, options)
+    corpus = Corpus(workspace, engines.pool, progress)
+    with heartbeat(context, progress), workspace.lock("report"):
+        written = write_report(corpus, config.images, config.paths, config.from_page)
     logging.getLogger("pagemend").info(
         "The report draws %s of %s.", f"{written.drawn:,}", counted(written.pages, "page")
     )

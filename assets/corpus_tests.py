@@ -8,10 +8,12 @@ from typing import Any
 import dagster as dg
 import msgspec
 
+from assets.heartbeat import heartbeat
 from assets.metadata import table
-from assets.watched_corpus import watched_corpus
 from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
 from pagemend.workspace import Workspace
+from pagemend.workspace.corpus import Corpus
 
 CHECK = "own_tests_pass"
 LOGGED_FAULTS = 5
@@ -35,6 +37,7 @@ def corpus_tests(
     context: dg.AssetExecutionContext,
     workspace: dg.ResourceParam[Workspace],
     engines: dg.ResourceParam[Engines],
+    progress: dg.ResourceParam[Progress],
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
     from pagemend.evaluation.bench import summarise
     from pagemend.evaluation.bench.published import run_on_corpus
@@ -45,8 +48,8 @@ def corpus_tests(
                 metadata={"tests": 0, "note": "`--set tests=FOLDER` names your tests."}
             )
         return
-    with watched_corpus(context, workspace, engines) as corpus:
-        results = run_on_corpus(Path(workspace.settings.tests), corpus)
+    with heartbeat(context, progress):
+        results = run_on_corpus(Path(workspace.settings.tests), Corpus(workspace, engines.pool, progress))
     faults = [result for result in results if not result.passed]  # A test that cannot run is no pass.
     log = logging.getLogger("pagemend")
     log.info("Your tests: %d of %d pass.", len(results) - len(faults), len(results))
@@ -57,7 +60,7 @@ def corpus_tests(
         "first faults": table([msgspec.structs.asdict(each) for each in faults]),
     }
     if context.selected_asset_keys:
-        score = msgspec.json.decode(msgspec.json.encode(summarise(results)))
+        score = msgspec.json.decode(msgspec.json.encode(summarise(results)))  # Dagster takes no tuples.
         yield dg.MaterializeResult(metadata={"tests": len(results), "score": score})
     if context.selected_asset_check_keys:
         yield dg.AssetCheckResult(passed=not faults, metadata=shown)

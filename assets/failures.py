@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import dagster as dg
 
-from assets.outcomes import Outcome
+from assets.stage_report import StageReport
 from pagemend.workspace import Workspace
 from pagereader.errors import PagemendError
 
@@ -17,16 +17,16 @@ QUOTED_PAGES = 3
 class FailedPagesError(dg.Failure):
     """The batch is published, and its partition is red."""
 
-    def __init__(self, outcome: Outcome, report_only: bool) -> None:
-        first = outcome.faults[:QUOTED_PAGES]
+    def __init__(self, report: StageReport, report_only: bool) -> None:
+        first = report.faults[:QUOTED_PAGES]
         lines = [
-            f"The batch is published. Pages that remain failed: {len(outcome.faults):,}.",
+            f"The batch is published. Pages that remain failed: {len(report.faults):,}.",
             *(f"{row['path']}, page {row['page']}: {row['reason']}" for row in first),
             *dict.fromkeys(row["what to do"] for row in first),
             "Materializing this partition works on its failed pages alone.",
             "This run worked on none: it only shows what the ledger holds." if report_only else "",
         ]
-        super().__init__("\n".join(filter(None, lines)), outcome.found, allow_retries=False)
+        super().__init__("\n".join(filter(None, lines)), report.found, allow_retries=False)
 
 
 class StoppedError(dg.Failure):

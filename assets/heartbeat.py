@@ -1,4 +1,4 @@
-"""A run's progress in its log, and a sign of life. Dagster leaves a killed worker's run STARTED."""
+"""A run's progress in its log, and a batch's sign of life. Dagster leaves a killed worker's run STARTED."""
 
 import threading
 import time
@@ -7,9 +7,10 @@ from contextlib import contextmanager, suppress
 
 import dagster as dg
 
+from assets.partitions import PARTITION_TAG
 from pagemend.progress import Progress
 
-HEARTBEAT_TAG = ".dagster/pagemend_heartbeat"  # The UI hides tags with this prefix.
+OBSERVED = dg.AssetKey("ingested_pages")  # Every run of a batch goes at least this far.
 BEAT_SECONDS = 10
 SILENCE_SECONDS = 60
 NOTHING_COUNTED = "Listing files, reading the ledger, or waiting for another batch on this machine."
@@ -24,8 +25,11 @@ def heartbeat(
     def beat() -> None:
         while not stop.wait(BEAT_SECONDS):
             with suppress(Exception):  # The database's hiccup; the next beat tries again.
-                context.instance.add_run_tags(context.run.run_id, {HEARTBEAT_TAG: str(time.time())})
-                context.log.info("\n".join(progress.lines()) or NOTHING_COUNTED)
+                line = "\n".join(progress.lines()) or NOTHING_COUNTED
+                if context.has_partition_key:
+                    sign = dg.AssetObservation(OBSERVED, line, partition=context.partition_key)
+                    context.log_event(sign)
+                context.log.info(line)
 
     thread = threading.Thread(target=beat, daemon=True)
     thread.start()
@@ -36,6 +40,8 @@ def heartbeat(
         thread.join()
 
 
-def has_gone_silent(run: dg.RunRecord) -> bool:
-    last_sign = float(run.dagster_run.tags.get(HEARTBEAT_TAG) or run.start_time or time.time())
-    return time.time() - last_sign > SILENCE_SECONDS
+def has_gone_silent(instance: dg.DagsterInstance, run: dg.RunRecord) -> bool:
+    """Of a batch's run that has started."""
+    since = time.time() - SILENCE_SECONDS
+    beats = dg.AssetRecordsFilter(OBSERVED, [run.dagster_run.tags[PARTITION_TAG]], after_timestamp=since)
+    return (run.start_time or since) < since and not instance.fetch_observations(beats, 1).records

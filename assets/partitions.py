@@ -3,6 +3,7 @@
 import dagster as dg
 
 BATCHES = "batches"
+PARTITION_TAG = "dagster/partition"
 batches = dg.DynamicPartitionsDefinition(name=BATCHES)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from assets.batch_view import BatchView, Figures
+from assets.batch_view import BatchView, Metrics
 from assets.source_documents import source_documents
 from pagemend.flow import Step
 
@@ -14,7 +14,7 @@ class Stage(NamedTuple):
     key: dg.AssetKey
     step: Step
     """How far pages must flow for it."""
-    figures: Callable[[BatchView], Figures]
+    metrics: Callable[[BatchView], Metrics]
     kinds: set[str]
     description: str
     check: str

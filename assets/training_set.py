@@ -5,11 +5,13 @@ from pathlib import Path
 
 import dagster as dg
 
+from assets.heartbeat import heartbeat
 from assets.paths import launched_path
-from assets.watched_corpus import watched_corpus
 from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
 from pagemend.training.recipe import Selection
 from pagemend.workspace import Workspace
+from pagemend.workspace.corpus import Corpus
 from pagemend.workspace.store import LocalStore
 
 _DEFAULT = Selection()
@@ -40,6 +42,7 @@ def training_set(
     config: DatasetConfig,
     workspace: dg.ResourceParam[Workspace],
     engines: dg.ResourceParam[Engines],
+    progress: dg.ResourceParam[Progress],
 ) -> dg.MaterializeResult[None]:
     from pagemend.training.dataset import build_dataset
 
@@ -48,8 +51,8 @@ def training_set(
     selection = Selection(**config.model_dump(exclude={"out"}))
     out = launched_path(config.out or "")
     target, prefix = (LocalStore(Path(out)), "") if out else (workspace.store, "dataset/")
-    with watched_corpus(context, workspace, engines) as corpus, workspace.lock("dataset"):
-        made = build_dataset(corpus, target, prefix, selection)
+    with heartbeat(context, progress), workspace.lock("dataset"):
+        made = build_dataset(Corpus(workspace, engines.pool, progress), target, prefix, selection)
     place = out or f"{workspace.location}/dataset"
     log = logging.getLogger("pagemend")
     log.info("Pages: %d to train on and %d held out, in %s.", *made.pages.values(), place)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import dagster as dg
 
 from assets.heartbeat import has_gone_silent
-from assets.partitions import register
-from assets.stages import STAGES
+from assets.partitions import PARTITION_TAG, register
 from orchestration.jobs import batch_job, scan_job, tests_job
+from orchestration.runs import UNFINISHED, batch_runs, fail_dead_run, of_batch
 from pagemend.workspace import Workspace
 
 NIGHTLY = "0 2 * * *"
@@ -17,14 +17,6 @@ MOST_RUNS_WAITING = 200  # Keeps a tick short when one scan makes thousands of b
 FIRST_PAUSE_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 3600
 NAMED_BATCHES = 5
-PARTITION_TAG = "dagster/partition"
-UNFINISHED = [
-    dg.DagsterRunStatus.QUEUED,
-    dg.DagsterRunStatus.NOT_STARTED,
-    dg.DagsterRunStatus.STARTING,
-    dg.DagsterRunStatus.STARTED,
-    dg.DagsterRunStatus.CANCELING,
-]
 IN_WORK = "In work"
 PAUSED = "Stopped short, and launched again after a pause"
 TERMINATED = "Terminated, and left pending until you materialize it or run `pagemend retry`"
@@ -55,7 +47,7 @@ def pending_batches(
     for name in sorted(set(names) - workspace.ledger.completed_batches() - set(held[IN_WORK])):
         if len(requests) + len(held[IN_WORK]) >= MOST_RUNS_WAITING:
             break
-        runs = batch_runs(context.instance, dg.RunsFilter(tags={PARTITION_TAG: name}))
+        runs = batch_runs(context.instance, of_batch(name))
         if runs and runs[0].dagster_run.status == dg.DagsterRunStatus.CANCELED:
             held[TERMINATED].append(name)
         elif runs and not _is_due(runs):
@@ -77,24 +69,11 @@ def finished_refreshes(workspace: dg.ResourceParam[Workspace]) -> dg.RunRequest 
     return dg.RunRequest(run_key=str(latest["moment"]))
 
 
-def batch_runs(
-    instance: dg.DagsterInstance, which: dg.RunsFilter | None, limit: int | None = None
-) -> list[dg.RunRecord]:
-    """Newest first. The instance may hold other people's partitioned runs."""
-    keys = {stage.key for stage in STAGES}
-    return [
-        record
-        for record in instance.get_run_records(which, limit)
-        if PARTITION_TAG in (run := record.dagster_run).tags
-        and (run.job_name == batch_job.name or keys & set(run.asset_selection or ()))
-    ]
-
-
 def _busy_batches(instance: dg.DagsterInstance) -> Iterator[str]:
-    for record in batch_runs(instance, dg.RunsFilter(statuses=UNFINISHED)):
+    for record in batch_runs(instance, UNFINISHED):
         run = record.dagster_run
-        if run.status == dg.DagsterRunStatus.STARTED and has_gone_silent(record):
-            instance.report_run_failed(run, "Its worker has gone silent. The batch will be launched again.")
+        if run.status == dg.DagsterRunStatus.STARTED and has_gone_silent(instance, record):
+            fail_dead_run(instance, run, "Its worker has gone silent. The batch will be launched again.")
         yield run.tags[PARTITION_TAG]
 
 

@@ -1,18 +1,18 @@
 """The Dagster instance that belongs to a workspace."""
 
 import shutil
-import sqlite3
 import uuid
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
 import yaml
 from filelock import Timeout
 
-from orchestration.automation import PARTITION_TAG, UNFINISHED
-from orchestration.pruning import delete_run, prune_runs
+from assets.partitions import PARTITION_TAG
+from orchestration.pruning import dagster_home, prune_runs
+from orchestration.runs import UNFINISHED, all_runs, fail_dead_run
 from pagemend.workspace import Workspace
 from pagemend.workspace.processing import BATCHES_AT_ONCE
 
@@ -39,10 +39,6 @@ def _event_log(folder: object) -> dict[str, object]:
     """One file for all runs. Dagster's default makes a database for each, which takes a third of a second."""
     storage = {"module": "dagster._core.storage.event_log", "class": "ConsolidatedSqliteEventLogStorage"}
     return {"event_log_storage": storage | {"config": {"base_dir": folder}}}
-
-
-def dagster_home(workspace: Workspace) -> Path:
-    return workspace.state / "dagster"
 
 
 def _load(home: Path) -> dg.DagsterInstance:
@@ -82,38 +78,7 @@ def open_instance(workspace: Workspace) -> Iterator[tuple[dg.DagsterInstance, di
 
 
 def _clear_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
-    """With pools counted by run, ending a run frees its slot too."""
-    for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED)):
+    for run in all_runs(instance, UNFINISHED):
         if owner := run.tags.get(OWNER_TAG):
-            try:
-                with workspace.lock(owner).acquire(blocking=False):
-                    instance.report_run_failed(run, "The command that made this run was killed.")
-            except Timeout:
-                continue
-
-
-def erase_runs(instance: dg.DagsterInstance, workspace: Workspace, batches: Collection[str]) -> int:
-    """Those of these batches and of none, and the events of no run. The sensor restores what still stands."""
-    runs = [
-        run.run_id
-        for run in instance.get_runs()
-        if PARTITION_TAG not in run.tags or run.tags[PARTITION_TAG] in batches
-    ]
-    home = dagster_home(workspace)
-    for run in runs:
-        delete_run(instance, run)
-    # Dagster's own deletion leaves check results, each asset's last event, and free pages in its files.
-    _compact(
-        home / "event_log.db",
-        """DELETE FROM event_logs WHERE run_id = '';
-           DELETE FROM asset_event_tags WHERE event_id NOT IN (SELECT id FROM event_logs);
-           DELETE FROM asset_check_executions WHERE run_id NOT IN (SELECT run_id FROM event_logs);
-           UPDATE asset_keys SET last_materialization = NULL, cached_status_data = NULL;""",
-    )
-    _compact(home / "history/runs.db")
-    return len(runs)
-
-
-def _compact(file: Path, first: str = "") -> None:
-    with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as database:
-        database.executescript(f"{first} VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+            with suppress(Timeout), workspace.lock(owner).acquire(blocking=False):
+                fail_dead_run(instance, run, "The command that made this run was killed.")

@@ -14,9 +14,10 @@ from assets.corpus_tests import corpus_tests
 from assets.failures import FailedPagesError, StoppedError
 from assets.partitions import register
 from assets.source_documents import source_documents
-from orchestration.instance import erase_runs, open_instance
+from orchestration.instance import open_instance
 from orchestration.jobs import batch_job, scan_job
 from orchestration.progress_bar import ProgressBar
+from orchestration.pruning import erase_runs
 from pagemend.engines.roster import Engines
 from pagemend.workspace import Workspace
 from pagemend.workspace.batch import Batch

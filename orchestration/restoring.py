@@ -1,8 +1,10 @@
 """Keeps any Dagster instance in step with the ledger, which outlives it and has other writers."""
 
 import itertools
+import os
 import time
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -10,14 +12,14 @@ import dagster as dg
 from assets.batch_assets import process_batch
 from assets.batch_view import BatchView, state_of
 from assets.metadata import Row, version_of
-from assets.outcomes import DATA_VERSION_TAG, Event, Outcome
-from assets.partitions import batches, register
+from assets.partitions import PARTITION_TAG, batches, register
 from assets.refresh_view import last_refresh, quarantine_check, refresh_metadata
 from assets.source_documents import source_documents
+from assets.stage_report import DATA_VERSION_TAG, Event, StageReport
 from assets.stages import PUBLISHED, REPAIRED, STAGES
-from orchestration.automation import PARTITION_TAG, UNFINISHED, batch_runs
 from orchestration.jobs import batch_job, scan_job
-from orchestration.pruning import prune_runs
+from orchestration.pruning import dagster_home, prune_runs
+from orchestration.runs import UNFINISHED, all_runs, batch_runs, of_batch
 from pagemend.workspace import Workspace
 
 TICK_SECONDS = 20  # Dagster gives a sensor 60. The next tick goes on.
@@ -38,32 +40,36 @@ def ledger_changes(
     The runs of this sensor work on no page.
     """
     instance, deadline = context.instance, time.monotonic() + TICK_SECONDS
-    prune_runs(instance, workspace)
+    if Path(os.environ.get("DAGSTER_HOME", "")).resolve() == dagster_home(workspace).resolve():
+        prune_runs(instance, workspace)  # Any other instance is the user's, and so is its history.
     published = workspace.ledger.query("SELECT * FROM batches WHERE status <> 'pending' ORDER BY batch DESC")
     register(instance, [row["batch"] for row in published])
     for event in _missed_refresh(instance, workspace):
         instance.report_runless_asset_event(event)
-    busy = [record.dagster_run for record in batch_runs(instance, dg.RunsFilter(statuses=UNFINISHED))]
+    busy = [record.dagster_run for record in batch_runs(instance, UNFINISHED)]
     in_work = {run.tags[PARTITION_TAG] for run in busy}
     outdated = list(_outdated(instance, [row for row in published if row["batch"] not in in_work]))
     room = RUNS_AT_ONCE - sum(run.run_config == REPORT_ONLY for run in busy)
     requests: list[dg.RunRequest] = []
+    never_shown: list[BatchView] = []
     for row in itertools.takewhile(lambda _: time.monotonic() < deadline, outdated):
         name, is_red = row["batch"], row["status"] == "failed"
-        runs = [each.dagster_run for each in batch_runs(instance, dg.RunsFilter(tags={PARTITION_TAG: name}))]
+        runs = [each.dagster_run for each in batch_runs(instance, of_batch(name))]
         key = _new_run_key(row, runs) if is_red or (runs and _wants_a_run(runs[0], len(outdated))) else None
         if key and len(requests) < room:
             requests.append(dg.RunRequest(key, REPORT_ONLY, partition_key=name))
             if is_red and not _was_materialized(instance, name):
-                _report(instance, BatchView(workspace, name))
+                never_shown.append(BatchView(workspace, name))
         elif not key and not is_red:
             _report(instance, BatchView(workspace, name))
+    for view in never_shown:  # Last, since each is green until Dagster has queued its run.
+        _report(instance, view)
     return requests or dg.SkipReason(f"Batches that differed from the ledger: {len(outdated):,}.")
 
 
 def _missed_refresh(instance: dg.DagsterInstance, workspace: Workspace) -> Iterator[Event]:
     key, version = source_documents.key, last_refresh(workspace)
-    running = [record.dagster_run for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED))]
+    running = all_runs(instance, UNFINISHED)
     if any(run.job_name == scan_job.name or key in (run.asset_selection or ()) for run in running):
         return
     records = [*instance.fetch_materializations(key, 1).records, *instance.fetch_observations(key, 1).records]
@@ -80,7 +86,7 @@ def _outdated(instance: dg.DagsterInstance, published: list[Row]) -> Iterator[Ro
     names = [row["batch"] for row in published]
     statuses = [instance.get_status_by_partition(stage.key, names, batches) or {} for stage in STAGES]
     shown = _last_metadata(instance, REPAIRED.key)  # The last asset that a red batch's run materializes.
-    recent = (each.dagster_run for each in reversed(batch_runs(instance, None, RECENT_RUNS)))
+    recent = (each.dagster_run for each in reversed(batch_runs(instance, limit=RECENT_RUNS)))
     ended_partial = {run.tags[PARTITION_TAG]: _is_partial(run) for run in recent}
     for row in published:
         name, is_red = row["batch"], row["status"] == "failed"
@@ -117,9 +123,9 @@ def _new_run_key(batch: Row, runs: list[dg.DagsterRun]) -> str | None:
 
 
 def _report(instance: dg.DagsterInstance, view: BatchView) -> None:
-    for outcome in [Outcome(stage, view) for stage in STAGES]:
-        instance.report_runless_asset_event(outcome.materialization(instance))
-        instance.report_runless_asset_event(outcome.evaluation())
+    for report in [StageReport(stage, view) for stage in STAGES]:
+        instance.report_runless_asset_event(report.materialization(instance))
+        instance.report_runless_asset_event(report.evaluation())
 
 
 def _last_metadata(instance: dg.DagsterInstance, key: dg.AssetKey) -> dict[str | None, Mapping[str, Any]]:

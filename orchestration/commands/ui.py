@@ -28,7 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
     import yaml
 
     from assets.paths import FOLDER_VARIABLE
-    from orchestration.instance import dagster_home, open_instance
+    from orchestration.instance import open_instance
+    from orchestration.pruning import dagster_home
     from pagemend.engines.vlm import hold_servers
     from pagemend.workspace import Workspace
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pagemend.wording import counted
-from pagemend.workspace.corpus import Corpus
+from pagemend.workspace.ledger import Ledger
 
 PAPER_DOLLARS_PER_MILLION = 176
 """The olmOCR paper's figure: an L40S at $0.79 an hour, with 12% retries."""
@@ -35,9 +35,9 @@ class Cost(NamedTuple):
     savings: list[Saving]
 
 
-def estimate_cost(corpus: Corpus, dollars_per_hour: float) -> Cost | None:
+def estimate_cost(ledger: Ledger, dollars_per_hour: float) -> Cost | None:
     """None if no VLM was ever called."""
-    (spent,) = corpus.query("SELECT * FROM spending")
+    (spent,) = ledger.query("SELECT * FROM spending")
     if not spent["calls"]:
         return None
     dollars = spent["server_seconds"] / 3600 * dollars_per_hour

@@ -11,21 +11,20 @@ from pagemend.progress import printable
 from pagemend.wording import counted
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of
-from pagemend.workspace.ledger.parquet import quoted
 from pagemend.workspace.ledger.rows import batch_of, joined_path
 
 LISTED, LISTED_DOUBTS = 10, 5
 PAGE_STATUSES = ("verified", "unverified", "blank", "failed", "pending")
 DOCUMENT_STATUSES = ("complete", "partial", "quarantined", "filtered", "pending")
 # Opening thousands of files is the cost, so the columns needed are read once and stand in for their tables.
-_ALIKE = """
-    CREATE TEMP TABLE files AS SELECT file_id, replaces, state, pages, batch FROM file_rows;
+_TALLIES = """
+    CREATE TEMP TABLE files AS SELECT file_id, replaces, state, pages FROM file_rows;
     CREATE TEMP TABLE published AS SELECT file_id, published_at, status, tally FROM publication_rows;
     CREATE OR REPLACE TEMP VIEW file_rows AS FROM files;
     CREATE OR REPLACE TEMP VIEW publication_rows AS FROM published;
     SELECT CASE WHEN state = 'quarantined' THEN state ELSE coalesce(status, 'pending') END, tally,
            count(*), sum(pages), list(file_id) FILTER (status = 'partial')
-    FROM current_files LEFT JOIN latest_publications USING (file_id) WHERE {within} GROUP BY ALL"""
+    FROM current_files LEFT JOIN latest_publications USING (file_id) GROUP BY ALL"""
 # Those that the same advice fits are counted together, and the first few of each kind are listed.
 _FAILED = f"""
     SELECT faults, CASE WHEN faults && {TOLD_APART_BY_REASON} THEN reason END AS reason,
@@ -35,8 +34,8 @@ _FAILED = f"""
     FROM pages WHERE status = 'failed' AND {{within}} GROUP BY 1, 2"""
 _QUARANTINED = f"""
     SELECT reason, count(*) AS count, min(file_id, {LISTED}) AS places,
-           arg_min({{{{source: source, path: path, reason: reason}}}}, file_id, {LISTED}) AS firsts
-    FROM documents WHERE status = 'quarantined' AND {{within}} GROUP BY reason"""
+           arg_min({{source: source, path: path, reason: reason}}, file_id, {LISTED}) AS firsts
+    FROM documents WHERE status = 'quarantined' GROUP BY reason"""
 
 
 class Summary(msgspec.Struct):
@@ -62,15 +61,12 @@ class Summary(msgspec.Struct):
         return 3 if self.pages["failed"] or self.documents["quarantined"] else 0
 
 
-def summarise(workspace: Workspace, batch: str | None = None) -> Summary:
-    """Of the current files, in the whole workspace or in one batch."""
-    ledger, within = workspace.ledger, f"batch = {quoted(batch)}" if batch else "true"
+def summarise(workspace: Workspace) -> Summary:
+    ledger = workspace.ledger
     by_status, pages, engines = Counter[str](), Counter[str](), Counter[str]()
     doubts = Counter[str | None]()
     repaired, demoted, partial = 0, 0, list[int]()
-    for status, tally, documents, total, with_failures in ledger.execute(
-        _ALIKE.format(within=within)
-    ).fetchall():
+    for status, tally, documents, total, with_failures in ledger.execute(_TALLIES).fetchall():
         by_status[status] += documents
         pages["pending"] += total if status == "pending" else 0
         partial += with_failures or []
@@ -87,7 +83,7 @@ def summarise(workspace: Workspace, batch: str | None = None) -> Summary:
         sql = _FAILED.format(within=one_of("file_id", partial))
         failed = ledger.query(sql, batches=set(map(batch_of, partial)))
     if by_status["quarantined"]:
-        quarantined = ledger.query(_QUARANTINED.format(within=within))
+        quarantined = ledger.query(_QUARANTINED)
     summary = Summary(
         workspace.location,
         {status: by_status[status] for status in DOCUMENT_STATUSES},
@@ -95,7 +91,7 @@ def summarise(workspace: Workspace, batch: str | None = None) -> Summary:
         {engine: count for engine, count in engines.most_common() if engine},
         repaired,
         demoted,
-        len(({batch} if batch else set(ledger.batch_names())) - ledger.completed_batches()),
+        len(set(ledger.batch_names()) - ledger.completed_batches()),
         _firsts(failed),
         _firsts(quarantined),
         dict([(doubt, count) for doubt, count in doubts.most_common() if doubt][:LISTED_DOUBTS]),

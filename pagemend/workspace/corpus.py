@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from pagemend.engines.roster import traits_of
+from pagemend.progress import Progress
 from pagemend.results import Place
 from pagemend.workers import TaskError, WorkerPool
 from pagemend.workspace import Workspace
@@ -44,8 +45,9 @@ class PageHistory(msgspec.Struct):
 
 
 class Corpus:
-    def __init__(self, workspace: Workspace, pool: WorkerPool) -> None:
-        self._ledger, self._pool, self._seconds = workspace.ledger, pool, workspace.settings.page_seconds
+    def __init__(self, workspace: Workspace, pool: WorkerPool, progress: Progress) -> None:
+        self.workspace, self._pool, self._progress = workspace, pool, progress
+        self._ledger, self._seconds = workspace.ledger, workspace.settings.page_seconds
         self.query, self.store, self.workers = workspace.ledger.query, workspace.store, pool.size
 
     def call(self, function: Callable[..., Result], /, *arguments: Any) -> Result:
@@ -61,11 +63,15 @@ class Corpus:
         """In the same order for any number of workers, if the places are in the order of their files."""
         size = max(1, min(CHUNK_PAGES, -(-len(places) // self.workers)))
         chunks = [places[start : start + size] for start in range(0, len(places), size)]
-        with ThreadPoolExecutor(self.workers) as threads:
+        with (
+            ThreadPoolExecutor(self.workers) as threads,
+            self._progress.meter("Reading", len(places)) as advance,
+        ):
             for start in range(0, len(chunks), self.workers):
                 some = chunks[start : start + self.workers]
                 for results in threads.map(lambda chunk: list(map(work, self._histories(chunk))), some):
                     yield from results
+                    advance(len(results))
 
     def _histories(self, pages: Iterable[Place]) -> Iterator[PageHistory]:
         wanted = defaultdict(list)

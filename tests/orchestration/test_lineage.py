@@ -1,14 +1,17 @@
 """What Dagster shows equals the ledger, whoever did the work."""
 
+import re
 import shutil
 
 import dagster as dg
 import duckdb
 import pytest
+from bs4 import BeautifulSoup
 
 from assets import metadata
 from orchestration.cli import main
-from orchestration.instance import dagster_home, open_instance
+from orchestration.instance import open_instance
+from orchestration.pruning import dagster_home
 from pagemend import flow
 from pagemend.workspace import Workspace
 from tests.support import faults
@@ -75,7 +78,11 @@ def figures_by_sql(ask, batch):
                 JOIN attempts a ON a.attempt_id = f.attempt_id WHERE a.stage = 'convert')"""
     return [
         {"documents": count("documents"), "pages": count("pages")},
-        {"routes": tally("pages", "route"), "reused pages": count("pages", "reused")}
+        {
+            "routes": tally("pages", "route"),
+            "route reasons": tally("pages", "route_reason"),
+            "reused pages": count("pages", "reused"),
+        }
         | cost("stage = 'convert'"),
         {
             "findings by kind": tally(found, "kind"),
@@ -83,6 +90,7 @@ def figures_by_sql(ask, batch):
         },
         {"repaired pages": count("pages", "repaired")} | cost("stage = 'repair'"),
         {
+            "pages": count("pages"),
             "documents by status": tally("documents", "status"),
             "pages by status": tally("pages", "status"),
             "pages by engine": tally("pages", "engine"),
@@ -106,6 +114,64 @@ def assert_equals_sql(ui, workspace):
             failed = ask(f"SELECT path, page FROM pages WHERE batch = '{batch}' AND status = 'failed'")
             checks = ui.faults(batch)
             assert checks["no_failed_pages"] == checks["every_fault_mended"] == failed
+
+
+def assert_report_equals_sql(ui, workspace):
+    def table(section):
+        """Each row's figures by its name, and in a row those that are not 0 by their heading."""
+        head, *rows = index.select(f"#{section} tr")
+        headings = [cell.text.strip() for cell in head.select(".number")]
+        return {
+            row.td.text.strip(): {
+                heading: int(cell.text)
+                for heading, cell in zip(headings, row.select(".number"), strict=True)
+                if int(cell.text)
+            }
+            for row in rows
+        }
+
+    def nested(sql):
+        found = {}
+        for name, heading, count in workspace.ledger.execute(sql).fetchall():
+            found.setdefault(name, {})[heading] = count
+        return found
+
+    def figures(selector):
+        text = " ".join(each.text for each in index.select(selector))
+        return [
+            float(number.replace(",", "")) for number in re.findall(r"(?<![\w.])\d[\d,]*(?:\.\d+)?", text)
+        ]
+
+    config = {"ops": {"corpus_report": {"config": {"images": 0}}}}
+    config["resources"] = {"workspace": {"config": {"gpu_dollars_per_hour": 3.6e9}}}  # $1 a microsecond.
+    assert ui.launch("__ASSET_JOB", config, assets=["corpus_report"]).success
+    index = BeautifulSoup(workspace.store.read("report/index.html"), "lxml")
+
+    tiles = {tile["class"][0]: int(tile.b.text) for tile in index.select(".tiles a[class]")}
+    [pages] = workspace.sql("SELECT histogram(status) AS statuses, count_if(repaired) AS repaired FROM pages")
+    assert tiles == {"unverified": 0, "failed": 0, "repaired": pages["repaired"]} | pages["statuses"]
+    assert table("engines") == nested(
+        "SELECT coalesce(engine, 'no engine'), status, count(*) FROM pages GROUP BY ALL"
+    )
+    assert table("kinds") == nested(
+        """SELECT replace(kind, '_', ' '), 'mended', count(DISTINCT (p.path, p.page))
+           FROM pages p JOIN findings USING (key) WHERE repaired GROUP BY ALL"""
+    )
+    refreshes = workspace.sql("SELECT pages, repaired, failed FROM refreshes ORDER BY seen_at DESC")
+    assert figures("#refreshes td.number") == [count for row in refreshes for count in row.values()]
+
+    [calls] = workspace.sql(
+        """SELECT count(*) AS calls, count(DISTINCT key) AS sent, sum(input_tokens) AS read,
+                  sum(output_tokens) AS written, sum((call ->> 'server_seconds')::DOUBLE) * 1e6 AS dollars
+           FROM attempts WHERE starts_with(engine, 'vlm:')"""
+    )
+    [spent] = workspace.sql("SELECT * FROM spending")
+    retries = round(100 * (calls["calls"] / calls["sent"] - 1), 1)
+    dollars = [1e6 * calls["dollars"] / spent["pages"], retries, calls["calls"], calls["dollars"]]
+    assert figures("#cost .figures div") == pytest.approx(dollars, rel=1e-3)
+    assert figures("#cost p")[:2] == [calls["read"], calls["written"]]
+    savings = [spent[name] for name in ("routed", "unwritten_tokens", "reused", "spared")]
+    assert figures("#cost td:nth-child(2)") == savings
 
 
 def test_every_figure_equals_sql_in_a_new_instance_and_after_a_backfill_a_rerun_and_a_refresh(
@@ -142,10 +208,21 @@ def test_every_figure_equals_sql_in_a_new_instance_and_after_a_backfill_a_rerun_
     refresh = ui.metadata("source_documents")
     named = {change: [row["path"] for row in refresh[change]] for change in ("added", "changed", "deleted")}
     assert named == {"added": ["f-new.pdf"], "changed": ["b-gap.pdf"], "deleted": ["a-crash.pdf"]}
+    [counts] = workspace.sql(
+        "SELECT added, changed, deleted, redone FROM refreshes ORDER BY seen_at DESC LIMIT 1"
+    )
+    assert {change: refresh[f"{change} files"] for change in counts} == counts
     results = [*ui.tick("pending_batches"), *ui.tick("ledger_changes")]
     assert [result.success for result in results] == [True, True]
     assert (ui.colours(FIRST), ui.metadata("published_corpus", FIRST)["pages"]) == (GREEN, 0)
     assert_equals_sql(ui, workspace)
+    assert_report_equals_sql(ui, workspace)
+
+
+def test_a_red_batch_is_reported_last_so_that_it_is_green_for_the_least_time(ui):
+    assert [request.partition_key for request in ui.evaluate("ledger_changes")] == [SECOND, FIRST]
+    records = ui.instance.fetch_materializations(dg.AssetKey("published_corpus"), 3).records
+    assert [record.partition_key for record in reversed(records)] == [THIRD, SECOND, FIRST]
 
 
 def test_a_file_is_traced_by_a_part_of_its_name_until_it_is_forgotten(workspace, original, pagemend):

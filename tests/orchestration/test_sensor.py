@@ -1,15 +1,19 @@
 """The sensor moves our dead runs on, and leaves other people's alone."""
 
+import re
 import shutil
 import time
 from datetime import datetime
+from pathlib import Path
 
 import dagster as dg
 import msgspec
 import pytest
+from dagster._annotations import is_public
 from dagster._core.test_utils import create_run_for_test
 
 from assets import heartbeat
+from assets.partitions import PARTITION_TAG
 from orchestration import automation
 from orchestration.cli import main
 from pagemend.workspace import Workspace
@@ -35,7 +39,7 @@ def instance(scanned, pagemend):
 
 def launch(pagemend, instance, job, started):
     [batch] = Workspace(pagemend.workspace).ledger.batch_names()
-    run = create_run_for_test(instance, job_name=job, tags={automation.PARTITION_TAG: batch})
+    run = create_run_for_test(instance, job_name=job, tags={PARTITION_TAG: batch})
     if started:
         instance.report_dagster_event(dg.DagsterEvent("PIPELINE_START", job), run.run_id)
     return run
@@ -52,6 +56,28 @@ def test_only_our_own_silent_runs_are_failed(pagemend, instance, monkeypatch, jo
     run = launch(pagemend, instance, job, started=True)
     assert isinstance(tick(pagemend, instance), dg.SkipReason) == is_ours
     assert instance.get_run_by_id(run.run_id).is_failure == is_ours
+
+
+def test_a_long_run_with_a_recent_sign_of_life_goes_on(pagemend, instance, monkeypatch):
+    run = launch(pagemend, instance, "convert_batch", started=True)
+    later = time.time() + 2 * heartbeat.SILENCE_SECONDS
+    monkeypatch.setattr(time, "time", lambda: later)
+    instance.report_runless_asset_event(dg.AssetObservation(heartbeat.OBSERVED, partition="000001"))
+    for is_dead in (False, True):
+        tick(pagemend, instance)
+        assert instance.get_run_by_id(run.run_id).is_failure == is_dead
+        later += heartbeat.SILENCE_SECONDS + 1
+
+
+def test_only_failing_a_dead_run_needs_more_than_the_instances_public_api():
+    root = Path(automation.__file__).parents[1]
+    source = "".join(
+        file.read_text() for part in ("assets", "orchestration") for file in (root / part).rglob("*.py")
+    )
+    used = set(re.findall(r"(?<!orchestration\.)instance\.(\w+)", source))
+    assert {name for name in used if not is_public(getattr(dg.DagsterInstance, name))} == {
+        "report_run_failed"
+    }
 
 
 @pytest.mark.parametrize("started", [False, True])

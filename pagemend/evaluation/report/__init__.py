@@ -11,7 +11,6 @@ from pagemend.evaluation.report.detail import Detail, describe, read_published
 from pagemend.evaluation.report.listing import LISTS, Entry, read_documents, read_list, read_states
 from pagemend.evaluation.report.overview import read_overview
 from pagemend.evaluation.report.templating import Templates
-from pagemend.workspace import Workspace
 from pagemend.workspace.corpus import Corpus, PageHistory
 
 FOLDER = "report/"
@@ -19,32 +18,24 @@ INDEX, DOCUMENTS = "index.html", "documents.html"
 SHEET_ROWS = 500
 
 
-class Options(NamedTuple):
-    workspace: str
-    dollars_per_hour: float
-    images: int
-    """How many pages get a view with their picture and text."""
-    paths: Sequence[str] = ()
-    """Patterns for the documents whose pages get it first."""
-    from_page: int | None = None
-    """Where to begin in those documents."""
-
-
 class Written(NamedTuple):
     pages: int
     drawn: int
 
 
-def write_report(corpus: Corpus, options: Options) -> Written:
-    workspace = Workspace(options.workspace)
+def write_report(
+    corpus: Corpus, images: int, paths: Sequence[str] = (), from_page: int | None = None
+) -> Written:
+    """Draws up to `images` pages: first those of the documents that match `paths`, from `from_page` on."""
+    workspace = corpus.workspace
     ledger, overview = workspace.ledger, read_overview(workspace)
-    chosen = choose_pages(ledger, options.images, options.paths, options.from_page)
+    chosen = choose_pages(ledger, images, paths, from_page)
     lists = {name: read_list(ledger, name, chosen) if overview.counts[name] else [] for name in LISTS}
     links = {(entry.file_id, entry.page): entry.file for entry in chosen}
     sheets = {
         name: _sheets(name, entries, {file_id for file_id, _ in links}) for name, entries in lists.items()
     }
-    templates = Templates(workspace, overview.root, options=options, counts=overview.counts, links=links)
+    templates = Templates(workspace, overview.root, counts=overview.counts, links=links)
 
     by_place = {entry.place: entry for entry in sorted(chosen, key=lambda entry: (entry.file_id, entry.page))}
     published, states = read_published(ledger, chosen), read_states(ledger, chosen)
@@ -67,9 +58,9 @@ def write_report(corpus: Corpus, options: Options) -> Written:
                 folder.write(file, templates.fill("list.html", name=name, sheets=own, file=file))
         documents = read_documents(ledger, overview.root, chosen)
         folder.write(DOCUMENTS, templates.fill(DOCUMENTS, documents=documents, summary=overview.summary))
-        cost = estimate_cost(corpus, options.dollars_per_hour)
-        values = {"lists": lists, "examples": examples, "cost": cost}
-        folder.write(INDEX, templates.fill(INDEX, **overview._asdict(), **values))
+        cost = estimate_cost(ledger, workspace.settings.gpu_dollars_per_hour)
+        index = templates.fill(INDEX, **overview._asdict(), lists=lists, examples=examples, cost=cost)
+        folder.write(INDEX, index)
     return Written(sum(overview.summary.pages.values()), len(chosen))
 
 

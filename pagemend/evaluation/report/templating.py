@@ -46,6 +46,7 @@ class Templates:
         templates.globals |= shared | {
             "style": Markup(style),
             "script": Markup(script),
+            "workspace": workspace,
             "place": self._place,
             "root": root,
             "advice": Advice(workspace),

@@ -5,6 +5,7 @@ import msgspec
 
 from assets.corpus_tests import corpus_tests
 from pagemend.engines.roster import Engines
+from pagemend.progress import Progress
 from pagemend.workspace import Workspace
 from tests.support.pdfs import paragraphs
 
@@ -24,7 +25,9 @@ def test_the_check_runs_on_each_published_page(workspace, tmp_path):
     opened = Workspace.open(str(workspace))
     opened.save(msgspec.structs.replace(opened.settings, tests=str(tmp_path)))
     with Engines(opened.settings) as engines:
-        result = dg.materialize([corpus_tests], resources={"workspace": opened, "engines": engines})
+        result = dg.materialize(
+            [corpus_tests], resources={"workspace": opened, "engines": engines, "progress": Progress()}
+        )
     (check,) = result.get_asset_check_evaluations()
     assert not check.passed
     faults = [record.data["id"] for record in check.metadata["first faults"].records]

@@ -1,5 +1,7 @@
 import re
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -7,12 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
+from orchestration.cli import main
 from pagemend.engines.roster import Engines
 from pagemend.evaluation import report
 from pagemend.evaluation.bench.typesetter import find_browser
 from pagemend.evaluation.report import listing
 from pagemend.evaluation.report.callouts import Region, place_callouts
 from pagemend.evaluation.report.detail import describe
+from pagemend.evaluation.report.markup import render
+from pagemend.progress import Progress
+from pagemend.workspace import Workspace
 from pagemend.workspace.corpus import Corpus, PageHistory
 from pagereader.blocks import Block
 from repair.records import EXTERNAL, Answer, Attempt, Audit, Finding, Settled
@@ -23,32 +29,51 @@ from tests.support.pdfs import paragraphs
 STICKS_OUT = """() => [...document.querySelectorAll("main *")]
     .filter(each => each.getBoundingClientRect().right > innerWidth).map(each => each.outerHTML)"""
 
+# A hidden overflow can be scrolled by a script too, but not by a person.
+OUT_OF_REACH = """() => [...document.querySelectorAll("#after :is(th, td, mi, mn, mo)")].filter(each => {
+    each.scrollIntoView({inline: "nearest"});
+    const {left, right} = each.getBoundingClientRect();
+    for (let around = each.parentElement; around; around = around.parentElement) {
+        const {overflowX} = getComputedStyle(around), frame = around.getBoundingClientRect();
+        if (around.scrollLeft && !["auto", "scroll"].includes(overflowX)) return true;
+        if (overflowX !== "visible" && (left < frame.left - 1 || right > frame.right + 1)) return true;
+    }
+    return left < 0 || right > innerWidth;
+}).map(each => each.outerHTML)"""
 
-@pytest.fixture
-def tab(pagemend, workspace):
-    """A browser on the report's first page."""
+
+@pytest.fixture(scope="module")
+def reported(converted, tmp_path_factory):
+    workspace = shutil.copytree(converted, tmp_path_factory.mktemp("report") / "workspace")
+    assert main(["report", str(workspace)]) == 0
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def browser():
     if not find_browser():
         pytest.skip("needs Chromium")
-    finished = pagemend("report", workspace)
-    assert (finished.status, finished.out) == (0, f"{workspace}/report/index.html\n")
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=find_browser()) as browser,
-    ):
-        tab = browser.new_page(offline=True, viewport={"width": 390, "height": 800})
-        complaints = []
-        tab.on("console", lambda message: complaints.append(message.text))
-        tab.on("pageerror", complaints.append)
-        tab.goto((workspace / "report/index.html").as_uri())
-        yield tab
-        assert not complaints  # The policy blocked nothing, so nothing was tried.
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=find_browser()) as made:
+        yield made
+
+
+@pytest.fixture
+def tab(browser, reported):
+    """A phone's, on the report's first page."""
+    tab, complaints = browser.new_page(offline=True, viewport={"width": 390, "height": 800}), []
+    tab.on("console", lambda message: complaints.append(message.text))
+    tab.on("pageerror", complaints.append)
+    tab.goto((reported / "report/index.html").as_uri())
+    yield tab
+    tab.close()
+    assert not complaints  # The policy blocked nothing, so nothing was tried.
 
 
 def read(file):
     return BeautifulSoup(file.read_text(), "html.parser")
 
 
-def test_any_page_is_found_and_shown_on_a_phone(tab, pagemend):
+def test_any_page_is_found_and_shown_on_a_phone(tab, reported):
     def follow(name):
         tab.get_by_role("link", name=name).first.click()
         tab.wait_for_load_state()
@@ -63,7 +88,7 @@ def test_any_page_is_found_and_shown_on_a_phone(tab, pagemend):
 
     sql = "SELECT count_if(status = 'verified'), count_if(status = 'unverified') FROM pages"
     tiles = list(map(int, tab.locator(".tiles b").all_inner_texts()))
-    assert tiles == [8, *pagemend.rows(sql)[0], 3, 1, 1]
+    assert tiles == [8, *Workspace(reported).ledger.execute(sql).fetchone(), 3, 1, 1]
     assert "the file is empty" in tab.locator("li", has_text="empty.pdf").inner_text()
     assert "estimated" in tab.inner_text("#cost")
     assert not tab.evaluate(STICKS_OUT)
@@ -96,13 +121,45 @@ def test_any_page_is_found_and_shown_on_a_phone(tab, pagemend):
     assert tab.locator("#before td math msup").count() == 1
 
 
+@pytest.mark.parametrize("width", [390, 1440])
+def test_wide_tables_and_formulas_are_not_cut_off(tab, width):
+    row = "|" + "".join(f" 1,234,{column:03}.00 |" for column in range(16))
+    terms = " + ".join(f"a_{{{power}}} x^{{{power}}}" for power in range(40))
+    formulas = [rf"\[ y = {terms} \]", rf"So \({terms}\).", rf"\[ \frac{{{terms}}}{{2}} \]"]
+    text = "\n\n".join([f"{row}\n{'|---' * 16}|\n{row}", *formulas])
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.get_by_role("link", name="harbour.pdf, page 2").click()
+    tab.locator("#after article").evaluate("(article, html) => { article.innerHTML = html }", render(text))
+    assert not tab.evaluate(OUT_OF_REACH)
+    scrolls = "all => all.map(each => each.scrollWidth > each.clientWidth)"
+    parts = tab.locator("html, #after :is(article, table, math)")
+    assert parts.evaluate_all(scrolls) == [False, False, True, False, False, True]  # Only what cannot wrap.
+
+
+def test_no_name_or_reason_becomes_markup(tmp_path):
+    hostile, made = "'\"></title></script></a><svg onload=x>", Ledgers(tmp_path / "<svg onload=x>")
+    said = {"engine": hostile, "reason": hostile, "route_reason": hostile}
+    pages = [
+        page("a", "failed", faults=[hostile], **said),
+        page("b", "unverified", **said),
+        page("c", **said),
+    ]
+    made.batch({f"/in/{hostile}.pdf": pages, f"/in/locked {hostile}.pdf": hostile})
+    with Engines(made.workspace.settings) as engines:
+        report.write_report(Corpus(made.workspace, engines.pool, Progress()), images=0)
+    files = {file.name: read(file) for file in Path(made.workspace.location).rglob("*.html")}
+    assert not [name for name, each in files.items() if each.select("[onload]")]
+    assert all(hostile in files[name].text for name in ("index.html", "failed-1.html", "verified-1.html"))
+
+
 def test_the_command_that_the_report_gives_draws_a_page_beyond_the_bound(pagemend, workspace):
     def drawn():
         return sorted(read(file).title.text for file in (workspace / "report/pages").glob("*.html"))
 
     (workspace / "report/pages").mkdir(parents=True)
     (workspace / "report/pages/notes.txt").write_text("mine")
-    assert pagemend("report", workspace, "--images", 1, "--path", "harb*").status == 0
+    finished = pagemend("report", workspace, "--images", 1, "--path", "harb*")
+    assert (finished.status, finished.out) == (0, f"{workspace}/report/index.html\n")
     assert drawn() == ["harbour.pdf, page 2 · pagemend"]  # Faults first.
 
     rows = read(workspace / "report/lists/verified-1.html").select("li")
@@ -123,7 +180,7 @@ def test_an_unfinished_workspace_says_so_and_its_lists_are_bounded(tmp_path, mon
     made.batch({"/in/x/a.pdf": doubted, "/in/y/a.pdf": doubted})
     made.batch({"/in/x/</script>.pdf": [page("b")]}, publish=False)
     with Engines(made.workspace.settings) as engines:
-        report.write_report(Corpus(made.workspace, engines.pool), report.Options(str(tmp_path), 1, images=0))
+        report.write_report(Corpus(made.workspace, engines.pool, Progress()), images=0)
 
     index = read(tmp_path / "report/index.html")
     assert re.search(r"unfinished:\s1 of 5 pages pending, in 1 batch\.", index.select_one(".banner").text)

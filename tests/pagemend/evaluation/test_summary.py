@@ -23,9 +23,9 @@ def test_a_batch_counts_its_current_files_alone(tmp_path):
     changes = {"/in/bad.pdf": None, "/in/b.pdf": [page("b"), page("d")], "/in/e.pdf": [page("e")]}
     made.batch(changes, publish=False)
     assert ledger.execute(BATCHES).fetchall() == [(1, 1, 0, "done"), (2, 3, 0, "pending")]
-    first, second = (summarise(made.workspace, batch) for batch in ("000001", "000002"))
-    assert (sum(first.pages.values()), first.exit_status, first.advice) == (1, 0, [])
-    assert (second.pages["pending"], second.exit_status) == (3, 1)
+    summary = summarise(made.workspace)
+    assert (summary.pages["verified"], summary.pages["failed"], summary.pages["pending"]) == (1, 0, 3)
+    assert (summary.exit_status, summary.advice) == (1, [Advice(made.workspace).pending()])
     sql = "SELECT path, change FROM history WHERE batch = '000002' ORDER BY path"
     assert ledger.execute(sql).fetchall() == [
         ("b.pdf", "changed"),

@@ -1,4 +1,4 @@
-"""A stage's figures as Dagster's events, inside a run or with none."""
+"""A stage's metrics as Dagster's events, inside a run or with none."""
 
 from typing import Any
 
@@ -12,16 +12,16 @@ DATA_VERSION_TAG = "dagster/data_version"
 Event = dg.AssetMaterialization | dg.AssetObservation | dg.AssetCheckEvaluation
 
 
-class Outcome:
+class StageReport:
     """`result` and `check_result` are for what a run has selected, and the others for the rest."""
 
     def __init__(self, stage: Stage, view: BatchView) -> None:
         self.stage, self._batch = stage, view.name
-        figures, self.faults = stage.figures(view)
+        metrics, self.faults = stage.metrics(view)
         self.is_red = stage is PUBLISHED and bool(self.faults)
         self.found: dict[str, Any] = {"faults": len(self.faults), "first faults": table(self.faults)}
-        self.metadata = (self.found if self.is_red else {}) | state_of(view.row) | figures
-        self._version = version_of((figures, view.documents if stage is PUBLISHED else None))
+        self.metadata = (self.found if self.is_red else {}) | state_of(view.row) | metrics
+        self._version = version_of((metrics, view.documents if stage is PUBLISHED else None))
         self._check: dict[str, Any] = {
             "asset_key": stage.key,
             "check_name": stage.check,
