@@ -55,7 +55,7 @@ def corpus_tests(
     log.info("Your tests: %d of %d pass.", len(results) - len(faults), len(results))
     for fault in faults[:LOGGED_FAULTS]:
         log.warning("  %r (%r, page %d): %s", fault.id, fault.pdf, fault.page, fault.reason)
-    shown: dict[str, Any] = {
+    metadata: dict[str, Any] = {
         "faults": len(faults),
         "first faults": table([msgspec.structs.asdict(each) for each in faults]),
     }
@@ -63,4 +63,4 @@ def corpus_tests(
         score = msgspec.json.decode(msgspec.json.encode(summarise(results)))  # Dagster takes no tuples.
         yield dg.MaterializeResult(metadata={"tests": len(results), "score": score})
     if context.selected_asset_check_keys:
-        yield dg.AssetCheckResult(passed=not faults, metadata=shown)
+        yield dg.AssetCheckResult(passed=not faults, metadata=metadata)

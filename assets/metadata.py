@@ -22,12 +22,12 @@ def table(rows: Sequence[Row], most: int = SHOWN_FAULTS, total: int = 0) -> dg.M
     """A last row counts those left out. Give the `total` if `rows` are only the first."""
     if not rows:
         return dg.MetadataValue.text("none")
-    shown = [{name: _cell(value) for name, value in row.items()} for row in rows[:most]]
-    if rest := max(total, len(rows)) - len(shown):
-        first, *others = shown[0]
-        shown.append({first: f"and {rest:,} more", **dict.fromkeys(others, "")})
-    columns = [dg.TableColumn(name) for name in shown[0]]
-    return dg.MetadataValue.table([dg.TableRecord(row) for row in shown], dg.TableSchema(columns))
+    cells = [{name: _cell(value) for name, value in row.items()} for row in rows[:most]]
+    if rest := max(total, len(rows)) - len(cells):
+        first, *others = cells[0]
+        cells.append({first: f"and {rest:,} more", **dict.fromkeys(others, "")})
+    columns = [dg.TableColumn(name) for name in cells[0]]
+    return dg.MetadataValue.table([dg.TableRecord(row) for row in cells], dg.TableSchema(columns))
 
 
 def _cell(value: object) -> str | int | float:

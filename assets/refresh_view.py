@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
 import dagster as dg
 
-from assets.metadata import SHOWN_FAULTS, SHOWN_FILES, Row, pick, table
+from assets.metadata import SHOWN_FAULTS, SHOWN_FILES, pick, table
 from pagemend.workspace import Workspace
+from pagemend.workspace.forgetting import is_forgotten
 from pagemend.workspace.ledger import one_of
-from pagemend.workspace.ledger.rows import joined_path
-from pagemend.workspace.sources import is_under
 
 CHANGES = ("added", "changed", "deleted", "redone")
 CHECK = "nothing_quarantined"
@@ -56,12 +54,3 @@ def quarantine_check(workspace: Workspace) -> dict[str, Any]:
         "severity": dg.AssetCheckSeverity.WARN,
         "metadata": metadata,
     }
-
-
-def is_forgotten(workspace: Workspace, version: Row) -> bool:
-    """Of a row of `history`, which keeps a name that `pagemend forget` has erased from Dagster."""
-    path = joined_path(version["source"], version["path"])
-    return version["change"] == "deleted" and any(
-        is_under(path, place) or fnmatchcase(path, place.replace("**/", "*"))
-        for place in workspace.settings.forgotten
-    )

@@ -52,9 +52,8 @@ def source_documents(
         scan.run(sources, config.confirm_deletions)
     register(context.instance, workspace.ledger.batch_names())
     version, metadata = last_refresh(workspace), refresh_metadata(workspace, scan.batches)
-    metadata |= {f"{name} files": scan.counts[name] for name in ("unchanged", "skipped")} | {
-        "refresh": version
-    }
+    metadata |= {f"{name} files": scan.counts[name] for name in ("unchanged", "skipped")}
+    metadata["refresh"] = version
     if scan.problems:
         yield dg.AssetObservation(context.asset_key, metadata=metadata)
         gravest = min(scan.problems, key=lambda problem: problem.exit_status)

@@ -45,10 +45,8 @@ class StageReport:
         tags, upstream = {DATA_VERSION_TAG: self._version}, UPSTREAM[self.stage.key]
         which = dg.AssetRecordsFilter(upstream, None if self.stage is INGESTED else [self._batch])
         for record in instance.fetch_materializations(which, 1).records:
-            name, version = (
-                upstream.to_user_string(),
-                (record.event_log_entry.tags or {}).get(DATA_VERSION_TAG),
-            )
+            name = upstream.to_user_string()
+            version = (record.event_log_entry.tags or {}).get(DATA_VERSION_TAG)
             tags["dagster/code_version"] = "ledger"
             tags[f"dagster/input_data_version/{name}"] = version or "INITIAL"
             tags[f"dagster/input_event_pointer/{name}"] = str(record.storage_id)

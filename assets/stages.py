@@ -21,7 +21,7 @@ class Stage(NamedTuple):
     check_description: str
 
 
-INGESTED, CONVERTED, AUDITED, REPAIRED, PUBLISHED = STAGES = [
+INGESTED, *_, REPAIRED, PUBLISHED = STAGES = [
     Stage(
         dg.AssetKey("ingested_pages"), "gather", BatchView.ingested, {"pdfium"},
         "Each page's evidence: positioned text, images, ink, and whether its text layer can be trusted.",

@@ -9,7 +9,7 @@ from assets.heartbeat import heartbeat
 from assets.paths import launched_path
 from pagemend.engines.roster import Engines
 from pagemend.progress import Progress
-from pagemend.training.recipe import Selection
+from pagemend.training.options import Selection
 from pagemend.workspace import Workspace
 from pagemend.workspace.corpus import Corpus
 from pagemend.workspace.store import LocalStore

@@ -34,10 +34,10 @@ def repair_documents(
     corpus, progress = CorpusPass(converted, pdfs, out, config.cut_inventions), Progress()
     context.log.info(f"Writing to {out or converted}.")
     with heartbeat(context, progress):
-        for case in corpus.repair(engines, progress):
-            if mends := "\n".join(messages.mends(case)):
+        for review in corpus.repair(engines, progress):
+            if mends := "\n".join(messages.mends(review)):
                 context.log.info(mends)
-            if faults := "\n".join(messages.faults(case)):
+            if faults := "\n".join(messages.faults(review)):
                 context.log.warning(faults)
     totals = corpus.totals
     metadata: dict[str, Any] = {"path": dg.MetadataValue.path(out or converted)}

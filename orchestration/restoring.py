@@ -51,7 +51,7 @@ def ledger_changes(
     outdated = list(_outdated(instance, [row for row in published if row["batch"] not in in_work]))
     room = RUNS_AT_ONCE - sum(run.run_config == REPORT_ONLY for run in busy)
     requests: list[dg.RunRequest] = []
-    never_shown: list[BatchView] = []
+    never_materialized: list[BatchView] = []
     for row in itertools.takewhile(lambda _: time.monotonic() < deadline, outdated):
         name, is_red = row["batch"], row["status"] == "failed"
         runs = [each.dagster_run for each in batch_runs(instance, of_batch(name))]
@@ -59,10 +59,10 @@ def ledger_changes(
         if key and len(requests) < room:
             requests.append(dg.RunRequest(key, REPORT_ONLY, partition_key=name))
             if is_red and not _was_materialized(instance, name):
-                never_shown.append(BatchView(workspace, name))
+                never_materialized.append(BatchView(workspace, name))
         elif not key and not is_red:
             _report(instance, BatchView(workspace, name))
-    for view in never_shown:  # Last, since each is green until Dagster has queued its run.
+    for view in never_materialized:  # Last, since each is green until Dagster has queued its run.
         _report(instance, view)
     return requests or dg.SkipReason(f"Batches that differed from the ledger: {len(outdated):,}.")
 
@@ -85,14 +85,14 @@ def _missed_refresh(instance: dg.DagsterInstance, workspace: Workspace) -> Itera
 def _outdated(instance: dg.DagsterInstance, published: list[Row]) -> Iterator[Row]:
     names = [row["batch"] for row in published]
     statuses = [instance.get_status_by_partition(stage.key, names, batches) or {} for stage in STAGES]
-    shown = _last_metadata(instance, REPAIRED.key)  # The last asset that a red batch's run materializes.
+    reported = _last_metadata(instance, REPAIRED.key)  # The last asset that a red batch's run materializes.
     recent = (each.dagster_run for each in reversed(batch_runs(instance, limit=RECENT_RUNS)))
     ended_partial = {run.tags[PARTITION_TAG]: _is_partial(run) for run in recent}
     for row in published:
         name, is_red = row["batch"], row["status"] == "failed"
         colours = [GREEN] * (len(STAGES) - 1) + [RED if is_red else GREEN]
         if (
-            not state_of(row).items() <= shown.get(name, {}).items()
+            not state_of(row).items() <= reported.get(name, {}).items()
             or [each.get(name) for each in statuses] != colours
             or ended_partial.get(name)
             or (is_red and not _was_materialized(instance, name))

@@ -6,9 +6,9 @@ import dagster as dg
 from pydantic import Field
 
 from assets.metadata import SHOWN_FAULTS, SHOWN_FILES, Row, pick, preview, table
-from assets.refresh_view import is_forgotten
 from assets.stages import PUBLISHED
 from pagemend.workspace import Workspace
+from pagemend.workspace.forgetting import is_forgotten
 from pagemend.workspace.ledger import one_of
 from pagemend.workspace.ledger.rows import FULL_PATH, joined_path
 

@@ -33,8 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     corpus = CorpusPass(arguments.converted, arguments.pdfs)
     with Engines(Settings(mineru_tier="off")) as engines:
-        for case in corpus.audit(engines, ProgressBar()):
-            for line in messages.as_json(case) if arguments.json else messages.faults(case):
+        for review in corpus.audit(engines, ProgressBar()):
+            for line in messages.as_json(review) if arguments.json else messages.faults(review):
                 tqdm.write(line)
     print(messages.summary(corpus.totals, repaired=False), file=sys.stderr if arguments.json else sys.stdout)
     return corpus.totals.exit_status

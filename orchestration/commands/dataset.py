@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pagemend.training.recipe import Selection
+from pagemend.training.options import Selection
 from pagereader.errors import UsageError
 
 

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 
 from pagemend.machine import GIB, Gpu
+from pagemend.wording import counted
 from pagereader.errors import UsageError
 
 
@@ -51,8 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
         "machine": f"{machine.cores()} cores, {machine.available_memory() / GIB:.1f} GB of memory available",
         "GPUs": "; ".join(cards) or "none",
         "vlm": f"{vlm} To use a running server, give --server URL.",
-        "mineru": f"{version('mineru')}, {mineru.workers} workers. {mineru.reason}",
-        "reader": f"pypdfium2 {version('pypdfium2')}, {page_pool(settings.workers).size} workers",
+        "mineru": f"{version('mineru')}, {counted(mineru.workers, 'worker')}. {mineru.reason}",
+        "reader": f"pypdfium2 {version('pypdfium2')}, {counted(page_pool().size, 'worker')}",
         "ocr": f"{ocr.MODEL}, in the same workers. It reads Latin, Chinese and Japanese script.",
         "tesseract": f"packs for other scripts: {packs}. For more, {HOW_TO_INSTALL}.",
         "extras": ", ".join(

@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from pagemend.training.recipe import Recipe
+from pagemend.training.options import Hyperparameters
 from pagereader.errors import UsageError
 
 HELP = {
@@ -21,7 +21,7 @@ HELP = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", type=Path, metavar="DATASET", help="a folder from `pagemend dataset`")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the model")
-    for name, default in Recipe()._asdict().items():
+    for name, default in Hyperparameters()._asdict().items():
         flag = "--" + name.replace("_", "-")
         parser.add_argument(
             flag, type=type(default), default=default, help=f"{HELP[name]} (default: {default})"
@@ -29,18 +29,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    recipe = Recipe(*(getattr(arguments, name) for name in Recipe._fields))
-    if not min(recipe.steps, recipe.batch, recipe.learning_rate, recipe.max_tokens) > 0:
+    options = Hyperparameters(*(getattr(arguments, name) for name in Hyperparameters._fields))
+    if not min(options.steps, options.batch, options.learning_rate, options.max_tokens) > 0:
         raise UsageError("--steps, --batch, --learning-rate and --max-tokens must be above 0")
-    if not 64 <= recipe.image_size <= Recipe().image_size:
-        raise UsageError(f"--image-size must be from 64 to {Recipe().image_size}")
+    if not 64 <= options.image_size <= Hyperparameters().image_size:
+        raise UsageError(f"--image-size must be from 64 to {Hyperparameters().image_size}")
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:
         from pagemend.training.finetune import finetune
     except ModuleNotFoundError as error:
         raise UsageError(f"{error.name} is missing: install the extra, `pip install '.[train]'`") from error
 
-    losses = finetune(arguments.dataset, arguments.out, recipe)
+    losses = finetune(arguments.dataset, arguments.out, options)
     if os.environ.get("RANK", "0") == "0":
         if losses:
             print(f"Held-out loss: {losses[min(losses)]:.3f} before, {losses[max(losses)]:.3f} after.")

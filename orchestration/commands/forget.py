@@ -11,11 +11,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from orchestration.local_runs import local_runs
     from pagemend.engines.roster import Engines
-    from pagemend.evaluation.own_files import LISTING, rewriting
     from pagemend.progress import printable
     from pagemend.wording import counted
     from pagemend.workspace import Workspace
     from pagemend.workspace.forgetting import erase, withdraw
+    from pagemend.workspace.own_files import LISTING, rewriting
 
     workspace = Workspace.open(arguments.workspace)
     withdrawn = withdraw(workspace, arguments.paths)
@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
         runs.publish_deletions()
         erased = erase(workspace, withdrawn.versions)
         deleted_runs = runs.erase(erased.batches)
-    said = [
+    lines = [
         f"Documents removed from the Markdown and Dolma: {len(withdrawn.current):,}.",
         f"Erased from the ledger: the text of {counted(erased.pages, 'page')}, "
         f"and {counted(erased.calls, 'engine call')}.",
@@ -34,15 +34,15 @@ def run(arguments: argparse.Namespace) -> int:
     for made in ("report", "dataset"):
         if workspace.store.read(f"{made}/{LISTING}"):
             with workspace.lock(made), rewriting(workspace.store, f"{made}/", []):
-                said.append(f"The {made} was deleted; `pagemend {made}` makes it anew.")
+                lines.append(f"The {made} was deleted; `pagemend {made}` makes it anew.")
     if erased.shared_pages:
-        said.append(f"Pages kept, because another document has them too: {erased.shared_pages:,}.")
+        lines.append(f"Pages kept, because another document has them too: {erased.shared_pages:,}.")
     taken = {row["output"] for row in workspace.ledger.stream("SELECT output FROM documents")}
     left = (row.output for row in withdrawn.current if row.output not in taken)
-    said += [
+    lines += [
         f"markdown/{name} was edited, so it is yours to delete."
         for name in left
         if workspace.store.read(f"markdown/{name}")
     ]
-    print("\n".join(map(printable, said)))
+    print("\n".join(map(printable, lines)))
     return 0

@@ -48,14 +48,14 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("--model needs --server URL")
     servers = (arguments.server,) if arguments.server else ()
     corpus = CorpusPass(arguments.converted, arguments.pdfs, arguments.out, arguments.cut_inventions)
-    review, said = (corpus.dry_run, sys.stderr) if arguments.dry_run else (corpus.repair, sys.stdout)
+    reviews, notices = (corpus.dry_run, sys.stderr) if arguments.dry_run else (corpus.repair, sys.stdout)
     settings = Settings(servers=servers, model=arguments.model, mineru_tier=arguments.mineru_tier)
     with Engines(settings) as engines:
         engines.try_servers()
-        for case in review(engines, ProgressBar()):
-            for line in messages.diff(case) if arguments.dry_run else ():
+        for review in reviews(engines, ProgressBar()):
+            for line in messages.diff(review) if arguments.dry_run else ():
                 tqdm.write(line)
-            for line in (*messages.mends(case), *messages.faults(case)):
-                tqdm.write(line, said)
-    print(messages.summary(corpus.totals, repaired=True, is_dry_run=arguments.dry_run), file=said)
+            for line in (*messages.mends(review), *messages.faults(review)):
+                tqdm.write(line, notices)
+    print(messages.summary(corpus.totals, repaired=True, is_dry_run=arguments.dry_run), file=notices)
     return corpus.totals.exit_status

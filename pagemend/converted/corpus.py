@@ -2,88 +2,28 @@
 
 import contextlib
 import itertools
-import tempfile
 from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 
 from pagemend.converted.answers import CachingFlow
-from pagemend.converted.files import (
-    MAX_BYTES,
-    READ_ERRORS,
-    TOO_LARGE,
-    ConvertedFile,
-    Rewriter,
-    list_converted,
-)
-from pagemend.converted.pairing import Pairing, WrongPdfError
-from pagemend.converted.review import Review
+from pagemend.converted.file_review import FileReview
+from pagemend.converted.files import MAX_BYTES, READ_ERRORS, TOO_LARGE, ConvertedFile, list_converted
+from pagemend.converted.rewriter import Rewriter
 from pagemend.engines.roster import Engines
 from pagemend.flow import Flow
-from pagemend.pdf_file import PdfFile
 from pagemend.progress import Progress
-from pagemend.workers import TaskError
 from pagereader.errors import UnreadableError, UsageError
 from repair.documents.dolma import DolmaRecord
 from repair.documents.markdown import MarkdownFile
-from repair.documents.records import Document, Original, PageReport, Revision, line_end
-from repair.documents.sources import Source, SourceFinder, read_name
-from repair.markers import find_markers
-from repair.records import Finding
+from repair.documents.records import ConvertedText, line_end
+from repair.documents.sources import SourceFinder, read_name
 
 DOCUMENTS_IN_HAND = 64
 BYTES_IN_HAND = 1 << 20
 """About 400 pages: enough to keep the workers busy, and all that an interrupted run loses."""
-
-
-@dataclass(eq=False, kw_only=True)
-class Case(Review):
-    """A document of a file. A chunk with no `original` is only passed along."""
-
-    file: ConvertedFile
-    content: bytes = b""
-    line: int | None = None
-    """Of a Dolma record in its file."""
-    original: Original | None = None
-    sources: list[Source] = field(default_factory=list)
-    refused: bool = False
-    is_broken_end: bool = False
-    """It stands for the rest of a file that could not be read."""
-
-    async def review(self, flow: Flow, mend: bool) -> "Case":
-        pairings, objections = [], list[Exception]()
-        with tempfile.TemporaryDirectory(prefix="pagemend-") as scratch:
-            for source in self.sources:
-                try:
-                    pdf = await PdfFile.open(source.file, flow.runner, Path(scratch))
-                    pairings.append(Pairing(self.document, pdf, source.certain, flow))
-                except (UnreadableError, WrongPdfError) as error:
-                    objections.append(error)
-            try:
-                if pairings:
-                    await self.run(pairings, flow, mend)
-                elif objections:
-                    raise objections[0]
-            except (UnreadableError, WrongPdfError) as error:
-                self.refuse("wrong_pdf" if isinstance(error, WrongPdfError) else "unreadable", str(error))
-            except TaskError as error:
-                self.refuse("unaudited", f"it could not be aligned with {pairings[0].pdf.path}: {error}")
-        return self
-
-    def refuse(self, kind: str, reason: str) -> None:
-        """Its markers are faults even with no PDF to check against."""
-        self.document = self.original.document if self.original else self.document
-        findings = [Finding(kind, f"Not checked: {reason}.")]
-        findings += [
-            Finding("marker", f"It holds the failure marker {marker.label}.", marker[:2])
-            for marker in find_markers(self.document.text)
-        ]
-        page = self.document.only_page or (1 if self.pairing and self.pairing.pdf.pages == 1 else None)
-        self.reports = [PageReport(page, "failed", findings)]
-        self.pairing, self.refused, self.edits, self.mends = None, True, [], []
 
 
 @dataclass
@@ -117,27 +57,27 @@ class CorpusPass:
         self._finder = SourceFinder(pdfs)
         self._out, self._cut_inventions = out, cut_inventions
 
-    def audit(self, engines: Engines, progress: Progress) -> Iterator[Case]:
+    def audit(self, engines: Engines, progress: Progress) -> Iterator[FileReview]:
         return self._reviewed(engines, progress, mend=False)
 
-    def dry_run(self, engines: Engines, progress: Progress) -> Iterator[Case]:
+    def dry_run(self, engines: Engines, progress: Progress) -> Iterator[FileReview]:
         """A repair that writes nothing."""
-        for case in self._reviewed(engines, progress, mend=True):
-            self.totals.mended += len({mend.page for mend in case.mends})
-            yield case
+        for review in self._reviewed(engines, progress, mend=True):
+            self.totals.mended += review.mended_pages
+            yield review
 
-    def repair(self, engines: Engines, progress: Progress) -> Iterator[Case]:
+    def repair(self, engines: Engines, progress: Progress) -> Iterator[FileReview]:
         reviewed = self._reviewed(engines, progress, mend=True)
-        for file, cases in itertools.groupby(reviewed, key=lambda case: case.file):
+        for file, reviews in itertools.groupby(reviewed, key=lambda review: review.file):
             rewriter, mended = Rewriter(file, self._out), 0
             try:
-                for case in cases:
-                    rewriter.add(case.content, rewritten(case))
-                    mended += len({mend.page for mend in case.mends})
-                    if case.is_broken_end:  # Writing what came before it would lose the rest.
+                for review in reviews:
+                    rewriter.add(review.content, review.rewritten())
+                    mended += review.mended_pages
+                    if review.is_broken_end:  # Writing what came before it would lose the rest.
                         rewriter.discard()
                         mended = 0
-                    yield case
+                    yield review
                 rewriter.finish()
             finally:
                 rewriter.discard()
@@ -146,74 +86,68 @@ class CorpusPass:
             else:
                 self.totals.mended += mended
 
-    def _reviewed(self, engines: Engines, progress: Progress, mend: bool) -> Iterator[Case]:
+    def _reviewed(self, engines: Engines, progress: Progress, mend: bool) -> Iterator[FileReview]:
         flow = CachingFlow(engines)
         self.totals.calls = flow.calls
-        for case in progress.track(
-            self._in_order(flow, mend), "Reviewing", sum(map(_count, self._files)), "documents"
-        ):
-            self.totals.documents += bool(case.reports)
-            self.totals.refused += case.refused
-            self.totals.kept += case.kept
-            self.totals.statuses.update(report.status for report in case.reports if not case.refused)
-            yield case
+        total = sum(map(_count, self._files))
+        for review in progress.track(self._in_order(flow, mend), "Reviewing", total, "documents"):
+            self.totals.documents += bool(review.reports)
+            self.totals.refused += review.refused
+            self.totals.kept += review.kept
+            self.totals.statuses.update(report.status for report in review.reports if not review.refused)
+            yield review
 
-    def _in_order(self, flow: Flow, mend: bool) -> Iterator[Case]:
-        in_hand: deque[tuple[Future[Case], int]] = deque()
-        for case in (case for file in self._files for case in self._read(file)):
-            in_hand.append((flow.runner.submit(case.review(flow, mend)), len(case.content)))
+    def _in_order(self, flow: Flow, mend: bool) -> Iterator[FileReview]:
+        in_hand: deque[tuple[Future[FileReview], int]] = deque()
+        for review in (review for file in self._files for review in self._read(file)):
+            in_hand.append((flow.runner.submit(review.check(flow, mend)), len(review.content)))
             while len(in_hand) > DOCUMENTS_IN_HAND or sum(size for _, size in in_hand) > BYTES_IN_HAND:
                 yield in_hand.popleft()[0].result()
         while in_hand:
             yield in_hand.popleft()[0].result()
 
-    def _read(self, file: ConvertedFile) -> Iterator[Case]:
-        """At least one case, so that every file is written."""
+    def _read(self, file: ConvertedFile) -> Iterator[FileReview]:
+        """At least one review, so that every file is written."""
         line, opens_line = 0, True
         try:
             for content in file.chunks():
                 line += opens_line
-                case = Case(Document(""), file=file, content=content, line=line if file.is_dolma else None)
+                review = FileReview(
+                    ConvertedText(""), file=file, content=content, line=line if file.is_dolma else None
+                )
                 if opens_line and len(content) > MAX_BYTES:
-                    case.refuse("unaudited", TOO_LARGE)
+                    review.refuse("unaudited", TOO_LARGE)
                 elif opens_line and (not file.is_dolma or content.strip()):
-                    self._parse(case)
+                    self._parse(review)
                 opens_line = content.endswith(b"\n")
-                yield case
+                yield review
         except READ_ERRORS as error:
-            case = Case(Document(""), file=file, is_broken_end=True)
-            case.refuse("unreadable", f"the file cannot be read to its end: {error}")
-            yield case
+            review = FileReview(ConvertedText(""), file=file, is_broken_end=True)
+            review.refuse("unreadable", f"the file cannot be read to its end: {error}")
+            yield review
         else:
-            yield from [] if line else [Case(Document(""), file=file)]
+            yield from [] if line else [FileReview(ConvertedText(""), file=file)]
 
-    def _parse(self, case: Case) -> None:
-        file, kind = case.file, "unreadable"
+    def _parse(self, review: FileReview) -> None:
+        file, kind = review.file, "unreadable"
         try:
-            case.original = (
-                DolmaRecord(case.content)
+            review.original = (
+                DolmaRecord(review.content)
                 if file.is_dolma
-                else MarkdownFile(case.content, read_name(file.path)[1])
+                else MarkdownFile(review.content, read_name(file.path)[1])
             )
-            case.document, kind = case.original.document, "no_pdf"
-            case.cut_inventions = self._cut_inventions
-            case.is_quarto = file.path.suffix.lower() == ".qmd"
-            case.newline = "\n" if file.is_dolma else line_end(case.document.text or case.content.decode())
-            case.sources = self._finder.find(file.path, file.relative, case.document.source)
+            review.document, kind = review.original.document, "no_pdf"
+            review.cut_inventions = self._cut_inventions
+            review.is_quarto = file.path.suffix.lower() == ".qmd"
+            review.newline = (
+                "\n" if file.is_dolma else line_end(review.document.text or review.content.decode())
+            )
+            review.sources = self._finder.find(file.path, file.relative, review.document.source)
         except UnreadableError as error:
-            case.refuse(kind, str(error))
+            review.refuse(kind, str(error))
 
 
 def _count(file: ConvertedFile) -> int:
     with contextlib.suppress(*READ_ERRORS):
         return sum(1 for _ in file.chunks()) if file.is_dolma else 1
     return 1
-
-
-def rewritten(case: Case) -> bytes:
-    if not case.edits or not case.original:
-        return case.content
-    pages = {part.page: (part.start, part.end) for part in case.parts}
-    failed = [report.page for report in case.reports if report.page and report.status == "failed"]
-    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    return case.original.rewrite(Revision(case.document.text, pages, case.edits, case.mends, failed, now))

@@ -14,7 +14,7 @@ from pagereader.running_text import mark_running_text
 from repair.documents.boundaries import stated_parts
 from repair.documents.fit import Fit, fit
 from repair.documents.printed import PrintedPage
-from repair.documents.records import Document, Part
+from repair.documents.records import ConvertedText, PagePart
 from repair.documents.recovery import recover_parts
 
 MAX_PAGES_TO_RECOGNISE = 3
@@ -25,7 +25,7 @@ MIN_PAGES_HELD = 0.2
 """A text with less of the PDF is an extract, such as one chapter, and not a conversion that lost the rest."""
 MIN_PAGES_FOR_EXTRACT = 10
 
-Printed = Mapping[int, tuple[bytes, str]]
+PackedPages = Mapping[int, tuple[bytes, str]]
 """Each page's evidence, which is empty if it cannot be read, and its text by OCR if that was needed."""
 
 
@@ -36,7 +36,7 @@ class WrongPdfError(UsageError):
 class Pairing:
     """A PDF that a document may have come from. `certain` says that its path alone singles it out."""
 
-    def __init__(self, document: Document, pdf: PdfFile, certain: bool, flow: Flow) -> None:
+    def __init__(self, document: ConvertedText, pdf: PdfFile, certain: bool, flow: Flow) -> None:
         highest = max([document.only_page or 1, *(document.pages or ())])
         if highest > pdf.pages or document.page_count not in (None, pdf.pages):
             expected = max(highest, document.page_count or 0)
@@ -52,19 +52,19 @@ class Pairing:
         """Whether the text is this PDF's, and how well it fits."""
         await self._runner.each(functools.partial(self._flow.gather, page) for page in self.pages.values())
         if len(self.pages) > 1:
-            for number, packed in (await self._runner.work(_with_running_text, self._printed)).items():
+            for number, packed in (await self._runner.work(_with_running_text, self._packed)).items():
                 self.pages[number].packed = packed
-        found = await self._runner.work(_fit, text, self._printed)
+        found = await self._runner.work(_fit, text, self._packed)
         if not self._passes(found) and len(self.pages) <= MAX_PAGES_TO_RECOGNISE and await self._recognise():
-            found = await self._runner.work(_fit, text, self._printed)
+            found = await self._runner.work(_fit, text, self._packed)
         return self._passes(found), found
 
-    async def divide(self, document: Document) -> list[Part]:
+    async def divide(self, document: ConvertedText) -> list[PagePart]:
         if parts := stated_parts(document, list(self.pages)):
             return parts
         await self._recognise()
-        parts = await self._runner.work(_recover, document.text, self._printed)
-        held = sum(any(document.text[start:end].strip() for start, end in part.shown) for part in parts)
+        parts = await self._runner.work(_recover, document.text, self._packed)
+        held = sum(any(document.text[start:end].strip() for start, end in part.visible) for part in parts)
         if len(parts) >= MIN_PAGES_FOR_EXTRACT and 0 < held < MIN_PAGES_HELD * len(parts):
             raise WrongPdfError(f"it holds only {held} of the {len(parts)} pages of {self.pdf.path}")
         return parts
@@ -73,7 +73,7 @@ class Pairing:
         return found.proven or (self._certain and found.plausible)
 
     @property
-    def _printed(self) -> Printed:
+    def _packed(self) -> PackedPages:
         return {
             number: (page.packed, self._recognised.get(number, "")) for number, page in self.pages.items()
         }
@@ -95,25 +95,25 @@ class Pairing:
         return bool(self._recognised)
 
 
-def _with_running_text(printed: Printed) -> dict[int, bytes]:
+def _with_running_text(packed_pages: PackedPages) -> dict[int, bytes]:
     """Marks the headers and footers that only the other pages reveal, which a mend must not bring in."""
-    pages = {number: unpack(packed) for number, (packed, _) in printed.items() if packed}
+    pages = {number: unpack(packed) for number, (packed, _) in packed_pages.items() if packed}
     mark_running_text([page.blocks for page in pages.values()])
     return {
         number: pack(page) for number, page in pages.items() if any(block.is_edge for block in page.blocks)
     }
 
 
-def _fit(text: str, printed: Printed) -> Fit:
-    return fit(text, _unpacked(printed))
+def _fit(text: str, packed_pages: PackedPages) -> Fit:
+    return fit(text, _unpacked(packed_pages))
 
 
-def _recover(text: str, printed: Printed) -> list[Part]:
-    return recover_parts(text, _unpacked(printed))
+def _recover(text: str, packed_pages: PackedPages) -> list[PagePart]:
+    return recover_parts(text, _unpacked(packed_pages))
 
 
-def _unpacked(printed: Printed) -> Sequence[PrintedPage]:
+def _unpacked(packed_pages: PackedPages) -> Sequence[PrintedPage]:
     return [
         PrintedPage(number, unpack(packed) if packed else None, text)
-        for number, (packed, text) in printed.items()
+        for number, (packed, text) in packed_pages.items()
     ]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from pagemend import document as published
 from pagemend.converted.answers import CachingFlow
 from pagemend.converted.files import MAX_BYTES, TOO_LARGE
 from pagemend.converted.pairing import Pairing, WrongPdfError
+from pagemend.document import Document, pages_of
 from pagemend.engines.roster import Engines, traits_of
 from pagemend.flow import Flow, Step
 from pagemend.pdf_file import PdfFile
@@ -19,10 +19,10 @@ from pagereader.errors import PagemendError, UsageError
 from pagereader.markdown.extents import Edit, Extent, apply_edits, enclosing, overlaps
 from repair.audit import audit_alone
 from repair.documents.excerpt import Excerpt
-from repair.documents.keeping import OF_A_MACHINE, Kept, callouts, may_be_a_note, outside, what_to_keep
 from repair.documents.markdown import MarkdownFile
+from repair.documents.notes import MODEL_ARTEFACTS, Kept, callouts, may_be_a_note, outside, what_to_keep
 from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
-from repair.documents.records import Document, Mend, PageReport, Part, line_end
+from repair.documents.records import ConvertedText, Mend, PagePart, PageReport, line_end
 from repair.records import EXTERNAL, Answer, Audit, Finding, Settled
 
 MAX_EDITING_ROUNDS = 3
@@ -31,14 +31,14 @@ MAX_EDITING_ROUNDS = 3
 
 @dataclass(eq=False)
 class Review:
-    document: Document
+    document: ConvertedText
     """As it stands after the edits so far."""
     newline: str = "\n"
     is_quarto: bool = False
     cut_inventions: bool = False
     """Otherwise a passage that is not on the page is reported and stays, as a person may have written it."""
     pairing: Pairing | None = None
-    parts: list[Part] = field(default_factory=list)
+    parts: list[PagePart] = field(default_factory=list)
     edits: list[list[Edit]] = field(default_factory=list)
     mends: list[Mend] = field(default_factory=list)
     reports: list[PageReport] = field(default_factory=list)
@@ -56,7 +56,7 @@ class Review:
             )
         judged: dict[tuple[int, str, bool], PageResult] = {}
 
-        async def judge(part: Part, excerpt: Excerpt) -> PageResult:
+        async def judge(part: PagePart, excerpt: Excerpt) -> PageResult:
             key = part.page, excerpt.text, part.exact
             if key not in judged and part.exact:
                 judged[key] = await self._judge(pairing.pages[part.page], excerpt, flow, mend)
@@ -70,9 +70,8 @@ class Review:
             gap = 1 if self.document.for_training else 2
             excerpts = [Excerpt(self.document.text, part, self.newline, gap) for part in self.parts]
             steps = (functools.partial(judge, *each) for each in zip(self.parts, excerpts, strict=True))
-            results = dict(
-                zip((part.page for part in self.parts), await flow.runner.each(steps), strict=True)
-            )
+            pages = [part.page for part in self.parts]
+            results = dict(zip(pages, await flow.runner.each(steps), strict=True))
             if not self._conclude(excerpts, results, mend and turn < MAX_EDITING_ROUNDS):
                 break
         return results
@@ -92,7 +91,7 @@ class Review:
     def _stays(self, finding: Finding, excerpt: Excerpt) -> bool:
         if self.cut_inventions or not finding.span:
             return False
-        is_talk = finding.kind in OF_A_MACHINE and finding.kind not in ("marker", "loop")
+        is_talk = finding.kind in MODEL_ARTEFACTS and finding.kind not in ("marker", "loop")
         return may_be_a_note(finding, excerpt.text) or (
             is_talk and enclosing(self._callouts, excerpt.locate(finding.span)[0]) is not None
         )
@@ -132,12 +131,9 @@ class Review:
             ]
             # A second audit cannot tell that OCR, which it checks against, wrote some of the text.
             authors = (engine for mend in self.mends if mend.page == page for engine in mend.engines)
-            is_own_witness = audit.status == "verified" and any(
-                traits_of(each).shares_ocr for each in authors
-            )
-            self.reports.append(
-                PageReport(page, "unverified" if is_own_witness else audit.status, findings, audit.doubt)
-            )
+            by_ocr = any(traits_of(each).shares_ocr for each in authors)
+            status = "unverified" if by_ocr and audit.status == "verified" else audit.status
+            self.reports.append(PageReport(page, status, findings, audit.doubt))
         if edits:
             self._apply(edits)
         return bool(edits)
@@ -159,7 +155,7 @@ class Review:
 
 async def review_text(
     markdown: str, pdf: PdfFile, engines: Engines, mend: bool, cut_inventions: bool
-) -> published.Document:
+) -> Document:
     """For the API: the front matter stays as it is, and spans count it in."""
     if len(markdown) > MAX_BYTES:
         raise UsageError(f"the text was not checked: {TOO_LARGE}")
@@ -174,4 +170,4 @@ async def review_text(
         result.audit = Audit(report.status, report.findings, report.doubt)
         for finding in report.findings:
             finding.span = finding.span and (len(head) + finding.span[0], len(head) + finding.span[1])
-    return published.Document(published.pages_of(results, keep_furniture=True), head + review.document.text)
+    return Document(pages_of(results, keep_furniture=True), head + review.document.text)

@@ -42,6 +42,10 @@ def estimate_cost(ledger: Ledger, dollars_per_hour: float) -> Cost | None:
         return None
     dollars = spent["server_seconds"] / 3600 * dollars_per_hour
     prices = {"page": dollars / spent["pages_sent"], "token": dollars / max(1, spent["output_tokens"])}
+    savings = [
+        Saving(name, spent[column], f"{counted(spent[column], unit)} {what}", spent[column] * prices[unit])
+        for name, column, unit, what in _SAVINGS
+    ]
     return Cost(
         spent["calls"],
         spent["calls"] / spent["pages_sent"] - 1,
@@ -50,10 +54,5 @@ def estimate_cost(ledger: Ledger, dollars_per_hour: float) -> Cost | None:
         spent["server_seconds"],
         dollars,
         1e6 * dollars / max(1, spent["pages"]),
-        [
-            Saving(
-                name, spent[column], f"{counted(spent[column], unit)} {what}", spent[column] * prices[unit]
-            )
-            for name, column, unit, what in _SAVINGS
-        ],
+        savings,
     )

@@ -115,7 +115,9 @@ def _advise(
         counts["quarantined file", advice.quarantined(kind["reason"])] += kind["count"]
     counts["page", advice.demoted_page()] = summary.demoted
     counts["unverified page", advice.unverified_page()] = summary.pages["unverified"]
-    lines = [f"{counted(count, noun)}. {said}" for (noun, said), count in sorted(counts.items()) if count]
+    lines = [
+        f"{counted(count, noun)}. {sentence}" for (noun, sentence), count in sorted(counts.items()) if count
+    ]
     return [advice.pending()] * bool(summary.pending_batches) + lines
 
 
@@ -123,8 +125,7 @@ def describe(summary: Summary) -> str:
     def listed(counts: dict[str, int]) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"
 
-    rows = summary.failed_pages + summary.quarantined
-    has_one_source = len({row["source"] for row in rows}) == 1
+    has_one_source = len({row["source"] for row in summary.failed_pages + summary.quarantined}) == 1
 
     def name(row: dict[str, Any]) -> str:
         return str(row["path"]) if has_one_source else joined_path(row["source"], row["path"])
@@ -138,19 +139,16 @@ def describe(summary: Summary) -> str:
     failed = [f"{name(row)}, page {row['page']}: {row['reason']}" for row in summary.failed_pages]
     quarantined = [f"{name(row)}: {row['reason']}" for row in summary.quarantined]
     if summary.doubts:
-        lines += [
-            "",
-            "Unverified pages:",
-            *(f"  {count:,}: {doubt}" for doubt, count in summary.doubts.items()),
-        ]
-    for title, shown, total, view in (
+        lines += ["", "Unverified pages:"]
+        lines += [f"  {count:,}: {doubt}" for doubt, count in summary.doubts.items()]
+    for title, rows, total, view in (
         ("Failed pages", failed, summary.pages["failed"], "pages"),
         ("Quarantined files", quarantined, summary.documents["quarantined"], "documents"),
     ):
-        if shown:
-            lines += ["", f"{title}:", *(f"  {line}" for line in shown)]
-        if total > len(shown):
-            lines.append(f"  and {total - len(shown):,} more, in the `{view}` view of `pagemend sql`")
+        if rows:
+            lines += ["", f"{title}:", *(f"  {line}" for line in rows)]
+        if total > len(rows):
+            lines.append(f"  and {total - len(rows):,} more, in the `{view}` view of `pagemend sql`")
     if summary.advice:
         lines += ["", *summary.advice]
     if summary.pages["failed"] or summary.pages["unverified"]:

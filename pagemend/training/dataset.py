@@ -12,11 +12,10 @@ from typing import Any
 import msgspec
 
 from pagemend.evaluation.bench.text import page_of
-from pagemend.evaluation.own_files import OwnFiles, rewriting
 from pagemend.filters import Filters, rejection
 from pagemend.results import Place
 from pagemend.training import examples
-from pagemend.training.recipe import Selection
+from pagemend.training.options import Selection
 from pagemend.training.shards import (
     DESCRIPTION,
     SHARD_ROWS,
@@ -27,6 +26,8 @@ from pagemend.training.shards import (
     shard_name,
 )
 from pagemend.workspace.corpus import Corpus, PageHistory
+from pagemend.workspace.fetching import sha256_of
+from pagemend.workspace.own_files import OwnFiles, rewriting
 from pagemend.workspace.store import Store
 from pagereader.errors import PagemendError, UnreadableError, UsageError
 from pagereader.evidence import PageRef
@@ -126,7 +127,7 @@ def _excluded_files(corpus: Corpus, folders: Iterable[str]) -> set[int]:
             keys = [corpus.call(examples.page_key, PageRef(str(file), page)) for page in pages]
         except UnreadableError as error:
             raise UsageError(f"{file} cannot be read, so its pages cannot be excluded: {error}") from error
-        return hashlib.sha256(file.read_bytes()).hexdigest(), keys
+        return sha256_of(file), keys
 
     with ThreadPoolExecutor(corpus.workers) as threads:
         known = list(threads.map(identify, files))
@@ -138,7 +139,7 @@ class _ExampleMaker:
     """Gives a page's example, or the reason why it is left out."""
 
     def __init__(self, rows: dict[Place, dict[str, Any]], filters: Filters, corpus: Corpus) -> None:
-        self._rows, self._filters, self._call, self._workspace = rows, filters, corpus.call, corpus.store
+        self._rows, self._filters, self._call, self._store = rows, filters, corpus.call, corpus.store
         self._rejection = functools.lru_cache(maxsize=4 * corpus.workers)(self._judge)
 
     def __call__(self, history: PageHistory) -> Example | str:
@@ -161,7 +162,7 @@ class _ExampleMaker:
     def _judge(self, output: str, first_page: PageRef) -> str | None:
         if not self._filters:
             return None
-        if (markdown := self._workspace.read(f"markdown/{output}")) is None:
+        if (markdown := self._store.read(f"markdown/{output}")) is None:
             return "Markdown is missing"
         return self._call(
             rejection, self._filters, page_of(markdown.decode(errors="replace"), None), first_page

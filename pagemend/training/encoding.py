@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from PIL import Image
 
-from pagemend.training.recipe import Recipe
+from pagemend.training.options import Hyperparameters
 from pagemend.training.shards import Example, Split
 from pagereader.errors import UsageError
 
@@ -47,9 +47,14 @@ class Encoded:
     """A cut answer would teach the model to stop early, so the next example stands in for a long one."""
 
     def __init__(
-        self, split: Split, indices: Sequence[int], processor: Any, recipe: Recipe, image_first: bool
+        self,
+        split: Split,
+        indices: Sequence[int],
+        processor: Any,
+        options: Hyperparameters,
+        image_first: bool,
     ) -> None:
-        self._split, self._indices, self._processor, self._recipe = split, indices, processor, recipe
+        self._split, self._indices, self._processor, self._options = split, indices, processor, options
         self._image_first = image_first
 
     def __len__(self) -> int:
@@ -58,10 +63,10 @@ class Encoded:
     def __getitem__(self, index: int) -> dict[str, torch.Tensor]:
         for step in range(min(len(self), MOST_TOO_LONG_IN_A_ROW)):
             example = self._split[self._indices[(index + step) % len(self)]]
-            inputs = encode(self._processor, example, self._recipe.image_size, self._image_first)
-            if (tokens := inputs["input_ids"].shape[1]) <= self._recipe.max_tokens:
+            inputs = encode(self._processor, example, self._options.image_size, self._image_first)
+            if (tokens := inputs["input_ids"].shape[1]) <= self._options.max_tokens:
                 return inputs
             logging.getLogger("pagemend").warning(
                 "Left out %r, page %d: it takes %d tokens.", example.path, example.page, tokens
             )
-        raise UsageError(f"the examples do not fit in {self._recipe.max_tokens} tokens: raise --max-tokens")
+        raise UsageError(f"the examples do not fit in {self._options.max_tokens} tokens: raise --max-tokens")

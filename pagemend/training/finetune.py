@@ -15,7 +15,7 @@ from accelerate import PartialState
 
 from pagemend.engines.vlm.profiles import FOLDER_PROFILE, OLMOCR
 from pagemend.training.encoding import Encoded
-from pagemend.training.recipe import Recipe
+from pagemend.training.options import Hyperparameters
 from pagemend.training.shards import DESCRIPTION, TRAIN, VALIDATION, Split
 from pagereader.errors import PagemendError, UsageError
 
@@ -26,20 +26,20 @@ MOST_HELD_OUT = 200
 """Examples in each measurement of the held-out loss, so that measuring stays a small part of the run."""
 
 
-def finetune(dataset: Path, out: Path, recipe: Recipe) -> dict[int, float]:
+def finetune(dataset: Path, out: Path, options: Hyperparameters) -> dict[int, float]:
     """Gives the held-out loss by step. A run that was stopped goes on from its last checkpoint."""
     train, validation = Split(dataset, TRAIN), Split(dataset, VALIDATION)
     record = {
-        "recipe": recipe._asdict(),
+        "recipe": options._asdict(),
         "dataset": json.loads((dataset / DESCRIPTION).read_bytes())["digest"],
     }
     _check_folder(out, record)
-    arguments = _arguments(out, recipe, evaluate=len(validation) > 0)
+    arguments = _arguments(out, options, evaluate=len(validation) > 0)
     checkpoint = _last_checkpoint(out)
     # A run that release 0.1.0 began goes on with the prompt first.
     image_first = not checkpoint or json.loads((out / RECORD).read_bytes()).get("image_first", False)
     record["image_first"] = image_first
-    processor, model = _load(checkpoint or recipe.model, recipe.image_size)
+    processor, model = _load(checkpoint or options.model, options.image_size)
     processes = PartialState()
     processes.wait_for_everyone()
     if processes.is_main_process:
@@ -51,8 +51,8 @@ def finetune(dataset: Path, out: Path, recipe: Recipe) -> dict[int, float]:
         model=model,
         args=arguments,
         data_collator=operator.itemgetter(0),
-        train_dataset=Encoded(train, range(len(train)), processor, recipe, image_first),
-        eval_dataset=Encoded(validation, held_out, processor, recipe, image_first),
+        train_dataset=Encoded(train, range(len(train)), processor, options, image_first),
+        eval_dataset=Encoded(validation, held_out, processor, options, image_first),
         processing_class=processor,
     )
     # The trainer's own loader skips weights that are saved under older names, as all of Qwen2-VL's are.
@@ -62,13 +62,13 @@ def finetune(dataset: Path, out: Path, recipe: Recipe) -> dict[int, float]:
     except torch.OutOfMemoryError as error:
         message = "out of GPU memory. Training takes 16 bytes a parameter: use more GPUs or a smaller model."
         raise PagemendError(message) from error
-    if held_out and recipe.steps not in _losses(trainer):
+    if held_out and options.steps not in _losses(trainer):
         trainer.evaluate()
     model.config.get_text_config().use_cache = True  # Training turns it off, and generation needs it.
     trainer.save_model(str(out))
     if processes.is_main_process:
         (out / RECORD).write_text(json.dumps(record | {"held_out_loss": _losses(trainer)}, indent=2))
-        (out / FOLDER_PROFILE).write_text(_profile(recipe, image_first))
+        (out / FOLDER_PROFILE).write_text(_profile(options, image_first))
         shutil.rmtree(out / CHECKPOINTS)
     return _losses(trainer)
 
@@ -101,27 +101,27 @@ def _load(name: str, image_size: int) -> tuple[Any, Any]:
     return processor, model
 
 
-def _arguments(out: Path, recipe: Recipe, evaluate: bool) -> Any:
+def _arguments(out: Path, options: Hyperparameters, evaluate: bool) -> Any:
     processes = int(os.environ.get("WORLD_SIZE", 1))
     if processes == 1 and torch.cuda.device_count() > 1:
         raise UsageError(
             "there are several GPUs. Start with `accelerate launch --no_python pagemend finetune ...`, "
             "or pick one with CUDA_VISIBLE_DEVICES."
         )
-    accumulated = max(1, round(recipe.batch / processes))
-    if accumulated * processes != recipe.batch:
+    accumulated = max(1, round(options.batch / processes))
+    if accumulated * processes != options.batch:
         message = "With %d processes, a batch is %d examples."
         logging.getLogger("pagemend").warning(message, processes, accumulated * processes)
     return transformers.TrainingArguments(
         output_dir=str(out / CHECKPOINTS),
-        max_steps=recipe.steps,
+        max_steps=options.steps,
         per_device_train_batch_size=1,
         per_device_eval_batch_size=1,
         gradient_accumulation_steps=accumulated,
-        learning_rate=recipe.learning_rate,
+        learning_rate=options.learning_rate,
         optim="adamw_torch_fused",
         lr_scheduler_type="cosine",
-        seed=recipe.seed,
+        seed=options.seed,
         eval_strategy="steps" if evaluate else "no",
         eval_on_start=evaluate,
         eval_steps=STEPS_BETWEEN_CHECKPOINTS,
@@ -148,14 +148,14 @@ def _losses(trainer: Any) -> dict[int, float]:
     return {entry["step"]: entry["eval_loss"] for entry in trainer.state.log_history if "eval_loss" in entry}
 
 
-def _profile(recipe: Recipe, image_first: bool) -> str:
+def _profile(options: Hyperparameters, image_first: bool) -> str:
     """The revision keeps a workspace from reusing the answers of an earlier model in the same folder."""
     fields = {
         "base": OLMOCR.name,
         "name": OLMOCR.name,
         "image_first": image_first,
-        "longest_side": recipe.image_size,
-        "context_tokens": max(recipe.max_tokens, OLMOCR.context_tokens),
+        "longest_side": options.image_size,
+        "context_tokens": max(options.max_tokens, OLMOCR.context_tokens),
         "revision": uuid.uuid4().hex,
     }
     return "".join(f"{name} = {json.dumps(value)}\n" for name, value in fields.items())

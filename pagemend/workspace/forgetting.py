@@ -1,8 +1,9 @@
 """Takes documents out of a workspace, and erases their text from the ledger."""
 
 import uuid
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -10,7 +11,7 @@ from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import one_of, rows
 from pagemend.workspace.ledger.compaction import delete_loose, delete_packed
 from pagemend.workspace.ledger.parquet import quoted
-from pagemend.workspace.ledger.rows import FULL_PATH, FileRow, now
+from pagemend.workspace.ledger.rows import FULL_PATH, FileRow, joined_path, now
 from pagemend.workspace.scanning.manifests import Manifests
 from pagemend.workspace.sources import absolute, is_under
 from pagereader.errors import UsageError
@@ -64,6 +65,15 @@ def _versions(workspace: Workspace, path: str) -> tuple[str, list[FileRow]]:
             f"{workspace.location} has nothing from {target}. Give the path of the source file or folder."
         )
     return target, found
+
+
+def is_forgotten(workspace: Workspace, version: Mapping[str, Any]) -> bool:
+    """Of a row of `history`, which keeps a name that `pagemend forget` has erased from Dagster."""
+    path = joined_path(version["source"], version["path"])
+    return version["change"] == "deleted" and any(
+        is_under(path, place) or fnmatchcase(path, place.replace("**/", "*"))
+        for place in workspace.settings.forgotten
+    )
 
 
 def erase(workspace: Workspace, versions: Sequence[FileRow]) -> Erased:

@@ -45,15 +45,15 @@ def _longest_chain(ours: Sequence[Phrase], theirs: Sequence[Phrase]) -> list[tup
     places = defaultdict(list)
     for place, phrase in enumerate(theirs):
         places[phrase].append(place)
-    totals, seen = Counter(ours), Counter[Phrase]()
+    totals, copies_so_far = Counter(ours), Counter[Phrase]()
     links: list[tuple[int, int, int]] = []
     tail_places: list[int] = []
     tail_links: list[int] = []
     for word, phrase in enumerate(ours):
         candidates = places.get(phrase, [])
         if len(candidates) > MAX_PLACES:
-            expected = seen[phrase] * len(candidates) // totals[phrase]
-            seen[phrase] += 1
+            expected = copies_so_far[phrase] * len(candidates) // totals[phrase]
+            copies_so_far[phrase] += 1
             candidates = candidates[max(0, expected - MAX_PLACES // 2) : expected + MAX_PLACES // 2]
         for place in reversed(candidates):
             length = bisect_left(tail_places, place)

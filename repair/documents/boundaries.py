@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from pagereader.markdown.code import code_spans, mask_code
 from pagereader.markdown.extents import Extent
-from repair.documents.records import Document, Part
+from repair.documents.records import ConvertedText, PagePart
 from repair.markers import COMMENT
 
 # Ours and docling's comments, marker's numbered rule, and the form feed of pdftotext.
@@ -22,18 +22,14 @@ _LINE_ENDS = re.compile(r"(?:[ \t]*+\r?\n)*+")
 def annotations(text: str) -> list[Extent]:
     """Comments, separators and Quarto's cells and directives: no page shows them, so they are left be."""
     outside_code = mask_code(text)
-    found = [match.span() for pattern in (COMMENT, _QUARTO) for match in pattern.finditer(outside_code)]
-    found += [match.span() for match in SEPARATOR.finditer(outside_code)]
+    found = [match.span() for each in (COMMENT, _QUARTO, SEPARATOR) for match in each.finditer(outside_code)]
     found += [(start, end) for start, end in code_spans(text) if _QUARTO_CELL.match(text, start)]
-    return merged(
-        (
-            start,
-            after.end()
-            if text[start - 1 : start] in "\n" and (after := _LINE_ENDS.match(text, end))
-            else end,
-        )
-        for start, end in found
-    )
+
+    def with_line_ends(start: int, end: int) -> Extent:
+        after = text[start - 1 : start] in "\n" and _LINE_ENDS.match(text, end)
+        return start, after.end() if after else end
+
+    return merged(with_line_ends(*extent) for extent in found)
 
 
 def merged(extents: Iterable[Extent]) -> list[Extent]:
@@ -47,18 +43,19 @@ def merged(extents: Iterable[Extent]) -> list[Extent]:
     return joined
 
 
-def stated_parts(document: Document, pages: Sequence[int]) -> list[Part] | None:
+def stated_parts(document: ConvertedText, pages: Sequence[int]) -> list[PagePart] | None:
     """None where the boundaries have to be recovered."""
     extents = _stated_extents(document, pages)
     if extents is None:
         return None
     hidden = annotations(document.text)
     return [
-        Part(page, *extent, without([extent], hidden)) for page, extent in zip(pages, extents, strict=True)
+        PagePart(page, *extent, without([extent], hidden))
+        for page, extent in zip(pages, extents, strict=True)
     ]
 
 
-def _stated_extents(document: Document, pages: Sequence[int]) -> list[Extent] | None:
+def _stated_extents(document: ConvertedText, pages: Sequence[int]) -> list[Extent] | None:
     text = document.text
     if len(pages) == 1:
         return [(0, len(text))]
@@ -72,10 +69,8 @@ def _stated_extents(document: Document, pages: Sequence[int]) -> list[Extent] | 
     numbers = [int(found["number"]) for found in separators if found["number"]]
     if numbers and numbers != list(range(numbers[0], numbers[0] + len(separators))):
         return None
-    starts, ends = (
-        [0, *(found.end() for found in separators)],
-        [*(found.start() for found in separators), len(text)],
-    )
+    starts = [0, *(found.end() for found in separators)]
+    ends = [*(found.start() for found in separators), len(text)]
     extents = list(zip(starts, ends, strict=True))
     if len(extents) == len(pages):  # Between the pages, unless the last page's is all that is missing.
         return extents if not numbers or text[: ends[0]].strip() else None

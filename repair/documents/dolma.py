@@ -9,7 +9,7 @@ import msgspec
 
 from pagereader.errors import UnreadableError
 from pagereader.markdown.extents import Edit, Extent
-from repair.documents.records import FAILED, MENDED, STAMP, Document, Revision, merged_mends
+from repair.documents.records import FAILED, MENDED, STAMP, ConvertedText, Revision, merged_mends
 
 PAGE_SPANS = "pdf_page_numbers"
 FAILED_COUNT = "total-failed-pages"
@@ -36,7 +36,7 @@ class DolmaRecord:
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise UnreadableError(f"it is not a Dolma record in UTF-8: {error}") from error
         text, count = shape.text or "", shape.metadata.page_count
-        self.document = Document(
+        self.document = ConvertedText(
             text,
             shape.metadata.source,
             page_count=count if isinstance(count, int) and count > 0 else None,

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from pagereader.markdown.extents import Edit, Extent
 from repair.documents.boundaries import without
-from repair.documents.records import Part
+from repair.documents.records import PagePart
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FIGURE = re.compile(r"!\[[^\[\]]*+\]\([^()\s]++\)")
@@ -23,12 +23,12 @@ MIN_STAYING = 3
 class Excerpt:
     """`text` has plain line ends, and neither comments nor space at its ends."""
 
-    def __init__(self, document: str, part: Part, newline: str, gap: int) -> None:
+    def __init__(self, document: str, part: PagePart, newline: str, gap: int) -> None:
         """New text takes `newline`, and `gap` of them part it from a neighbouring page."""
         self._document, self._part, self._newline, self._gap = document, part, newline, gap
         # A piece ends before each CRLF's line feed, so that one character here is one or two there.
         self._pieces: list[Extent] = []
-        for start, end in part.shown:
+        for start, end in part.visible:
             while (pair := document.find("\r\n", start, end)) >= 0:
                 self._pieces.append((start, pair + 1))
                 start = pair + 2
@@ -41,7 +41,7 @@ class Excerpt:
     def locate(self, span: Extent) -> Extent:
         """A span of `text` as offsets in the document."""
         if not self.text:
-            is_bare = self._part.shown == [(self._part.start, self._part.end)]
+            is_bare = self._part.visible == [(self._part.start, self._part.end)]
             place = self._part.start if is_bare else self._part.end  # After any comment.
             return place, place
         start, end = (min(at, len(self.text)) for at in span)
@@ -53,8 +53,8 @@ class Excerpt:
 
     def without(self, spans: Iterable[Extent]) -> "Excerpt":
         """The page with some ordered spans of `text` hidden, so that edits leave them be."""
-        shown = without(self._part.shown, [self.locate(span) for span in spans])
-        return Excerpt(self._document, replace(self._part, shown=shown), self._newline, self._gap)
+        visible = without(self._part.visible, [self.locate(span) for span in spans])
+        return Excerpt(self._document, replace(self._part, visible=visible), self._newline, self._gap)
 
     def edits(self, text: str) -> list[Edit]:
         """The least that turns the page into `text`. Comments and links to figures stay."""
@@ -84,7 +84,7 @@ class Excerpt:
 
     def _cuts(self, low: int, high: int) -> Iterator[Extent]:
         """What the audit saw between two offsets. A line that it did not see keeps the line end before it."""
-        for start, end in self._part.shown:
+        for start, end in self._part.visible:
             start = max(start, low)
             if start < min(end, high):
                 is_before_hidden = end <= high and end != self._part.end

@@ -6,7 +6,7 @@ import msgspec
 import yaml
 
 from pagereader.errors import UnreadableError
-from repair.documents.records import FAILED, MENDED, STAMP, Document, Revision, line_end, merged_mends
+from repair.documents.records import FAILED, MENDED, STAMP, ConvertedText, Revision, line_end, merged_mends
 
 BOM = "\ufeff"
 _END = r"(?:\r\n?+|\n)"
@@ -33,7 +33,7 @@ class MarkdownFile:
         )
         self.lines_above = len(found[0].splitlines()) if found else 0
         source = self._value("source-pdf")
-        self.document = Document(
+        self.document = ConvertedText(
             whole[found.end() if found else len(self._bom) :],
             source.strip() or None if isinstance(source, str) else None,
             only_page,

@@ -7,7 +7,7 @@ from repair.audit.words import unnamed_glyphs
 from repair.markers import failure_marker, find_markers, strip_markers
 from repair.records import EXTERNAL, Audit, Settled
 
-OF_A_GAP = ("empty", "omission", "truncation")
+GAPS = ("empty", "omission", "truncation")
 MAX_LABEL_WORDS, MIN_LABELS, MIN_LABEL_SHARE = 2, 6, 0.7
 
 
@@ -18,7 +18,7 @@ def text_to_write(page: int, before: str, first: Audit, settled: Settled, for_tr
     if len(strip_markers(before)) > len(settled.text) / 2:  # Most of the page was there.
         if unnamed_glyphs(settled.text) > unnamed_glyphs(before):
             return before
-    elif _is_only_labels(settled.text) and all(finding.kind in OF_A_GAP for finding in first.findings):
+    elif _is_only_labels(settled.text) and all(finding.kind in GAPS for finding in first.findings):
         return before
     if settled.audit.status != "failed":
         return settled.text
@@ -43,10 +43,9 @@ def _is_only_labels(text: str) -> bool:
         text[cell.start : cell.end].strip() for table in tables for row in table.rows for cell in row.cells
     ]
     labels = sum(len(words) <= MAX_LABEL_WORDS for words in lines)
-    # Layout may take a drawing's frame for a table, which is then mostly empty.
-    return (labels >= MIN_LABELS and labels >= MIN_LABEL_SHARE * len(lines) and 10 * labels > len(cells)) or (
-        not lines and cells.count("") > MIN_LABEL_SHARE * len(cells)
-    )
+    if not lines:  # Layout may take a drawing's frame for a table, which is then mostly empty.
+        return cells.count("") > MIN_LABEL_SHARE * len(cells)
+    return labels >= max(MIN_LABELS, MIN_LABEL_SHARE * len(lines)) and 10 * labels > len(cells)
 
 
 def prefers_dollars(document: str, is_quarto: bool) -> bool:

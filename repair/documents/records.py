@@ -13,7 +13,7 @@ MENDED = "mended-pages"
 FAILED = "failed-pages"
 
 
-class Document(msgspec.Struct):
+class ConvertedText(msgspec.Struct):
     text: str
     """As it is in the file, line ends and all, without the front matter."""
     source: str | None = None
@@ -27,13 +27,13 @@ class Document(msgspec.Struct):
     """Text that fails its audit must not be added, even under a marker."""
 
 
-class Part(msgspec.Struct):
+class PagePart(msgspec.Struct):
     """One page's share of a document's text."""
 
     page: int
     start: int
     end: int
-    shown: list[Extent]
+    visible: list[Extent]
     """What the audit sees: no comments, and with any passages that stand among a neighbour's text."""
     exact: bool = True
     """False where the bounds are a guess, so that text which seems missing may only be next door."""
@@ -52,7 +52,7 @@ class PageReport(msgspec.Struct):
     """None for trouble with a whole document."""
     status: Status
     findings: list[Finding]
-    """Their spans are offsets in `Document.text`."""
+    """Their spans are offsets in `ConvertedText.text`."""
     doubt: str | None = None
 
 
@@ -68,10 +68,10 @@ class Revision(msgspec.Struct):
     time: str
 
 
-class Original(Protocol):
+class StoredText(Protocol):
     """A document in its file format."""
 
-    document: Document
+    document: ConvertedText
 
     def rewrite(self, revision: Revision) -> bytes: ...
 

@@ -9,7 +9,7 @@ from pagereader.markdown.extents import Extent
 from repair.documents.boundaries import SEPARATOR, annotations, without
 from repair.documents.cutting import STRANGE_WORD, Cutter
 from repair.documents.printed import PrintedPage
-from repair.documents.records import Part
+from repair.documents.records import PagePart
 from repair.markers import Marker, failure_marker, find_markers, may_hold_markers
 
 MARKER_SLACK = 8
@@ -22,7 +22,7 @@ PAUSE_REACH = 0.15
 _PRINTING = re.compile(r"\S")
 
 
-def recover_parts(text: str, pages: Sequence[PrintedPage]) -> list[Part]:
+def recover_parts(text: str, pages: Sequence[PrintedPage]) -> list[PagePart]:
     return _Recovery(text, pages).parts()
 
 
@@ -45,21 +45,23 @@ class _Recovery:
         self.starts = [0] * len(pages) + [len(text)]
         self.guessed: set[int] = set()
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[PagePart]:
         anchors = self.cutter.anchors
         middles = {index: words[len(words) // 2] + 1 for index, words in anchors.items()}
-        posts = {-1: 0, **middles, len(self.pages): len(self.cutter.words)}
-        for before, after in pairwise(posts):
-            self._divide(before, after, range(posts[before], posts[after]))
+        midpoints = {-1: 0, **middles, len(self.pages): len(self.cutter.words)}
+        for before, after in pairwise(midpoints):
+            self._divide(before, after, range(midpoints[before], midpoints[after]))
         self.starts[0], self.starts[-1] = 0, len(self.text)
         for index in range(1, len(self.starts)):
             self.starts[index] = max(self.starts[index - 1 : index + 1])
             if self.cutter.splits_markup(self.starts[index]):  # A table that was joined across pages.
                 self.guessed |= {index - 1, index}
         extents = list(pairwise(self.starts))
-        shown = self._with_strays_returned(extents, list(anchors))
+        visible = self._with_strays_returned(extents, list(anchors))
         return [
-            Part(page.number, *extents[index], without(shown[index], self.hidden), index not in self.guessed)
+            PagePart(
+                page.number, *extents[index], without(visible[index], self.hidden), index not in self.guessed
+            )
             for index, page in enumerate(self.pages)
         ]
 
@@ -159,14 +161,16 @@ class _Recovery:
         return self.cutter.offset(place) if seam is None else seam
 
     def _with_strays_returned(self, extents: list[Extent], present: list[int]) -> list[list[Extent]]:
-        shown = [[extent] for extent in extents]
+        visible = [[extent] for extent in extents]
         words = [self.cutter.words.within(*extent) for extent in extents]
         for pair in pairwise(present):
             for host, home in (pair, pair[::-1]):
                 for start, end in self.cutter.strays(
                     self.pages[host], words[host], self.pages[home], words[home]
                 ):
-                    taken = [(max(start, low), min(end, high)) for low, high in shown[host]]
-                    shown[home] = sorted([*shown[home], *((low, high) for low, high in taken if low < high)])
-                    shown[host] = without(shown[host], [(start, end)])
-        return shown
+                    taken = [(max(start, low), min(end, high)) for low, high in visible[host]]
+                    visible[home] = sorted(
+                        [*visible[home], *((low, high) for low, high in taken if low < high)]
+                    )
+                    visible[host] = without(visible[host], [(start, end)])
+        return visible

@@ -4,11 +4,13 @@ import importlib
 import os
 import re
 import sys
+from pathlib import Path
 from unittest.mock import Mock
 
 import dagster as dg
 import msgspec
 import pytest
+from dagster_dg_core.context import DgContext
 
 from assets import heartbeat
 from assets.paths import FOLDER_VARIABLE
@@ -58,6 +60,12 @@ def scanned(deploy, pagemend, monkeypatch):
 def test_importing_reads_no_workspace(monkeypatch):
     monkeypatch.setenv("PAGEMEND_WORKSPACE", "wrong://place")
     importlib.reload(definitions)
+
+
+def test_dg_finds_the_definitions_and_sends_no_telemetry():
+    project = DgContext.from_file_discovery_and_command_line_config(Path(definitions.__file__).parent, {})
+    assert project.target_args == {"module_name": definitions.__name__}
+    assert not project.config.cli.telemetry_enabled
 
 
 def test_resources_show_each_setting_once_and_no_secret(deploy, monkeypatch):
@@ -112,6 +120,16 @@ def test_with_no_tests_every_asset_materializes_and_no_test_is_said_to_pass(depl
     result = deploy().launch("__ASSET_JOB", assets=["corpus_tests", "corpus_report", "training_set"])
     assert result.success and len(result.get_asset_materialization_events()) == 3
     assert not result.get_asset_check_evaluations()
+
+
+def test_a_scans_check_names_the_quarantined_files(scanned, pagemend):
+    (pagemend.source / "empty.pdf").touch()
+    [check] = scanned.launch("scan_sources").get_asset_check_evaluations()
+    assert (check.check_name, check.passed) == ("nothing_quarantined", False)
+    assert plain(check.metadata) == {
+        "count": 1,
+        "files": [{"path": "empty.pdf", "reason": "the file is empty"}],
+    }
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import msgspec
 from pagemend import machine
 from pagemend.engines.base import Engine, Identity, Job, or_error, timed
 from pagemend.engines.mineru import tasks
-from pagemend.engines.mineru.plan import WORKER_BYTES, Plan, most_workers, plan_mineru
+from pagemend.engines.mineru.plan import WORKER_BYTES, TierPlan, most_workers, plan_mineru
 from pagemend.engines.mineru.weights import Weights
 from pagemend.runner import Runner, in_thread
 from pagemend.settings import Settings
@@ -43,7 +43,7 @@ class Mineru(Engine):
             return Traits(name, Rank.FLAT, copies_layer=True, reads_ink=False)
         return Traits(name, Rank.SMALL_MODELS, shares_ocr=name == "mineru:basic")
 
-    def _adopt(self, plan: Plan) -> None:
+    def _adopt(self, plan: TierPlan) -> None:
         self._plan, self.identity = plan, None
         if plan.tier:
             models = "+".join(Weights(plan.tier, bool(plan.devices)).names) if plan.has_models else "none"
@@ -104,7 +104,7 @@ def _legibility(job: Job) -> tuple[str, bool]:
     return legibility(job)
 
 
-def _start_models(plan: Plan, pool: WorkerPool) -> str | None:
+def _start_models(plan: TierPlan, pool: WorkerPool) -> str | None:
     """Why the tier did not start, if it did not."""
     assert plan.tier
     weights = Weights(plan.tier, bool(plan.devices))
@@ -124,7 +124,7 @@ def _start_models(plan: Plan, pool: WorkerPool) -> str | None:
     return None
 
 
-def worker_environment(plan: Plan, slot: int) -> dict[str, str]:
+def worker_environment(plan: TierPlan, slot: int) -> dict[str, str]:
     """Overrides whatever in the user's MinerU settings would change our results or send pages away."""
     gpu = plan.devices[slot] if plan.devices else ""
     threads = str(max(1, machine.cores() // plan.workers))

@@ -23,7 +23,7 @@ FREE_VRAM_SHARE = 0.5
 _GPU_MODULES = ("torch", "torchvision", "transformers", "accelerate", "safetensors")
 
 
-class Plan(msgspec.Struct, frozen=True):
+class TierPlan(msgspec.Struct, frozen=True):
     tier: Tier | None
     workers: int
     devices: tuple[str, ...]
@@ -39,10 +39,10 @@ class Plan(msgspec.Struct, frozen=True):
         return self.tier in ("basic", "standard")
 
 
-def plan_mineru(settings: Settings, failure: str | None = None) -> Plan:
+def plan_mineru(settings: Settings, failure: str | None = None) -> TierPlan:
     """`failure` says why the model tier that an earlier plan chose did not start."""
     if settings.mineru_tier == "off":
-        return Plan(None, 0, (), "MinerU is turned off by the setting mineru_tier.")
+        return TierPlan(None, 0, (), "MinerU is turned off by the setting mineru_tier.")
     wanted = "basic" if settings.mineru_tier == "auto" else settings.mineru_tier
     tiers = list(WORKER_BYTES)
     memory = machine.available_memory()
@@ -56,8 +56,10 @@ def plan_mineru(settings: Settings, failure: str | None = None) -> Plan:
             obstacles.append(f"MinerU's tier {tier} cannot run: {obstacle}.")
             continue
         workers = min(machine.worker_count(WORKER_BYTES[tier], memory), most_workers(tier, devices, settings))
-        return Plan(tier, workers, devices, " ".join([*obstacles, _describe(tier, devices)]), bool(obstacles))
-    return Plan(None, 0, (), " ".join([*obstacles, "Going on without MinerU."]), fell_short=True)
+        return TierPlan(
+            tier, workers, devices, " ".join([*obstacles, _describe(tier, devices)]), bool(obstacles)
+        )
+    return TierPlan(None, 0, (), " ".join([*obstacles, "Going on without MinerU."]), fell_short=True)
 
 
 def most_workers(tier: Tier, devices: tuple[str, ...], settings: Settings) -> int:

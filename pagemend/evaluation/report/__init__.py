@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagemend.evaluation.cost import estimate_cost
-from pagemend.evaluation.own_files import rewriting
 from pagemend.evaluation.report.choosing import choose_pages
 from pagemend.evaluation.report.detail import Detail, describe, read_published
-from pagemend.evaluation.report.listing import LISTS, Entry, read_documents, read_list, read_states
+from pagemend.evaluation.report.listing import LISTS, ListedPage, read_documents, read_list, read_states
 from pagemend.evaluation.report.overview import read_overview
 from pagemend.evaluation.report.templating import Templates
 from pagemend.workspace.corpus import Corpus, PageHistory
+from pagemend.workspace.own_files import rewriting
 
 FOLDER = "report/"
 INDEX, DOCUMENTS = "index.html", "documents.html"
@@ -41,7 +41,7 @@ def write_report(
     published, states = read_published(ledger, chosen), read_states(ledger, chosen)
     following = _following(chosen)
 
-    def illustrate(history: PageHistory) -> tuple[Entry, Detail, bytes]:
+    def illustrate(history: PageHistory) -> tuple[ListedPage, Detail, bytes]:
         entry = by_place[history.source, history.path, history.page]
         detail = describe(history, published.get((entry.file_id, entry.page), []), corpus)
         around = {"states": states[entry.file_id], "following": following.get(entry.place)}
@@ -64,7 +64,7 @@ def write_report(
     return Written(sum(overview.summary.pages.values()), len(chosen))
 
 
-def _sheets(name: str, entries: list[Entry], drawn_files: set[int]) -> dict[str, list[Entry]]:
+def _sheets(name: str, entries: list[ListedPage], drawn_files: set[int]) -> dict[str, list[ListedPage]]:
     """An empty list has a sheet too, so that every tile leads somewhere."""
     by_path = sorted(entries, key=lambda entry: (entry.file_id not in drawn_files, entry.place))
     starts = range(0, len(entries) or 1, SHEET_ROWS)
@@ -73,7 +73,7 @@ def _sheets(name: str, entries: list[Entry], drawn_files: set[int]) -> dict[str,
     }
 
 
-def _following(chosen: list[Entry]) -> dict[tuple[str, str, int], Entry]:
+def _following(chosen: list[ListedPage]) -> dict[tuple[str, str, int], ListedPage]:
     """For each drawn page, the next one in the same state."""
     ordered = sorted(chosen, key=lambda entry: (entry.state, entry.place))
     return {one.place: other for one, other in itertools.pairwise(ordered) if one.state == other.state}

@@ -9,7 +9,7 @@ MARGIN = 0.05
 """Share of the page's width that is added on each side. style.css has the same."""
 
 
-class Region(NamedTuple):
+class Outline(NamedTuple):
     label: str
     style: str
     title: str
@@ -21,21 +21,21 @@ class Region(NamedTuple):
 
 
 class Callout(NamedTuple):
-    region: Region
+    outline: Outline
     x: float
     y: float
     radius: float
 
 
-def place_callouts(regions: Sequence[Region], width: float, height: float) -> list[Callout]:
-    """Each on its region's side of the page, and as near to its top as the others allow."""
+def place_callouts(outlines: Sequence[Outline], width: float, height: float) -> list[Callout]:
+    """Each on its outline's side of the page, and as near to its top as the others allow."""
     margin, callouts = MARGIN * width, []
-    ordered = sorted(regions, key=lambda region: region.top)
-    right = [region for region in ordered if region.box and region.box[0] > width / 2]
-    left = [region for region in ordered if region not in right]
+    ordered = sorted(outlines, key=lambda outline: outline.top)
+    right = [outline for outline in ordered if outline.box and outline.box[0] > width / 2]
+    left = [outline for outline in ordered if outline not in right]
     for x, side in ((-margin / 2, left), (width + margin / 2, right)):
         step, y = min(0.85 * margin, height / (len(side) or 1)), -height
-        for number, region in enumerate(side):
-            y = min(max(region.top, y + step, step / 2), height - (len(side) - number - 0.5) * step)
-            callouts.append(Callout(region, x, y, 0.47 * step))
+        for number, outline in enumerate(side):
+            y = min(max(outline.top, y + step, step / 2), height - (len(side) - number - 0.5) * step)
+            callouts.append(Callout(outline, x, y, 0.47 * step))
     return callouts

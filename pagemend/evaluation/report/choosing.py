@@ -5,17 +5,19 @@ import logging
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from pagemend.evaluation.report.listing import LISTS, NEWEST, Entry, read_entries
+from pagemend.evaluation.report.listing import LISTS, NEWEST, ListedPage, read_entries
 from pagemend.workspace.ledger import Ledger, one_of
 from pagemend.workspace.ledger.rows import FULL_PATH
 
 _HAS_TEXT = "status <> 'pending'"
 
 
-def choose_pages(ledger: Ledger, limit: int, patterns: Sequence[str], from_page: int | None) -> list[Entry]:
-    chosen: dict[tuple[int, int], Entry] = {}
+def choose_pages(
+    ledger: Ledger, limit: int, patterns: Sequence[str], from_page: int | None
+) -> list[ListedPage]:
+    chosen: dict[tuple[int, int], ListedPage] = {}
 
-    def wishes() -> Iterator[Entry]:
+    def candidates() -> Iterator[ListedPage]:
         if patterns:
             yield from _asked_for(ledger, limit, patterns, from_page)
         # In turn, so that neither crowds the other out.
@@ -27,14 +29,16 @@ def choose_pages(ledger: Ledger, limit: int, patterns: Sequence[str], from_page:
             yield from read_entries(ledger, f"{_HAS_TEXT} AND {is_begun}", limit)
             yield from read_entries(ledger, _HAS_TEXT, limit)
 
-    for entry in wishes():
+    for entry in candidates():
         chosen[entry.file_id, entry.page] = entry
         if len(chosen) == limit:
             break
     return list(chosen.values())
 
 
-def _asked_for(ledger: Ledger, limit: int, patterns: Sequence[str], from_page: int | None) -> list[Entry]:
+def _asked_for(
+    ledger: Ledger, limit: int, patterns: Sequence[str], from_page: int | None
+) -> list[ListedPage]:
     """Failed and repaired pages come first, unless a page to begin at is given."""
     sql = f"SELECT file_id, path, {FULL_PATH} FROM documents WHERE output IS NOT NULL"
     documents, ids = ledger.execute(sql).fetchall(), set()

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import msgspec
 from rapidfuzz.distance import Levenshtein
 
-from pagemend.evaluation.report.callouts import Callout, Region, place_callouts
-from pagemend.evaluation.report.listing import Entry
-from pagemend.evaluation.report.markup import Mark, render
+from pagemend.evaluation.report.callouts import Callout, Outline, place_callouts
+from pagemend.evaluation.report.listing import ListedPage
+from pagemend.evaluation.report.markup import Highlight, render
 from pagemend.workspace.corpus import Corpus, PageHistory
 from pagemend.workspace.ledger import Ledger, one_of
 from pagemend.workspace.ledger.rows import batch_of
@@ -29,7 +29,7 @@ MOST_FINDINGS = 30
 """A page with more is wrong all over, and further marks only hide its text."""
 
 
-class Fault(NamedTuple):
+class NumberedFinding(NamedTuple):
     number: int
     finding: Finding
     stands: bool
@@ -40,7 +40,7 @@ class Detail(NamedTuple):
     picture: str | None
     """JPEG in base64."""
     callouts: list[Callout]
-    faults: list[Fault]
+    faults: list[NumberedFinding]
     markdown: str
     published: str
     left_out: list[tuple[str | None, Block, str]]
@@ -50,7 +50,7 @@ class Detail(NamedTuple):
     """None where the first answer was published as it is."""
 
 
-def read_published(ledger: Ledger, entries: Sequence[Entry]) -> dict[tuple[int, int], list[Block]]:
+def read_published(ledger: Ledger, entries: Sequence[ListedPage]) -> dict[tuple[int, int], list[Block]]:
     """The blocks of these pages as they stand in their documents, by file id and page."""
     places = one_of("concat(file_id, ' ', page)", (f"{entry.file_id} {entry.page}" for entry in entries))
     sql = f"""SELECT file_id, page, blocks FROM block_rows
@@ -85,12 +85,14 @@ def describe(history: PageHistory, blocks: Sequence[Block], corpus: Corpus) -> D
     faults = standing + earlier
     markdown, dropped = write_markdown(blocks), [block for block in blocks if block.left_out]
     left_out = list(itertools.zip_longest(ascii_lowercase[: len(dropped)], dropped))
-    regions = [Region(str(one.number), "fault", one.finding.message, one.finding.box) for one in faults]
-    regions += [Region(letter, "left-out", str(one.left_out), one.box) for letter, one in left_out if letter]
+    outlines = [Outline(str(one.number), "fault", one.finding.message, one.finding.box) for one in faults]
+    outlines += [
+        Outline(letter, "left-out", str(one.left_out), one.box) for letter, one in left_out if letter
+    ]
     return Detail(
         history,
         picture,
-        place_callouts(regions, *history.size),
+        place_callouts(outlines, *history.size),
         faults,
         markdown,
         render(markdown, _moved(_patches(settled) + _marks(standing), settled.text, markdown)),
@@ -100,29 +102,29 @@ def describe(history: PageHistory, blocks: Sequence[Block], corpus: Corpus) -> D
     )
 
 
-def _number(findings: Sequence[Finding], first: int, stands: bool) -> list[Fault]:
+def _number(findings: Sequence[Finding], first: int, stands: bool) -> list[NumberedFinding]:
     in_text_order = sorted(findings[:MOST_FINDINGS], key=lambda finding: finding.span or (0, 0))
-    return [Fault(number, finding, stands) for number, finding in enumerate(in_text_order, first)]
+    return [NumberedFinding(number, finding, stands) for number, finding in enumerate(in_text_order, first)]
 
 
-def _patches(settled: Settled) -> list[Mark]:
+def _patches(settled: Settled) -> list[Highlight]:
     """Of several in a row from one engine, only the first names it."""
     spans = (span for span in settled.spans if span.engine != settled.engine)
     return [
-        Mark(span.start, span.end, "patch", "" if number else f"from {engine}")
+        Highlight(span.start, span.end, "patch", "" if number else f"from {engine}")
         for engine, own in itertools.groupby(spans, lambda span: span.engine)
         for number, span in enumerate(own)
     ]
 
 
-def _marks(faults: Sequence[Fault]) -> list[Mark]:
+def _marks(faults: Sequence[NumberedFinding]) -> list[Highlight]:
     return [
-        Mark(*(fault.finding.span or (0, 0)), "fault", str(fault.number), f"fault-{fault.number}")
+        Highlight(*(fault.finding.span or (0, 0)), "fault", str(fault.number), f"fault-{fault.number}")
         for fault in faults
     ]
 
 
-def _moved(marks: Sequence[Mark], old: str, new: str) -> list[Mark]:
+def _moved(marks: Sequence[Highlight], old: str, new: str) -> list[Highlight]:
     """The document leaves out or changes some of a page's blocks, after its text is audited."""
     steps = list(Levenshtein.opcodes(old, new)) if marks else []
 

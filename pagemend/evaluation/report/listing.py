@@ -39,9 +39,7 @@ _ENTRIES = f"""
 """
 
 
-class Entry(NamedTuple):
-    """A page in a list."""
-
+class ListedPage(NamedTuple):
     file_id: int
     source: str
     path: str
@@ -80,20 +78,20 @@ class Entry(NamedTuple):
         return next((each["message"] for each in self.tries if each["message"]), None)
 
 
-def read_entries(ledger: Ledger, condition: str, limit: int, order: str = NEWEST) -> list[Entry]:
+def read_entries(ledger: Ledger, condition: str, limit: int, order: str = NEWEST) -> list[ListedPage]:
     """The first pages in that order, newest first."""
     sql = _ENTRIES.format(condition=condition, order=order, limit=limit)
-    return [Entry(**row) for row in ledger.stream(sql)] if limit > 0 else []
+    return [ListedPage(**row) for row in ledger.stream(sql)] if limit > 0 else []
 
 
-def read_list(ledger: Ledger, name: str, drawn: Sequence[Entry]) -> list[Entry]:
+def read_list(ledger: Ledger, name: str, drawn: Sequence[ListedPage]) -> list[ListedPage]:
     """Those that are drawn, and then the newest."""
     own = (entry for entry in drawn if name in (entry.state, entry.status))
     entries = {entry.place: entry for entry in (*own, *read_entries(ledger, LISTS[name], MOST_LISTED))}
     return list(entries.values())[:MOST_LISTED]
 
 
-def read_states(ledger: Ledger, drawn: Sequence[Entry]) -> dict[int, list[str]]:
+def read_states(ledger: Ledger, drawn: Sequence[ListedPage]) -> dict[int, list[str]]:
     """Of all pages of the documents that have a page drawn, by file id."""
     ids = {entry.file_id for entry in drawn}
     sql = f"""SELECT file_id, list({_STATE} ORDER BY page) FROM pages WHERE {one_of("file_id", ids)}
@@ -101,7 +99,7 @@ def read_states(ledger: Ledger, drawn: Sequence[Entry]) -> dict[int, list[str]]:
     return dict(ledger.execute(sql, batches=set(map(batch_of, ids))).fetchall())
 
 
-def read_documents(ledger: Ledger, root: str, drawn: Sequence[Entry]) -> list[tuple[Any, ...]]:
+def read_documents(ledger: Ledger, root: str, drawn: Sequence[ListedPage]) -> list[tuple[Any, ...]]:
     """For search.js: each one's path under `root`, pages, status, reason, first view and count of views."""
     views: dict[int, tuple[str, int]] = {}
     for entry in sorted(drawn, key=lambda entry: entry.page):

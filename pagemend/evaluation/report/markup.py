@@ -48,7 +48,7 @@ _RESERVED = re.compile(f"[{_OPEN}-{_END}]|&#(?:x0*fdd[0-4]|0*649(?:7[6-9]|80))",
 _PIECE = re.compile(f"([{_OPEN}-{_MATH}])(\\d+){_END}|(<[^>]*>)|([^<{_OPEN}-{_END}]+)")
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     start: int
     end: int
     """Equal to `start` where something is missing."""
@@ -58,7 +58,7 @@ class Mark(NamedTuple):
     """By which a link reaches it."""
 
 
-def render(text: str, marks: Sequence[Mark] = ()) -> Markup:
+def render(text: str, marks: Sequence[Highlight] = ()) -> Markup:
     shown = _RESERVED.sub(lambda match: "\ufffd" * len(match[0]), text[:MOST_CHARACTERS])
     formulas = [
         (start, end) for start, end in find_math(shown) if shown[start + 1] in "([" and shown[start] != "$"
@@ -75,7 +75,7 @@ def render(text: str, marks: Sequence[Mark] = ()) -> Markup:
 
 
 def _place_marks(
-    text: str, formulas: Sequence[Extent], marks: Sequence[Mark]
+    text: str, formulas: Sequence[Extent], marks: Sequence[Highlight]
 ) -> list[tuple[int, int, int, str]]:
     """Each mark shrinks to the words and formulas that it holds, so that it breaks no Markdown syntax."""
     bare = blank_out(_SYNTAX.sub(lambda match: " " * len(match[0]), text), formulas, _MATH)
@@ -100,9 +100,9 @@ def _place_gap(text: str, atoms: Sequence[tuple[int, int]], position: int, flag:
     return (after, flag) if pause < 0 else (pause, f"\n\n{flag}\n\n")
 
 
-def _fill_in(page: str, formulas: Sequence[str], marks: Sequence[Mark]) -> str:
+def _fill_in(page: str, formulas: Sequence[str], marks: Sequence[Highlight]) -> str:
     pieces: list[str] = []
-    opened: dict[int, Mark] = {}
+    opened: dict[int, Highlight] = {}
     for kind, number, tag, words in _PIECE.findall(page):
         if kind == _CLOSE:
             opened.pop(int(number), None)

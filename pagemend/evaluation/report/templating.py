@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from pagemend.evaluation.advice import Advice
 from pagemend.evaluation.cost import PAPER_DOLLARS_PER_MILLION
-from pagemend.evaluation.report.listing import LISTS, Entry
+from pagemend.evaluation.report.listing import LISTS, ListedPage
 from pagemend.evaluation.report.markup import MOST_CHARACTERS
 from pagemend.evaluation.summary import PAGE_STATUSES
 from pagemend.wording import counted
@@ -60,7 +60,7 @@ class Templates:
     def fill(self, template: str, **values: Any) -> bytes:
         return self._templates.get_template(template).render(values).encode(errors="replace")
 
-    def _command(self, entry: Entry, page: int) -> str:
+    def _command(self, entry: ListedPage, page: int) -> str:
         """The one that draws this page of the entry's document, and those around it."""
         pattern = "".join(char if char.isprintable() else "?" for char in glob.escape(entry.full_path))
         start = f" --from-page {max(1, page - LONG_DOCUMENT // 2)}" * (entry.pages > LONG_DOCUMENT)

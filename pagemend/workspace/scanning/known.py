@@ -43,14 +43,12 @@ class KnownFiles:
         sql = f"SELECT {FULL_PATH} AS path, origin FROM current_files WHERE {sizes}"
         alike = self._ledger.query(sql) if new else []
         for source in sources:
-            if any(row["origin"] == source or is_under(row["path"], source) for row in alike) and _is_gone(
-                source
-            ):
+            may_have_moved = any(row["origin"] == source or is_under(row["path"], source) for row in alike)
+            if may_have_moved and _is_gone(source):
                 mine = f"origin = {quoted(source)} OR starts_with({FULL_PATH}, {quoted(source + '/')})"
                 rows = list(self._ledger.rows(FileRow, f"SELECT * FROM current_files WHERE {mine}"))
-                if 2 * sum((row.real_path.rpartition("/")[2], row.size) in arrivals for row in rows) > len(
-                    rows
-                ):
+                arrived = sum((row.real_path.rpartition("/")[2], row.size) in arrivals for row in rows)
+                if arrived > len(rows) / 2:
                     yield source, rows
 
     def _under(self, root: str) -> dict[str, FileRow]:

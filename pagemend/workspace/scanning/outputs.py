@@ -17,7 +17,7 @@ _FIGURES = f"""
 
 
 def damaged_outputs(workspace: Workspace) -> dict[int, str | None]:
-    """The documents to publish again, each with its Markdown file if a stump of that is in the way."""
+    """The documents to publish again, each with its Markdown file if a cut copy is in the way."""
     ledger, store = workspace.ledger, workspace.store
     sizes = dict(store.sizes("markdown/")) | dict(store.sizes("dolma/"))
     sql = "SELECT name, arg_max(bytes, written_at) AS bytes FROM output_rows GROUP BY name"
@@ -35,9 +35,8 @@ def damaged_outputs(workspace: Workspace) -> dict[int, str | None]:
         if name in sizes and sizes[name] < written.get(name, 1):
             shrunk[row["file_id"]] = name
     pages = load_pages(ledger, shrunk)
-    for file in (
-        ledger.rows(FileRow, f"SELECT * FROM file_rows WHERE {one_of('file_id', shrunk)}") if shrunk else ()
-    ):
+    sql = f"SELECT * FROM file_rows WHERE {one_of('file_id', shrunk)}"
+    for file in ledger.rows(FileRow, sql) if shrunk else ():
         # Any other change is someone's edit, which stays.
         if markdown.render(file, pages[file.file_id]).startswith(store.read(shrunk[file.file_id]) or b""):
             damaged[file.file_id] = shrunk[file.file_id]

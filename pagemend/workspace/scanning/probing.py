@@ -16,18 +16,12 @@ MAX_FILE_BYTES = 2 << 30
 END_BYTES = 1 << 16  # Far more padding than readers allow after a PDF's end mark.
 CRASHED = "opening it failed"
 MACHINE_FAULTS = {
-    errno.ENOSPC,
-    errno.EDQUOT,
-    errno.EMFILE,
-    errno.ENFILE,
-    errno.ENOMEM,
-    errno.EIO,
-    errno.ESTALE,
-}
+    errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO, errno.ESTALE
+}  # fmt: skip
 """These say nothing about the file, so they stop the scan and quarantine nothing."""
 
 
-class Probe(NamedTuple):
+class FileProbe(NamedTuple):
     sha256: str | None = None
     pages: int = 0
     kind: Any = "pdf"
@@ -37,11 +31,11 @@ class Probe(NamedTuple):
     """A PDF with no end mark. It may open, and yet have only some of its pages."""
 
 
-def probe(root: str, entry: Entry, engines: Engines) -> Probe:
+def probe(root: str, entry: Entry, engines: Engines) -> FileProbe:
     if entry.size > MAX_FILE_BYTES:
-        return Probe(reason=f"it is over the limit of {MAX_FILE_BYTES >> 30} GiB; split it")
+        return FileProbe(reason=f"it is over the limit of {MAX_FILE_BYTES >> 30} GiB; split it")
     if entry.size < 0:
-        return Probe(reason="it is a pipe or device, not a file")
+        return FileProbe(reason="it is a pipe or device, not a file")
     try:
         if not root.startswith("s3://"):
             return _probe_file(Path(root, entry.path), engines)
@@ -51,10 +45,10 @@ def probe(root: str, entry: Entry, engines: Engines) -> Probe:
     except OSError as error:
         if error.errno in MACHINE_FAULTS:
             raise
-        return Probe(reason=f"it cannot be read: {error.strerror or error}")
+        return FileProbe(reason=f"it cannot be read: {error.strerror or error}")
 
 
-def _probe_file(file: Path, engines: Engines) -> Probe:
+def _probe_file(file: Path, engines: Engines) -> FileProbe:
     sha256 = sha256_of(file)
     task = engines.pool.submit(
         inspect_in_worker, str(file), passwords(), timeout=engines.settings.page_seconds
@@ -62,12 +56,12 @@ def _probe_file(file: Path, engines: Engines) -> Probe:
     try:
         kind, pages, _ = task.result()
     except UnreadableError as error:
-        return Probe(sha256, reason=str(error))
+        return FileProbe(sha256, reason=str(error))
     except TaskError as error:
-        return Probe(sha256, reason=f"{CRASHED}: {error}")
+        return FileProbe(sha256, reason=f"{CRASHED}: {error}")
     with file.open("rb") as handle:
         handle.seek(max(0, file.stat().st_size - END_BYTES))
-        return Probe(sha256, pages, kind, lacks_end=kind != "image" and b"%%EOF" not in handle.read())
+        return FileProbe(sha256, pages, kind, lacks_end=kind != "image" and b"%%EOF" not in handle.read())
 
 
 def may_open_now(sha256: str | None, reason: str) -> bool:

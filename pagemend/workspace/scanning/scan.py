@@ -28,7 +28,7 @@ from pagemend.workspace.scanning.known import KnownFiles, vanished
 from pagemend.workspace.scanning.manifests import Manifests
 from pagemend.workspace.scanning.naming import Names
 from pagemend.workspace.scanning.outputs import damaged_outputs
-from pagemend.workspace.scanning.probing import Probe, may_open_now, probe
+from pagemend.workspace.scanning.probing import FileProbe, may_open_now, probe
 from pagemend.workspace.sources import Entry, Listing, is_scanned, list_source
 from pagemend.workspace.store import sweep
 from pagereader.errors import PagemendError, UsageError
@@ -53,14 +53,12 @@ class Scan:
         self.counts: Counter[str] = Counter()
         self.problems: list[PagemendError] = []
         self.batches: list[str] = []
-        self._workspace = workspace
-        self._ledger = workspace.ledger
-        self._engines = engines
-        self._progress = progress
+        self._workspace, self._ledger = workspace, workspace.ledger
+        self._engines, self._progress = engines, progress
         self._recipe = str(Recipe.of(workspace.settings))
         self._id, self._time = uuid.uuid4().hex[:12], now()
         self._known = KnownFiles(self._ledger)
-        self._seen: set[str] = set()
+        self._compared: set[str] = set()
         self._freed: set[str] = set()
         self._unreachable: dict[str, PagemendError] = {}
 
@@ -78,12 +76,10 @@ class Scan:
             moved = dict(self._known.moved(set(self._workspace.settings.sources) - listings.keys(), new))
             gone = {row.file_id: row for rows in moved.values() for row in rows}
             for source, listing in list(listings.items()):
-                missing = [
-                    row for row in self._known.missing_from(source, listing) if row.file_id not in gone
-                ]
-                if confirmed or self._may_delete(
-                    source, vanished(missing, new), len(missing) + len(listing.entries)
-                ):
+                missing = self._known.missing_from(source, listing)
+                missing = [row for row in missing if row.file_id not in gone]
+                total = len(missing) + len(listing.entries)
+                if confirmed or self._may_delete(source, vanished(missing, new), total):
                     gone |= {row.file_id: row for row in missing}
                 else:
                     del listings[source]
@@ -104,7 +100,7 @@ class Scan:
         self._ledger.check_whole()
         for source in sources:
             listing = self._list(source, sources)
-            if not listing or self._known.missing_from(source, listing) or any(self._sort_out(listing)):
+            if not listing or self._known.missing_from(source, listing) or any(self._compare(listing)):
                 return False
         return True
 
@@ -164,13 +160,13 @@ class Scan:
         self._freed.add(row.output)
         return row.successor(self._id, self._time, recipe=self._recipe, state="deleted", pages=0, reason=None)
 
-    def _sort_out(self, listing: Listing) -> tuple[list[Entry], list[FileRow]]:
+    def _compare(self, listing: Listing) -> tuple[list[Entry], list[FileRow]]:
         """The files to read, and the unchanged ones to publish again."""
         to_probe, to_redo = [], []
         for entry in listing.entries:
-            if (path := listing.full(entry.path)) in self._seen:
+            if (path := listing.full(entry.path)) in self._compared:
                 continue
-            self._seen.add(path)
+            self._compared.add(path)
             row = self._known.at(listing, entry)
             if not row or row.stamp != entry.stamp or (row.reason and may_open_now(row.sha256, row.reason)):
                 to_probe.append(entry)
@@ -181,12 +177,12 @@ class Scan:
         return to_probe, to_redo
 
     def _versions(self, source: str, listing: Listing) -> Iterator[FileRow]:
-        to_probe, to_redo = self._sort_out(listing)
+        to_probe, to_redo = self._compare(listing)
         self.counts["redone"] += len(to_redo)
         self._explain([row for row in to_redo if row.recipe != self._recipe])
         for redone in to_redo:
-            if stump := self._damaged.get(redone.file_id):
-                self._workspace.store.delete(stump)
+            if cut_copy := self._damaged.get(redone.file_id):
+                self._workspace.store.delete(cut_copy)
             yield redone.successor(self._id, self._time, recipe=self._recipe)
         probed = self._progress.track(self._probe(listing.root, to_probe), "Scanning", len(to_probe), "files")
         for entry, found in probed:
@@ -205,7 +201,7 @@ class Scan:
         if pages := pages_to_send(self._ledger, self._engines, changed):
             log.warning("The changed settings send up to %s to the VLM.", counted(pages, "converted page"))
 
-    def _keeps_its_place(self, row: FileRow, entry: Entry, found: Probe) -> bool:
+    def _keeps_its_place(self, row: FileRow, entry: Entry, found: FileProbe) -> bool:
         """A converted document is not given up for a version that is out of reach, locked or half copied."""
         if row.state == "quarantined":
             return bool(found.reason) and (row.stamp, row.reason) == (entry.stamp, found.reason)
@@ -219,26 +215,24 @@ class Scan:
             self.problems.append(DamagedUpdateError(notice))
         return True
 
-    def _probe(self, root: str, entries: list[Entry]) -> Iterator[tuple[Entry, Probe]]:
+    def _probe(self, root: str, entries: list[Entry]) -> Iterator[tuple[Entry, FileProbe]]:
         threads = ThreadPoolExecutor(TRANSFER_THREADS)
         try:
             for start in range(0, len(entries), FILES_IN_HAND):
                 some = entries[start : start + FILES_IN_HAND]
-                yield from zip(
-                    some, threads.map(lambda entry: probe(root, entry, self._engines), some), strict=True
-                )
+                yield from threads.map(lambda entry: (entry, probe(root, entry, self._engines)), some)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
     def _version(
-        self, source: str, root: str, entry: Entry, found: Probe, earlier: FileRow | None
+        self, source: str, root: str, entry: Entry, found: FileProbe, earlier: FileRow | None
     ) -> FileRow:
         version: dict[str, Any] = {"stamp": entry.stamp, "size": max(0, entry.size), "recipe": self._recipe}
         version |= {"sha256": found.sha256, "pages": found.pages, "kind": found.kind, "reason": found.reason}
         version["state"] = "quarantined" if found.reason else "present"
         if earlier:
             return earlier.successor(self._id, self._time, **version)
-        path = _shown(entry.path)
+        path = os.fsencode(entry.path).decode(errors="backslashreplace")
         document = hashlib.sha256(os.fsencode(f"{root}\0{entry.path}")).hexdigest()[:24]
         return FileRow(
             batch="",
@@ -264,7 +258,3 @@ class Scan:
     @cached_property
     def _damaged(self) -> dict[int, str | None]:
         return damaged_outputs(self._workspace)
-
-
-def _shown(path: str) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")

@@ -156,7 +156,7 @@ def _what_mineru_makes_of_its_environment():
 
 @pytest.mark.parametrize("devices", [(), ("GPU-0",)])
 def test_mineru_agrees_about_where_its_weights_are(devices):
-    chosen = plan.Plan("standard", 1, devices, "")
+    chosen = plan.TierPlan("standard", 1, devices, "")
     with WorkerPool(
         1, lambda slot: engine.worker_environment(chosen, slot) | {"PYTHONPATH": os.pathsep.join(sys.path)}
     ) as pool:

@@ -3,7 +3,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagemend.evaluation.report.markup import MOST_CHARACTERS, Mark, render
+from pagemend.evaluation.report.markup import MOST_CHARACTERS, Highlight, render
 
 PAGE = """# Harbours
 
@@ -45,14 +45,14 @@ def test_a_long_formula_can_break_before_its_outermost_signs():
 
 
 def test_a_mark_runs_across_blocks():
-    page = parse(PAGE, [Mark(PAGE.index("2. "), PAGE.index(" 120"), "fault", "1 loop")])
+    page = parse(PAGE, [Highlight(PAGE.index("2. "), PAGE.index(" 120"), "fault", "1 loop")])
     assert [mark.text for mark in page.select("mark")] == ["Wick", "a<b", "Port", "Tons", "Leith"]
     assert page.select_one(".flag").text == "1 loop"
 
 
 def test_a_missing_paragraph_is_flagged_between_its_neighbours():
     at = PAGE.index("<table>")
-    assert parse(PAGE, [Mark(at, at, "fault", "gap")]).select_one("table + p:has(+ table)").text == "gap"
+    assert parse(PAGE, [Highlight(at, at, "fault", "gap")]).select_one("table + p:has(+ table)").text == "gap"
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_mark_never_changes_the_structure(one, other):
     def structure(page):
         return [tag.name for tag in page.find_all(True) if tag.name not in ("mark", "span", "p")]
 
-    marked = parse(PAGE, [Mark(min(one, other), max(one, other), "fault", "here")])
+    marked = parse(PAGE, [Highlight(min(one, other), max(one, other), "fault", "here")])
     assert structure(marked) == structure(parse(PAGE))
     assert len(marked.select(".flag")) == 1
 
@@ -95,6 +95,6 @@ PIECES = [
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14), st.integers(0, 40))
 def test_text_never_becomes_active(pieces, start):
-    for tag in parse("".join(pieces), [Mark(start, start + 9, "fault", "<script>")]).find_all(True):
+    for tag in parse("".join(pieces), [Highlight(start, start + 9, "fault", "<script>")]).find_all(True):
         assert tag.name not in ("script", "img", "a", "style")
         assert not {"onclick", "style", "href", "src"} & tag.attrs.keys()

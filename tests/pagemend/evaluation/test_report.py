@@ -14,7 +14,7 @@ from pagemend.engines.roster import Engines
 from pagemend.evaluation import report
 from pagemend.evaluation.bench.typesetter import find_browser
 from pagemend.evaluation.report import listing
-from pagemend.evaluation.report.callouts import Region, place_callouts
+from pagemend.evaluation.report.callouts import Outline, place_callouts
 from pagemend.evaluation.report.detail import describe
 from pagemend.evaluation.report.markup import render
 from pagemend.progress import Progress
@@ -207,14 +207,14 @@ def test_a_view_has_the_text_as_published_and_what_was_left_out():
     assert detail.markdown == "Tides were 12 feet."
     assert BeautifulSoup(detail.published, "html.parser").mark.text == "12"
     assert [(letter, block) for letter, block, _ in detail.left_out] == [("a", head)]
-    assert [callout.region.box for callout in detail.callouts] == [None, head.box]
+    assert [callout.outline.box for callout in detail.callouts] == [None, head.box]
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.lists(st.none() | st.tuples(st.integers(0, 590), st.integers(0, 290)), max_size=60))
 def test_no_fault_number_hides_another(corners):
     boxes = [corner and (*corner, corner[0] + 10, corner[1] + 10) for corner in corners]
-    callouts = place_callouts([Region(str(at), "fault", "", box) for at, box in enumerate(boxes)], 600, 300)
+    callouts = place_callouts([Outline(str(at), "fault", "", box) for at, box in enumerate(boxes)], 600, 300)
     assert len(callouts) == len(boxes)
     for one in callouts:
         assert one.radius <= one.y <= 300 - one.radius and not 0 <= one.x <= 600

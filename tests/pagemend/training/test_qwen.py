@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from pagemend.engines.vlm.profiles import OLMOCR, choose_profile
-from pagemend.training.recipe import Recipe
+from pagemend.training.options import Hyperparameters
 from pagemend.training.shards import DESCRIPTION, Example, encode_shard
 from pagereader.errors import UsageError
 
@@ -106,7 +106,7 @@ def test_a_stopped_run_goes_on_and_its_model_gets_the_anchored_profile(base, dat
             raise KeyboardInterrupt
 
     out = dataset / "model"
-    recipe = Recipe(str(base), steps=12, batch=2, learning_rate=3e-3, image_size=224, max_tokens=500)
+    recipe = Hyperparameters(str(base), steps=12, batch=2, learning_rate=3e-3, image_size=224, max_tokens=500)
     monkeypatch.setattr(module, "STEPS_BETWEEN_CHECKPOINTS", 5)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("transformers.trainer.DEFAULT_CALLBACKS", [transformers.DefaultFlowCallback, Stop])
@@ -140,5 +140,8 @@ def test_a_set_of_one_document_trains_without_a_held_out_loss(base, dataset):
 
     shards = {"train": ["train"], "validation": []}
     (dataset / DESCRIPTION).write_text(json.dumps({"digest": "", "shards": shards}))
-    assert finetune(dataset, dataset / "model", Recipe(str(base), steps=1, batch=1, image_size=224)) == {}
+    assert (
+        finetune(dataset, dataset / "model", Hyperparameters(str(base), steps=1, batch=1, image_size=224))
+        == {}
+    )
     assert (dataset / "model/model.safetensors").exists()

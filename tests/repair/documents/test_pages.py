@@ -10,7 +10,7 @@ from repair.documents.boundaries import stated_parts
 from repair.documents.excerpt import Excerpt
 from repair.documents.fit import fit
 from repair.documents.printed import PrintedPage
-from repair.documents.records import Document
+from repair.documents.records import ConvertedText
 from repair.documents.recovery import recover_parts
 from tests.support.pdfs import page_text, paragraphs
 
@@ -123,7 +123,7 @@ def test_the_pages_always_tile_the_text(pages, pieces):
     text = "".join(pieces)
     parts = recover_parts(text, printed(*pages))
     assert "".join(text[part.start : part.end] for part in parts) == text
-    bounds = [at for extent in sorted(each for part in parts for each in part.shown) for at in extent]
+    bounds = [at for extent in sorted(each for part in parts for each in part.visible) for at in extent]
     assert bounds == sorted(bounds)
 
 
@@ -137,14 +137,14 @@ def test_the_pages_always_tile_the_text(pages, pieces):
     ],
 )
 def test_stated_boundaries(text):
-    assert shown(text, stated_parts(Document(text), [1, 2, 3])) == ["a", "", "c"]
+    assert shown(text, stated_parts(ConvertedText(text), [1, 2, 3])) == ["a", "", "c"]
 
 
 @pytest.mark.parametrize(
     "text", ["<!-- page 1 -->a<!-- page 2 -->b", "a<!-- page 2 -->b<!-- page 7 -->c", "a"]
 )
 def test_boundaries_that_do_not_add_up_are_not_believed(text):
-    assert stated_parts(Document(text), [1, 2, 3]) is None
+    assert stated_parts(ConvertedText(text), [1, 2, 3]) is None
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from repair.documents.dolma import DolmaRecord
 from repair.documents.excerpt import Excerpt
 from repair.documents.markdown import MarkdownFile
 from repair.documents.outcome import prefers_dollars, text_to_write, with_dollars
-from repair.documents.records import Document, Mend, Revision, line_end
+from repair.documents.records import ConvertedText, Mend, Revision, line_end
 from repair.records import Audit, Finding, Settled
 
 TIME = "2027-01-02T03:04:05Z"
@@ -23,7 +23,7 @@ CELL = "```{python}\nprint(1)\n```"
 
 
 def excerpt(text):
-    return Excerpt(text, stated_parts(Document(text), [1])[0], line_end(text), 2)
+    return Excerpt(text, stated_parts(ConvertedText(text), [1])[0], line_end(text), 2)
 
 
 def edited(text, new):

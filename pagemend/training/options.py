@@ -19,7 +19,7 @@ class Selection(NamedTuple):
     min_characters: int = 0
 
 
-class Recipe(NamedTuple):
+class Hyperparameters(NamedTuple):
     """The defaults are those of the olmOCR paper."""
 
     model: str = "Qwen/Qwen2-VL-7B-Instruct"

@@ -12,8 +12,8 @@ from repair.documents.boundaries import merged
 from repair.patch.draft import removal
 from repair.records import Finding
 
-OF_A_MACHINE = ("marker", "loop", "duplicate", "refusal", "summary", "leaked_prompt")
-OF_ANYONE = ("invention", "wrong_script")
+MODEL_ARTEFACTS = ("marker", "loop", "duplicate", "refusal", "summary", "leaked_prompt")
+ADDITIONS = ("invention", "wrong_script")
 MIN_NEW = 0.6
 """Share of a replaced passage's words that its replacement lacks. Under it, the passage was a misreading."""
 
@@ -42,7 +42,7 @@ def may_be_a_note(finding: Finding, text: str) -> bool:
     start, end = finding.span or (0, 0)
     if finding.kind == "summary":
         return bool(_ABOUT_THE_PAGE.match(text, start)) and bool(text[:start].strip() or text[end:].strip())
-    return finding.kind in OF_ANYONE or (finding.kind == "duplicate" and bool(_QUOTED.match(text, start)))
+    return finding.kind in ADDITIONS or (finding.kind == "duplicate" and bool(_QUOTED.match(text, start)))
 
 
 class Kept(NamedTuple):
@@ -55,7 +55,7 @@ def what_to_keep(before: str, after: str, faults: Sequence[Finding]) -> Kept:
     """What `before` has and `after` lacks, but for misreadings and what `faults` show to be a machine's."""
     debris, changes = (
         merged(fault.span for fault in faults if fault.span and fault.kind in kinds)
-        for kinds in (OF_A_MACHINE, ("changed_word", "changed_number", "changed_formula"))
+        for kinds in (MODEL_ARTEFACTS, ("changed_word", "changed_number", "changed_formula"))
     )
     words = Words(blank_out(before, debris, "\n"))
     alignment = Alignment(words, Words(after))
