@@ -1,6 +1,8 @@
 """The `pagemend` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -65,6 +67,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Dagster's import makes a million objects, which the collector would walk again and again, and at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     arguments = parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A cron job's locale may be ASCII.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)

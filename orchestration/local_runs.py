@@ -40,27 +40,22 @@ class LocalRuns:
         self._workspace, self._instance, self._tags = workspace, instance, tags
         self._engines, self._processor = engines, processor
         self._bar = ProgressBar()
-        self._resources = {
-            "workspace": workspace,
-            "engines": engines,
-            "progress": self._bar,
-            "processor": processor,
-        }
         self._definitions = dg.Definitions(
             assets=[source_documents, batch_assets(workspace.settings)],
             jobs=[scan_job, batch_job],
-            resources=self._resources,
+            resources={
+                "workspace": workspace,
+                "engines": engines,
+                "progress": self._bar,
+                "processor": processor,
+            },
         )
 
     def scan(self, sources: Sequence[str], confirm_deletions: bool) -> None:
-        configuration = {
-            "ops": {
-                source_documents.op.name: {
-                    "config": {"sources": list(sources), "confirm_deletions": confirm_deletions}
-                }
-            }
-        }
-        self._execute(self._definitions.resolve_job_def(scan_job.name), configuration)
+        config = {"sources": list(sources), "confirm_deletions": confirm_deletions}
+        self._execute(
+            self._definitions.resolve_job_def(scan_job.name), {source_documents.op.name: {"config": config}}
+        )
 
     def convert(self, statuses: Sequence[str]) -> SourcesChangedError | None:
         """Runs the batches in these states. Gives the error of one that had to leave files pending."""
@@ -70,9 +65,8 @@ class LocalRuns:
         register(self._instance, [row["batch"] for row in batches])
         waiting = {row["batch"]: row["pages"] for row in batches if row["status"] in statuses}
         left_pending, run_ids = None, dict[str, str]()
-        with self._bar.meter(
-            f"All {len(waiting)} batches", sum(waiting.values()) * (len(waiting) > 1)
-        ) as advance:
+        total = sum(waiting.values()) if len(waiting) > 1 else 0  # One batch's own bar is enough.
+        with self._bar.meter(f"All {len(waiting)} batches", total) as advance:
             while waiting:
                 while len(run_ids) < min(BATCHES_AT_ONCE, len(waiting)):
                     unbegun = [name for name in waiting if name not in run_ids]
@@ -82,9 +76,7 @@ class LocalRuns:
                     self._processor.begin(batch, again="failed" in statuses)
                 name = next(iter(run_ids))
                 try:
-                    self._execute(
-                        self._definitions.resolve_job_def(batch_job.name), {}, name, run_ids.pop(name)
-                    )
+                    self._run_batch(name, run_ids.pop(name))
                 except FailedPagesError:
                     pass  # The summary lists them.
                 except SourcesChangedError as error:
@@ -97,22 +89,26 @@ class LocalRuns:
     def publish_deletions(self) -> None:
         """Runs the pending batches that have no page to pay for."""
         register(self._instance, self._workspace.ledger.batch_names())
-        for row in self._workspace.ledger.query(
-            "SELECT batch FROM batches WHERE status = 'pending' AND pages = 0"
-        ):
-            self._execute(self._definitions.resolve_job_def(batch_job.name), {}, row["batch"])
+        sql = "SELECT batch FROM batches WHERE status = 'pending' AND pages = 0"
+        for row in self._workspace.ledger.query(sql):
+            self._run_batch(row["batch"])
 
     def erase(self, batches: Collection[str]) -> int:
         """Deletes the runs that may quote these batches' text, and gives their number."""
         return erase_runs(self._instance, self._workspace, batches)
 
-    def materialize(self, *definitions: dg.AssetsDefinition, config: dict[str, Any] | None = None) -> None:
-        """Runs unpartitioned assets or checks; `config` is the first one's."""
-        selection = dg.AssetSelection.assets(*definitions) | dg.AssetSelection.checks(*definitions)
-        job = dg.define_asset_job(f"run_{definitions[0].op.name}", selection)
-        everything = dg.Definitions.merge(self._definitions, dg.Definitions(assets=definitions, jobs=[job]))
-        configuration = {"ops": {definitions[0].op.name: {"config": config}}} if config else {}
-        self._execute(everything.resolve_job_def(job.name), configuration)
+    def materialize(self, asset: dg.AssetsDefinition, config: dict[str, Any] | None = None) -> None:
+        """Runs an unpartitioned asset and its checks."""
+        job = dg.define_asset_job(f"run_{asset.op.name}", dg.AssetSelection.assets(asset))
+        everything = dg.Definitions.merge(self._definitions, dg.Definitions(assets=[asset], jobs=[job]))
+        self._execute(
+            everything.resolve_job_def(job.name), {asset.op.name: {"config": config}} if config else {}
+        )
+
+    def _run_batch(self, name: str, run_id: str | None = None) -> None:
+        self._execute(
+            self._definitions.resolve_job_def(batch_job.name), {}, partition_key=name, run_id=run_id
+        )
 
     def _is_free(self, batch: str) -> bool:
         try:
@@ -121,21 +117,9 @@ class LocalRuns:
         except Timeout:
             return False
 
-    def _execute(
-        self,
-        job: dg.JobDefinition,
-        configuration: dict[str, Any],
-        batch: str | None = None,
-        run_id: str | None = None,
-    ) -> None:
+    def _execute(self, job: dg.JobDefinition, ops: dict[str, Any], **run: Any) -> None:
         try:
-            result = job.execute_in_process(
-                QUIET | configuration,
-                instance=self._instance,
-                partition_key=batch,
-                tags=self._tags,
-                run_id=run_id,
-            )
+            result = job.execute_in_process(QUIET | {"ops": ops}, self._instance, tags=self._tags, **run)
         except StoppedError as stopped:
             raise stopped.__cause__ or stopped from None
         except dg.DagsterExecutionInterruptedError:

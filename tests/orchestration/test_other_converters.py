@@ -10,7 +10,8 @@ from reportlab.pdfgen.canvas import Canvas
 
 from orchestration.repair_job import repair_documents_job
 from pagemend import machine
-from pagemend.converted.files import Rewriter, list_converted
+from pagemend.converted.files import list_converted
+from pagemend.converted.rewriter import Rewriter
 from pagemend.engines.roster import Engines
 from pagemend.settings import Settings
 from tests.repair.pages import PROSE
