@@ -28,6 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     import msgspec
 
     from pagemend.evaluation.bench import NO_OUTPUT, run_set, summarise
+    from pagemend.wording import counted
     from pagereader.errors import PagemendError, UsageError
 
     target = arguments.results and arguments.results.resolve()
@@ -39,9 +40,11 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.results.write_bytes(msgspec.json.Encoder().encode_lines(results))
     notices = logging.getLogger("pagemend")
     if missing := sorted({result.pdf for result in results if result.reason == NO_OUTPUT}):
-        notices.warning("No output for %d PDFs, such as %s: their tests fail.", len(missing), missing[0])
+        notices.warning(
+            "No output for %s, such as %s: those tests fail.", counted(len(missing), "PDF"), missing[0]
+        )
     for reason, count in score.skipped.items():
-        notices.warning("Skipped %d tests: %s.", count, reason)
+        notices.warning("Skipped %s: %s.", counted(count, "test"), reason)
     if not score.tests:
         raise PagemendError("no test could run")
     if arguments.json:
@@ -51,5 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     for name, rate in score.categories.items():
         print(f"{name:{width}}  {rate:5.1f}")
     low, high = score.interval
-    print(f"{'mean':{width}}  {score.mean:5.1f}  (95% interval {low} to {high}; {score.tests} tests)")
+    print(
+        f"{'mean':{width}}  {score.mean:5.1f}  (95% interval {low} to {high}; {counted(score.tests, 'test')})"
+    )
     return 0
