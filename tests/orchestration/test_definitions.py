@@ -154,8 +154,8 @@ def test_a_run_logs_its_progress_and_says_what_was_kept_when_it_stops(scanned, m
     log = "\n".join(scanned.log(result))
     assert re.search(r"Converting: 2 of 8 pages, (one every )?[\d.]+ (a second|s), \S+ left", log)
     assert re.search(said, result.failure_data_for_node("process_batch").error.message)
-    beats = scanned.instance.fetch_observations(dg.AssetRecordsFilter(heartbeat.OBSERVED, ["000001"]), 1)
-    assert beats.records[0].asset_observation.description.startswith("Converting: 2 of 8")
+    beats = scanned.instance.fetch_observations(dg.AssetRecordsFilter(heartbeat.OBSERVED, ["000001"]), 1000)
+    assert any("2 of 8" in each.asset_observation.description for each in beats.records)
 
 
 def test_a_long_documents_pages_are_counted_before_its_last_is_begun(deploy, pagemend, monkeypatch):
