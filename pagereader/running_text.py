@@ -88,15 +88,21 @@ def _leave_out_repeats(pages: Sequence[Sequence[Block]]) -> set[int]:
         for stretch in (stretch for stretch in _stretches(in_place) if len(stretch) >= needed):
             # Where a heading first stands, it heads the text.
             first = by_page[stretch[0]]
-            for page in stretch[first.kind == "heading" and not _has_twin(first, pages[: stretch[0]]) :]:
+            for page in stretch[_heads_text(first, pages[: stretch[0] + 1]) :]:
                 _leave_out(by_page[page], f"it stands at the edge of {len(stretch)} pages in a row")
                 repeated.add(id(by_page[page]))
     return repeated
 
 
-def _has_twin(heading: Block, earlier: Sequence[Sequence[Block]]) -> bool:
-    """Whether the page before has it in another place, where it is the heading that the rest repeat."""
-    return any(block.text == heading.text for blocks in earlier[-1:] for block in blocks)
+def _heads_text(first: Block, pages: Sequence[Sequence[Block]]) -> bool:
+    """Unless the page before has it in another place, or it is only a bold line among the furniture."""
+    *earlier, own = pages
+    has_twin = any(block.text == first.text for blocks in earlier[-1:] for block in blocks)
+    is_level = any(
+        block.left_out and max(abs(block.box[1] - first.box[1]), abs(block.box[3] - first.box[3])) < 1
+        for block in own
+    )
+    return first.kind == "heading" and not (has_twin or is_level)
 
 
 def _leave_out(block: Block, reason: str) -> None:

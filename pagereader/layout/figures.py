@@ -103,7 +103,7 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
 def has_diagram(parts: list[Part], sheet: Sheet, body_size: float) -> bool:
     """Whether many labels stayed in the text. Only the strokes between them say how they are to be read."""
     limit = BACKGROUND * sheet.width * sheet.height
-    art = [box for box in sheet.drawings[:MAX_SHAPES] if area(box) < limit]
+    art = [box for box in (sheet.drawings + sheet.images)[:MAX_SHAPES] if area(box) < limit]
     labels = (
         [
             part

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from pagereader.blocks import Box
 from pagereader.boxes import enclose
 from pagereader.layout.order import reading_order
 from pagereader.layout.paragraphs import PROSE_LETTERS, ends_early, same_size
@@ -14,7 +15,7 @@ LARGE_HEADING = 1.1  # Times the size of the text. A form's labels are only bold
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
-def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bool]:
+def in_order(groups: list[list[Part]], rules: list[Box], body_size: float) -> tuple[list[Part], bool]:
     """The parts in reading order, and whether that order is in doubt. Each group is read in one piece.
 
     Geometry decides, unless sentences run on better in the order in which the page is drawn.
@@ -29,7 +30,9 @@ def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bo
     drawn = [group[0].lines[len(group[0].lines) // 2].drawn for group in groups]
     prose = {index for index, group in enumerate(groups) if _is_prose(group, body_size)}
     boxes = [enclose([part.box for part in group]) for group in groups]
-    by_place = reading_order(boxes, drawn, slight, titles, prose)
+    dividers = _dividers(rules, [boxes[index] for index in prose], boxes)
+    order = reading_order(boxes + dividers, drawn + [-1] * len(dividers), slight, titles, prose)
+    by_place = [index for index in order if index < len(groups)]
     by_drawing = _as_drawn(by_place, prose, groups, drawn)
     orders = [[groups[index] for index in order if index in prose] for order in (by_place, by_drawing)]
     doubtful = loose > SCATTERED
@@ -39,6 +42,20 @@ def in_order(groups: list[list[Part]], body_size: float) -> tuple[list[Part], bo
             by_place = by_drawing
         doubtful |= min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
     return [part for index in by_place for part in groups[index]], doubtful
+
+
+def _dividers(rules: list[Box], prose: list[Box], boxes: list[Box]) -> list[Box]:
+    """Rules that run under two columns, and so end both."""
+    dividers = []
+    for left, y, right, _ in rules if len(prose) > 2 else ():
+        over = [box for box in prose if box[3] < y + 1 and left < (box[0] + box[2]) / 2 < right]
+        if (
+            over
+            and min(box[2] for box in over) < max(box[0] for box in over)
+            and not any(box[1] - 2 < y < box[3] + 2 and box[0] < right and left < box[2] for box in boxes)
+        ):
+            dividers.append((left, y, right, y))
+    return dividers[:MAX_INSETS]
 
 
 def are_interleaved(runs: list[TextLine]) -> bool:

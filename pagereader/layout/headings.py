@@ -40,6 +40,7 @@ LABEL = re.compile(
 NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
 RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
 KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
+NEXT_SENTENCE = re.compile(r" [a-z]{3,}\. [A-Z][a-z]* [a-z]")
 LIST_OF = re.compile(r"(?i:list of|figures|tables)")
 AFFILIATION = re.compile(r"(?i:universi|institut|department|dept\.|college|laborator|school of|\w@\w)")
 
@@ -152,7 +153,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
         return False
     if BULLET.match(text) or text[0] == "-" or is_contents_entry(text) or KEYWORDS.match(text):
         return False
-    if len(text) > SHORT / 2 and part.size < TITLE_SIZE * body_size and UNFINISHED.search(text[-10:]):
+    if part.size < TITLE_SIZE * body_size and _is_running_text(text):
         return False
     if part.size >= (ROUGH_HEADING_SIZE if first.measured else HEADING_SIZE) * body_size:
         return not (text.endswith(".") or text[0].islower()) or (
@@ -176,6 +177,12 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
         and not first.measured
         and _is_quiet_heading(part, parts, body_size)
     )
+
+
+def _is_running_text(text: str) -> bool:
+    """It breaks off, or goes on after a sentence."""
+    is_open = len(text) > SHORT / 2 and UNFINISHED.search(text[-10:])
+    return bool(is_open or (len(text) > SHORT and NEXT_SENTENCE.search(text)))
 
 
 def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from pagereader.layout.lines import merge_runs
+from pagereader.layout.lines import joined, merge_runs
 from pagereader.layout.paragraphs import is_in_column, prose_boxes, stack_lines
 from pagereader.layout.parts import TextLine, rows_of
 from pagereader.layout.patterns import ITEM
@@ -20,8 +20,9 @@ MARGIN = 0.1  # Of the page's height. A header's parts stand side by side too.
 def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[TextLine]:
     """Tables have taken their cells by now, so a number or a term before some words is their label."""
     rows = rows_of(lines)
-    paged = [row for row in rows[:1] + rows[-1:] if row[0].text.isdecimal()]  # A book's margins are wide.
-    inner = [row for row in rows if MARGIN < row[0].middle / height < 1 - MARGIN and row not in paged]
+    inner = [row for row in rows if MARGIN < row[0].middle / height < 1 - MARGIN]
+    if len(rows) > 1 and rows[0] in inner and _is_running_head(rows[0], rows[1]):
+        inner.remove(rows[0])
     terms = _terms(inner, lines)
     attached: list[TextLine] = []
     for row in rows:
@@ -35,10 +36,16 @@ def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[
                 attached[-1] = merge_runs([label, line], mirrored)
                 attached[-1].is_labelled = label in terms and not is_justified([label, line])
             elif _is_category_of(label, line):  # It goes first, since the definition may wrap.
-                label.text, label.is_labelled = f"{line.text} {label.text}", True
+                label.text, label.marks = joined([(f"{line.text} ", ()), (label.text, label.marks)])
+                label.is_labelled = True
             else:
                 attached.append(line)
     return attached
+
+
+def _is_running_head(first: list[TextLine], second: list[TextLine]) -> bool:
+    """A book's margins are wide, so its page's number is known by the space under it."""
+    return first[0].text.isdecimal() and second[0].top - first[0].bottom > first[0].size
 
 
 def _is_number_of(label: TextLine, line: TextLine) -> bool:
@@ -67,13 +74,18 @@ def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
         for row in rows
         for label, line in pairwise(row[:2])
         if len(label.text) <= TERM_LETTERS
-        and (label.text[-1] == ":" or (len(label.text) <= len(line.text) and WORDS.search(line.text)))
         and not (line.measured or label.math or (ITEM.match(label.text) and ITEM.match(line.text)))
         and min(line.turns) == max(label.turns) + 1
         and 0 < line.left - label.right < TERM_REACH * line.size
         and label.size < 1.25 * line.size < (2 if label.fixed_width else 1.6) * label.size
     ]
-    if not pairs:
-        return set()
-    prose = prose_boxes(stack_lines(lines))
-    return {label for label, line in pairs if not is_in_column(label, line, prose)}
+    # One that stands at the tab stop of others needs no words to show it.
+    tabs = {
+        round(line.left)
+        for label, line in pairs
+        if label.text[-1] == ":" or (len(label.text) <= len(line.text) and WORDS.search(line.text))
+    }
+    prose = prose_boxes(stack_lines(lines)) if tabs else []
+    return {
+        label for label, line in pairs if round(line.left) in tabs and not is_in_column(label, line, prose)
+    }

@@ -166,7 +166,7 @@ def merge_runs(group: list[TextLine], mirrored: bool) -> TextLine:
         pieces += [("" if closed else " ", ()), _as_set(run, main)]
     if mirrored != any(LEFTWARD.search(run.text) for run in group):
         pieces.reverse()
-    text, marks = _joined(pieces)
+    text, marks = joined(pieces)
     words = [run for run in group if len(run.text) > 2] + [main]
     return replace(
         main,
@@ -182,7 +182,7 @@ def merge_runs(group: list[TextLine], mirrored: bool) -> TextLine:
     )
 
 
-def _joined(pieces: list[Piece]) -> Piece:
+def joined(pieces: list[Piece]) -> Piece:
     text, marks = "", list[Mark]()
     for piece, own in pieces:
         marks += [replace(mark, start=len(text) + mark.start) for mark in own]
@@ -215,7 +215,7 @@ def _attach_drop_caps(lines: list[TextLine]) -> list[TextLine]:
         first = min(beside, key=lambda line: line.top, default=None)
         if first and len(first.text) > 8 and first.text[0].isalpha():
             space = " " * _is_a_word(initial.text, first.text)
-            first.text, first.marks = _joined([(initial.text + space, ()), (first.text, first.marks)])
+            first.text, first.marks = joined([(initial.text + space, ()), (first.text, first.marks)])
             first.runs = None
             for line in beside:
                 line.left = initial.left

@@ -27,6 +27,7 @@ STATEMENT = re.compile(
 )
 MIN_STATEMENTS, STATEMENT_SHARE = 3, 0.3
 NUMBERED_BRACE = re.compile(r"\d+ [^\w\s]{1,3}")
+WRAP_SIGN = re.compile("[←↩↵⤶˒ ]+")
 ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|\S+@\S+$")
 WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.
@@ -140,12 +141,12 @@ def _drawn_rows(runs: list[TextLine]) -> list[Row]:
 
 
 def _is_code(row: Row) -> bool:
-    """A line's number before it, and a comment after it, may be in the text's font."""
+    """A line's number before it, and a comment or an arrow after it, may be in the text's font."""
     if row[0].text.startswith("• "):
         return False
     for run in row[len(row) > 1 and row[0].text.isdecimal() :]:
         if not _is_fixed(run):
-            return run is not row[0] and bool(OWN_COMMENT.match(run.text))
+            return run is not row[0] and bool(OWN_COMMENT.match(run.text) or WRAP_SIGN.fullmatch(run.text))
         if COMMENT.search(run.text):
             break
     return True

@@ -30,6 +30,8 @@ from pagereader.layout.tables.missed import has_missed_table
 from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 
+TYPED_RULE = "_" * 60  # A blank in a form is shorter.
+
 
 def arrange(
     runs: list[TextLine], turned: list[TextLine], sheet: Sheet, mirrored: bool
@@ -41,6 +43,8 @@ def arrange(
     insets = find_displays(runs)
     insets += find_listings(without(_lines_in(insets), runs), upright)
     runs = without(_lines_in(insets), runs)
+    typed = [run for run in runs if run.text.startswith(TYPED_RULE) and not run.text.strip("_")]
+    runs = without(typed, runs) or runs
     write_dots(sheet.dots, runs)
     fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
@@ -69,7 +73,7 @@ def arrange(
     taken = {*furniture, *continued, *(label for labels, _ in figures for label in labels)}
     groups = [kept for group in groups if (kept := [part for part in group if part not in taken])]
     groups += [[whole] for _, whole in figures]
-    ordered, doubtful = in_order(groups, body_size)
+    ordered, doubtful = in_order(groups, level + [run.box for run in typed], body_size)
     found: dict[Hazard, bool] = {
         "display_math": has_unread_display(parts),
         "inline_math": has_inline_math(parts),

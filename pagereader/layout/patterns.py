@@ -21,7 +21,7 @@ CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|somma
 CAPTION = re.compile(
     r"(?i:fig(?:ure|ura|\.)?|tab(?:le|la|ela|elle|ella|leau|el|\.)|abb(?:ildung|\.)|scheme|chart|exhibit|plate|listing"
     r"|gr[aá]fico|quadro|cuadro|gambar|рис(?:унок|\.)|таблица|图|圖|図|表)"
-    r"\s*[A-Z]?[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-](?!\d)|\s*$|\s+[^a-z(])"
+    r"\s*[A-Z]{0,2}[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-](?!\d)|\s*$|\s+[^a-z(])"
 )
 NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡§¶"
 NOTE_MARK = re.compile(rf"[{NOTE_SIGNS}]+\s*\S|\(?\d{{1,3}}[.)]?\s+[^\W\d]")

@@ -19,6 +19,7 @@ HARD_BREAK = "  \n"
 EARLY_LINES = 0.2  # Of a paragraph's. Beside a picture, only the last of the short lines ends early.
 MAX_WORDS = 5  # More, one to a line, are a list.
 SHORT_LINE = 0.7  # Of the measure.
+PAGES = re.compile(r", \d{1,4}(?:[-–]\d{1,4})?$")
 FRESH_START = re.compile(r"[“\"'‘(+]?[0-9A-Za-zÀ-ԯ]")
 
 
@@ -45,7 +46,8 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
         marker, text = split_marker(text)
         text = marked_paragraph(text, part.lines)
         return Block("list_item", text, level=part.depth, marker=marker, indent=round(indent_of(part), 1))
-    if part.role == "furniture" and part.is_edge and is_heading(part, [], body_size):
+    stands_out = part.lines[0].bold or part.size > body_size
+    if part.role == "furniture" and part.is_edge and stands_out and is_heading(part, [], body_size):
         return Block(
             "furniture", escape_paragraph(text), style=style_of(part)
         )  # Other pages may bring it back.
@@ -69,31 +71,40 @@ def _in_true_case(line: TextLine) -> str:
 
 
 def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
-    """The lines between those breaks that the author made. Where many lines end early, they did not wrap."""
+    """The lines between those breaks that the author made."""
     lines = part.lines
-    if _is_verse(part, measure) or (
-        len(lines) > MAX_WORDS
-        and part.text.count(" ") < 1.2 * len(lines)
-        and "- " not in part.text
-        and part.text.isascii()
-    ):
+    if len(lines) == 1 or _is_verse(part, measure) or _is_list_of_words(part):
         return [[line] for line in lines]
-    pairs = list(pairwise(lines))
-    early = sum(
-        abs(upper.left + upper.right - lower.left - lower.right) > upper.size
-        and upper.top < lower.top
-        and ends_early(upper, lower, _own_margin(before, upper, lower))
-        for before, (upper, lower) in zip([lines[0], *lines], pairs, strict=False)
-    )
-    if not early or early < EARLY_LINES * len(pairs) or lines[0].measured:
+    is_index = 2 * sum(map(_ends_in_pages, lines)) > len(lines)
+    if lines[0].measured or not (is_index or _many_end_early(lines)):
         return [lines]
     pieces = [[lines[0]]]
-    for upper, lower in pairs:
+    for upper, lower in pairwise(lines):
         is_open = UNFINISHED.search(upper.text[-10:]) or ITEM.match(lower.text)
-        if not is_open and ends_early(upper, lower, max(upper.margin, part.box[2])):
+        is_early = not is_open and ends_early(upper, lower, max(upper.margin, part.box[2]))
+        if is_early or (is_index and _ends_in_pages(upper)):
             pieces.append([])
         pieces[-1].append(lower)
     return pieces
+
+
+def _ends_in_pages(line: TextLine) -> bool:
+    return bool(PAGES.search(line.text[-12:]))
+
+
+def _is_list_of_words(part: Part) -> bool:
+    is_sparse = len(part.lines) > MAX_WORDS and part.text.count(" ") < 1.2 * len(part.lines)
+    return is_sparse and "- " not in part.text and part.text.isascii()
+
+
+def _many_end_early(lines: list[TextLine]) -> bool:
+    early = sum(
+        ends_early(upper, lower, _own_margin(before, upper, lower))
+        and abs(upper.left + upper.right - lower.left - lower.right) > upper.size  # They are not centred.
+        and upper.top < lower.top
+        for before, upper, lower in zip([lines[0], *lines], lines, lines[1:], strict=False)
+    )
+    return early >= EARLY_LINES * (len(lines) - 1)
 
 
 def _own_margin(before: TextLine, upper: TextLine, lower: TextLine) -> float:
@@ -106,8 +117,7 @@ def _is_verse(part: Part, measure: float) -> bool:
     """Or an address: short lines, each of which begins afresh, as wrapped ones hardly ever do."""
     lines = part.lines
     return (
-        len(lines) > 1
-        and part.box[2] - part.box[0] < min(SHORT_LINE * measure, LONGEST_VERSE * part.size)
+        part.box[2] - part.box[0] < min(SHORT_LINE * measure, LONGEST_VERSE * part.size)
         and all(
             (FRESH_START.match(line.text) and not line.text[0].islower()) or "@" in line.text[1:]
             for line in lines

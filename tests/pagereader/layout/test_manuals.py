@@ -157,3 +157,24 @@ def test_a_caption_across_the_gutter_does_not_mix_the_columns():
         + left
     )
     assert [text[:20] for text in (texts[0], texts[-1])] == [left[0].text[:20], "The harbour as the p"]
+
+
+def test_a_rule_under_two_columns_ends_both():
+    places = [(60, 100), (320, 100), (60, 400), (320, 400)]
+    stories = [column(page_text(seed), *place)[:6] for seed, place in enumerate(places, 1)]
+    runs = [each for story in stories for each in story]
+    for divided in (markdown(runs, rules=[(60, 300, 540, 301)]), markdown([*runs, run("_" * 96, 60, 300)])):
+        text = " ".join(divided)
+        starts = [text.index(story[0].text) for story in stories]
+        assert starts == sorted(starts)
+        assert "_" not in text
+
+
+def test_each_entry_of_an_index_has_its_own_line():
+    entries = ["anchors and cables, 12", "berths, 3, 40", "buoys and beacons, 7", "chains and ropes, 9"]
+    assert markdown(lines(entries, 60, 200)) == ["  \n".join(entries)]
+
+
+def test_a_label_at_the_tab_stop_of_others_is_one_too():
+    runs = cells([["1301", "Tides and currents"], ["1302", "Knots"]], [60, 110], TOP, pitch=60)
+    assert under_prose(runs) == ["1301 Tides and currents", "1302 Knots"]
