@@ -1,4 +1,4 @@
-# The instance that the webserver, the daemon and every worker share. See docs/operations.md.
+# The instance that the webserver, the daemon and every worker share. See docs/cluster.md.
 nux:
   enabled: false
 telemetry:
