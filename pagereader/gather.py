@@ -22,6 +22,7 @@ from pagereader.runs import Formula, Run, Sheet
 from pagereader.stated import metadata_of
 from pagereader.text_layer import TextLayer
 from pagereader.text_layer.checkboxes import CHECKBOX_FONT, add_checkboxes
+from pagereader.text_layer.journal_fonts import decode_journal_fonts
 from pagereader.text_layer.mending import drop_doubles
 from pagereader.trust.examination import Examination
 from pagereader.trust.hidden import hidden_glyphs
@@ -33,6 +34,7 @@ def gather(ref: PageRef) -> Evidence:
     with open_with_file(ref) as (page, pdf), closing(page.get_textpage()) as text_page:
         picture = glance(page)
         layer = TextLayer(page, text_page, pdf.annotations[ref.number])
+        decode_journal_fonts(layer.glyphs, layer.fonts, layer.text, ref)
         sheet, visible = read_visible(layer, picture)
         layer.tag(sheet.runs)
         sheet.bookmarks = pdf.outline.get(ref.number, [])

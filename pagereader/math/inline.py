@@ -43,6 +43,14 @@ class Clump:
         return "break" in self.kinds or ("word" in self.kinds and "variable" not in self.kinds)
 
 
+def _is_code(line: Line) -> bool:
+    """Whether its letters are mostly a typewriter's. Listings take a star or a minus from a math font."""
+    faces = [atom.face for atom in line.atoms if atom.text.isalpha()]
+    return 2 * faces.count("typewriter") > max(len(faces), 2) and not any(
+        atom.text in RELATIONS and not atom.text.isascii() for atom in line.atoms
+    )
+
+
 class TextLine:
     def __init__(self, line: Line, italics_are_variables: bool) -> None:
         self.line, self.terms, self.size = line, line.terms(), line.like.size
@@ -53,16 +61,12 @@ class TextLine:
         self._kinds: list[Kind] = []
         self.words = sum(len(word.text) > 1 for word in words)
         """How many stand outside `spans`."""
-        faces = [word.face for word in words]
-        self._in_bold = 2 * faces.count("bold") > len(faces)
-        is_code = 2 * faces.count("typewriter") > max(len(faces), 1) and not any(
-            atom.text in RELATIONS and not atom.text.isascii() for atom in line.atoms
-        )
+        self._in_bold = 2 * sum(word.face == "bold" for word in words) > len(words)
         signs = (
             atom.is_math or atom.text == "=" or (atom.is_italic and italics_are_variables)
             for atom in line.atoms
         )
-        if not is_code and any(signs):
+        if any(signs) and not _is_code(line):
             self._find_spans()
 
     def _find_spans(self) -> None:

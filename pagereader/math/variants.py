@@ -6,6 +6,7 @@ import numpy as np
 
 from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Floats, Handle
+from pagereader.text_layer.glyph_names import font_of
 
 CONFUSED = frozenset("φϕεϵ≪≫")
 # In ems.
@@ -28,7 +29,7 @@ def variant(sign: str, width: float, height: float, address: int) -> str:
 
 
 def _outline(sign: str, address: int) -> Floats:
-    font = bulk.function("FPDFTextObj_GetFont", Handle)(Handle(address))
+    font = font_of(address)
     path = bulk.function("FPDFFont_GetGlyphPath", Handle)(font, ord(sign), ctypes.c_float(1))
     count = bulk.function("FPDFGlyphPath_CountGlyphSegments")(path)
     segments = bulk.values("FPDFGlyphPath_GetGlyphPathSegment", path, range(count), Handle)

@@ -1,6 +1,5 @@
 """TeX's fonts for mathematics, which often have no Unicode map: a glyph is known by its slot or its name."""
 
-import ctypes
 import re
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from pagereader.math.symbols import NEGATION, SIGNS
 from pagereader.math.tree import Face
 from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Handle
+from pagereader.text_layer.glyph_names import embedded_names, font_of
 from pagereader.text_layer.glyphs import Font, Glyphs
 
 UNKNOWN = "\ufffd"
@@ -69,7 +69,7 @@ FAMILIES = (
 )
 ADOBE_PIECES = dict(zip(range(0xF8EB, 0xF8FF), "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪∫⎞⎟⎠⎤⎥⎦⎫⎬⎭", strict=True))
 STIX_CALLIGRAPHY = dict(enumerate(CAPITALS, 0xE22D))
-ENCODED = re.compile(rb"dup (\d+) ?/(\w+) put")
+RENAMED = re.compile("TeX_CM_Maths|BG-Maths")  # These are left to `journal_fonts`.
 SIZED = re.compile(r"(?:[bB]igg?|text|display|low|wide(?:r|st)?)\d*$|(?<=^[A-Za-z])(?:bbb|cal|frak)$")
 NAMES = SIGNS | {
     "parenleft": "(", "parenright": ")", "bracketleft": "[", "bracketright": "]", "braceleft": "{",
@@ -89,6 +89,8 @@ def decode_math_fonts(glyphs: Glyphs, fonts: list[Font], text: Handle) -> None:
     for number, font in enumerate(fonts):
         if not (family := family_of(font)) or not len(places := np.flatnonzero(glyphs.font == number)):
             continue
+        if RENAMED.search(font.name):
+            continue
         errors = bulk.values("FPDFText_HasUnicodeMapError", text, glyphs.index[places].tolist())
         private = STIX_CALLIGRAPHY if "Calligraphy" in font.name else ADOBE_PIECES
         names = None
@@ -102,15 +104,6 @@ def decode_math_fonts(glyphs: Glyphs, fonts: list[Font], text: Handle) -> None:
             elif code < len(family.slots):
                 glyphs.code[place] = ord(family.slots[code])
             else:
-                names = _glyph_names(int(glyphs.address[place])) if names is None else names
+                names = embedded_names(font_of(int(glyphs.address[place]))) if names is None else names
                 stated = chr(code) if not names and chr(code) in CAPITALS else UNKNOWN
                 glyphs.code[place] = ord(NAMES.get(SIZED.sub("", names.get(code, "")), stated))
-
-
-def _glyph_names(address: int) -> dict[int, str]:
-    """The encoding of a text object's font, which a Type 1 font states in plain text."""
-    font, size = bulk.function("FPDFTextObj_GetFont", Handle)(Handle(address)), ctypes.c_size_t()
-    bulk.function("FPDFFont_GetFontData")(font, None, ctypes.c_size_t(0), ctypes.byref(size))
-    data = ctypes.create_string_buffer(size.value)
-    bulk.function("FPDFFont_GetFontData")(font, data, size, ctypes.byref(size))
-    return {int(code): name.decode() for code, name in ENCODED.findall(data.raw.partition(b"eexec")[0])}

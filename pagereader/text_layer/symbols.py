@@ -19,12 +19,9 @@ SYMBOL = dict(
 )
 WINGDINGS = dict(zip("§¨Øüûýþvlnopqru¢¡\x9fàßáâè", "▪☐➢✓✗☒☑❖●■☐☐☐☐◆○○•→←↑↓➔", strict=True))
 WINGDINGS_2 = dict(zip("OPQRST£", "✗✓☒☑☒☒☐", strict=True))
-# Several journals' mathematics font has these signs at the codes of Icelandic letters, and no Unicode map.
-JOURNAL_SIGNS = str.maketrans("ðÞþ¼½", "()+=[")
 
 
 def decode_symbols(glyphs: Glyphs, fonts: list[Font]) -> None:
-    _decode_journal_signs(glyphs, fonts)
     _decode_hollow_bullets(glyphs, fonts)
     _unmap_logos(glyphs, fonts)
     _decode_drawn_hyphens(glyphs)
@@ -56,13 +53,6 @@ def _unmap_logos(glyphs: Glyphs, fonts: list[Font]) -> None:
             is_picture = (is_wide or PICTURE_FONT.search(fonts[number].name)) and not fonts[number].math
             if is_picture and glyphs.code[place] < 0x80 and not glyphs.invisible[place]:
                 glyphs.code[place] = 0xFFFD
-
-
-def _decode_journal_signs(glyphs: Glyphs, fonts: list[Font]) -> None:
-    for number, font in enumerate(fonts):
-        if "AdvP4C4E74" in font.name or "TeX_CM_Maths_Symbols" in font.name:
-            places = np.flatnonzero(glyphs.font == number)
-            glyphs.code[places] = [JOURNAL_SIGNS.get(code, code) for code in glyphs.code[places].tolist()]
 
 
 def _decode_hollow_bullets(glyphs: Glyphs, fonts: list[Font]) -> None:

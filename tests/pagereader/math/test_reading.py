@@ -206,6 +206,35 @@ def test_an_equals_sign_in_computer_modern_shows_a_formula_in_times(tmp_path: Pa
     assert r"It holds for \(x = y\) and" in write_markdown(page.blocks)
 
 
+@pytest.mark.parametrize(
+    ("font", "codes", "signs"),
+    [
+        (
+            "/BaseFont /ABCDEF+Universal-GreekwithMathPi /Encoding << /Differences [53 /H11006 /H9262] >>",
+            "56",
+            "±μ",
+        ),
+        ("/BaseFont /AdvP4C4E74 /Encoding << /Differences [65 /C0 /onequarter] >>", "AB", "−="),
+        ("/BaseFont /AdvP4C4E51", ":;<", ".,<"),
+        ("/BaseFont /AdvPSMP13", "lv", "μχ"),
+        ("/BaseFont /AdvPS4721B4", "b", "\ufffd"),
+    ],
+)
+def test_a_journals_signs_are_not_the_characters_at_their_codes(
+    tmp_path: Path, font: str, codes: str, signs: str
+) -> None:
+    content = f"BT /T 10 Tf 72 700 Td ({PROSE}) Tj 0 -12 Td (It is 3) Tj /S 10 Tf ({codes}) Tj"
+    content += " /T 10 Tf (4 in all.) Tj ET"
+    widths = f"/FirstChar 32 /LastChar 126 /Widths [{'600 ' * 95}]"
+    page = drawn(tmp_path / "journal.pdf", content, T="/BaseFont /Times-Roman", S=f"{font} {widths}")
+    assert f"It is 3{signs}4 in all." in write_markdown(page.blocks)
+
+
+def test_code_with_a_star_from_a_math_font_is_no_formula(tmp_path: Path) -> None:
+    page = typeset(tmp_path, f"{PROSE} It is $x$ in all.\n\n`Z = rho`$*$`Z(-1) + EPS;`")
+    assert [formula.latex for formula in page.formulas] == ["x"]
+
+
 def test_a_logo_at_the_code_of_a_letter_is_not_that_letter(tmp_path: Path) -> None:
     page = drawn(
         tmp_path / "logo.pdf",
