@@ -1,10 +1,10 @@
 """The pieces that formulas are built from: a glyph, a word, or something already built."""
 
-import ctypes
 import functools
 import re
 import unicodedata
 from collections.abc import Sequence
+from string import digits
 
 import msgspec
 import numpy as np
@@ -13,9 +13,8 @@ from pagereader.blocks import Box
 from pagereader.math.symbols import DELIMITERS, KNOWN, LETTERS, OPERATORS, symbol_of
 from pagereader.math.tree import Face, Row, Symbol
 from pagereader.math.variants import CONFUSED, variant
-from pagereader.text_layer import bulk
 from pagereader.text_layer.bulk import Floats, Handle
-from pagereader.text_layer.glyphs import Font, Glyphs
+from pagereader.text_layer.glyphs import Font, Glyphs, ink_boxes
 from pagereader.text_layer.math_fonts import EXTENSION, family_of
 from pagereader.text_layer.space import transform
 
@@ -24,6 +23,7 @@ AXIS = 0.25  # Above the baseline. Signs, bars, operators and tall delimiters ar
 TOUCHING = 0.125
 TALL = 1.12  # A delimiter of the text's size is no taller.
 HEIGHTS = (1.5, 2.1, 2.7, 3.3)  # Between those of \big, \Big, \bigg, \Bigg and what is taller.
+KNOWN_WORDS = 1024  # That are kept for each font.
 GROWING = DELIMITERS | OPERATORS | {"√", "⨿"}
 VARIATION_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
 AS_DELIMITER = {"∣": "|", "∥": "‖"}  # Only the space around it makes a bar a relation.
@@ -125,9 +125,9 @@ def read_atoms(
     goes_on = (goes_on & (gap < TOUCHING)) | (own.code >> 10 == 0xDC00 >> 10) | (own.code >> 4 == 0xFE0)
     firsts = np.flatnonzero(~goes_on[1:]) + 1
     firsts, lasts = np.append(0, firsts), np.append(firsts, len(own)) - 1
-    inks = transform(_ink_boxes(text, own.index[firsts].tolist()), matrix).tolist()
+    inks = transform(ink_boxes(text, own.index[firsts].tolist()), matrix).tolist()
     letters, places = "".join(map(chr, own.code.tolist())), order.tolist()
-    styles = [_Style(font) for font in fonts]
+    styles = [_style_of(font._replace(name=font.name.rstrip(digits))) for font in fonts]
     columns = (firsts, lasts, own.font[firsts], own.start[firsts], own.end[lasts], own.base[firsts])
     atoms = []
     for first, last, font, start, end, base, size, ink in zip(
@@ -161,17 +161,6 @@ def _centre_what_grew(atoms: list[Atom], usual_size: float) -> None:
                 centre_on_ink(atom)
 
 
-def _ink_boxes(text: Handle, indexes: list[int]) -> Floats:
-    sides = (ctypes.c_double * 4)()
-    left, bottom, right, top = (ctypes.byref(sides, 8 * place) for place in range(4))
-    get_box, boxes = bulk.function("FPDFText_GetCharBox"), []
-    for index in indexes:
-        get_box(text, index, left, right, bottom, top)
-        boxes.append(sides[:])
-    found: Floats = np.nan_to_num(np.array(boxes), posinf=0, neginf=0)
-    return found
-
-
 class _Style:
     """What a font makes of its characters."""
 
@@ -179,30 +168,29 @@ class _Style:
         self._font, self._family = font, family_of(font)
         self.hangs = bool(self._family and self._family.slots == EXTENSION)
         self._symbol = functools.cache(self._read_symbol)
-        self._known: dict[str, tuple[str, Row, bool, bool]] = {}
+        self.read = functools.lru_cache(maxsize=KNOWN_WORDS)(self._read)
 
-    def read(self, raw: str) -> tuple[str, Row, bool, bool]:
+    def _read(self, raw: str) -> tuple[str, Row, bool, bool]:
         """The text, its symbols, whether only formulas have it, and whether it may be something else."""
-        if raw not in self._known:
-            text = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            text = text[0] + text[1:].strip(VARIATION_SELECTORS)
-            symbols = tuple(map(self._symbol, text))
-            sign, family = symbols[0].text, self._family
-            is_plain = sign.isascii() and sign.isalnum()
-            is_math = sign in LETTERS or (is_plain and not text.isascii() and len(text) == 1)
-            is_math |= bool(
-                family and (family.face != "upright" or not text.isascii()) and not sign.isdigit()
-            )
-            is_letter = sign.isalnum() and unicodedata.category(sign) != "Lm"  # Those are loose accents.
-            is_doubtful = not (sign in KNOWN or is_letter) or bool(self._font.math and not family)
-            is_prose = text in "-–'’•"  # In a formula these are other signs.
-            word = (
-                text
-                if is_prose or (len(text) > 1 and text.isascii())
-                else "".join([symbol.text for symbol in symbols])
-            )
-            self._known[raw] = word, symbols, is_math, is_doubtful
-        return self._known[raw]
+        family = self._family
+        if len(raw) > 1 and raw.isascii():  # A word.
+            return raw, tuple(map(self._symbol, raw)), False, self._font.math and not family
+        text = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = text[0] + text[1:].strip(VARIATION_SELECTORS)
+        symbols = tuple(map(self._symbol, text))
+        sign = symbols[0].text
+        is_plain = sign.isascii() and sign.isalnum()
+        is_math = sign in LETTERS or (is_plain and not text.isascii() and len(text) == 1)
+        is_math |= bool(family and (family.face != "upright" or not text.isascii()) and not sign.isdigit())
+        is_letter = sign.isalnum() and unicodedata.category(sign) != "Lm"  # Those are loose accents.
+        is_doubtful = not (sign in KNOWN or is_letter) or (self._font.math and not family)
+        is_prose = text in "-–'’•"  # In a formula these are other signs.
+        return (
+            text if is_prose else "".join([symbol.text for symbol in symbols]),
+            symbols,
+            is_math,
+            is_doubtful,
+        )
 
     def _read_symbol(self, character: str) -> Symbol:
         if character == "-" and not self._family:
@@ -218,3 +206,7 @@ class _Style:
         elif character.isalpha() and symbol.text not in LETTERS and not font.italic:
             face = "typewriter" if font.fixed_width else "sans" if SANS.search(font.name) else "upright"
         return Symbol(symbol.text, face)
+
+
+_style_of = functools.lru_cache(maxsize=64)(_Style)
+"""A document's pages share their fonts, and most of their words."""

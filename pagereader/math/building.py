@@ -3,8 +3,11 @@
 Typesetters draw a formula's parts in turn, so each part is a stretch of the page's atoms.
 """
 
+from bisect import bisect
 from collections.abc import Callable
 from itertools import accumulate
+
+import numpy as np
 
 from pagereader.blocks import Box
 from pagereader.math.atoms import AXIS, Atom, bounds, built
@@ -24,19 +27,45 @@ TWINS_APART = 8  # Points.
 LONGEST_LIMIT, LONGEST_SCRIPT = 60, 20  # Atoms.
 
 
+class _Index:
+    """Finds the atoms near a bar. What is built keeps the place of its pieces, so they are in one stretch."""
+
+    def __init__(self, atoms: list[Atom]) -> None:
+        self._places = {atom.glyphs[0]: place for place, atom in enumerate(atoms)}
+        self._axes = np.array([atom.axis for atom in atoms])
+        self._reach = np.array([atom.bottom - atom.top + 2 * atom.size for atom in atoms])
+
+    def near(self, atoms: list[Atom], bar: Box) -> list[int]:
+        left, right, y = bar[0], bar[2], (bar[1] + bar[3]) / 2
+        if not len(level := np.flatnonzero(abs(self._axes - y) < self._reach)):
+            return []
+        first, last = (
+            bisect(atoms, int(place), key=lambda atom: self._places[atom.glyphs[0]])
+            for place in level[[0, -1]]
+        )
+        first = max(first - 1, 0)
+        return [
+            place
+            for place, atom in enumerate(atoms[first : last + 1], first)
+            if atom.left < right
+            and atom.right > left - 2
+            and atom.top - atom.size < y < atom.bottom + atom.size
+        ]
+
+
 def build(atoms: list[Atom], bars: list[Box]) -> list[Atom]:
     """From the inside out: an inner bar is the shorter, and an inner delimiter the later."""
-    atoms = list(atoms)
+    atoms, index = list(atoms), _Index(atoms)
     waiting = sorted(set(bars), key=lambda bar: (round(bar[2] - bar[0]), bar[1]))
     for bar in list(waiting):
         # A fraction's bar may have to wait for an overline of the same length in its denominator.
-        for tried in [bar, *(other for other in waiting if _are_twins(bar, other) and other[1] < bar[1])]:
-            if tried not in waiting or not _take_bar(atoms, tried, waiting, False):
+        for tried in [bar, *(other for other in waiting if other[1] < bar[1] and _are_twins(bar, other))]:
+            if tried not in waiting or not _take_bar(atoms, index.near(atoms, tried), tried, waiting, False):
                 break
             waiting.remove(tried)
     _take_limits(atoms, waiting)
     for bar in waiting:
-        _take_bar(atoms, bar, waiting, True)
+        _take_bar(atoms, index.near(atoms, bar), bar, waiting, True)
     _take_grids(atoms)
     return atoms
 
@@ -61,13 +90,10 @@ def _are_twins(bar: Box, other: Box) -> bool:
     return abs(bar[0] - other[0]) < 1 and abs(bar[2] - other[2]) < 1 and abs(bar[1] - other[1]) < TWINS_APART
 
 
-def _take_bar(atoms: list[Atom], bar: Box, others: list[Box], may_underline: bool) -> bool:
+def _take_bar(atoms: list[Atom], near: list[int], bar: Box, others: list[Box], may_underline: bool) -> bool:
+    if not near:
+        return False
     left, right, y = bar[0], bar[2], (bar[1] + bar[3]) / 2
-    near = [
-        place
-        for place, atom in enumerate(atoms)
-        if atom.left < right and atom.right > left - 2 and atom.top - atom.size < y < atom.bottom + atom.size
-    ]
     walls = [
         other[1] for other in others if other[0] < left + 1 and other[2] > right - 1 and other is not bar
     ]

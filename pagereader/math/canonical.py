@@ -32,12 +32,16 @@ _MEANINGFUL_FACES: dict[Face, Face] = {
 }
 _NARROW = {wide: narrow for narrow, wide in WIDE_ACCENTS.items()}
 _ELLIPSES = [Symbol(".")] * 3, [Symbol("⋅")] * 3
+_CHANGING = frozenset([*_SAME_MEANING, *_SPELT_OUT, *_BUILT_UP, ".", "⋅"])
 
 
 def canonical(row: Row) -> Row:
     """Without spaces, sizes, line breaks and the slant of letters. Stacks become scripts."""
     nodes: list[Node] = []
     for place, node in enumerate(row):
+        if isinstance(node, Symbol) and not (node.face or node.height or node.text in _CHANGING):
+            nodes.append(node)
+            continue
         for plain in _lines(node, nodes, row[place + 1 :]) if isinstance(node, Grid) else _plain(node):
             if isinstance(plain, Scripts) and nodes and isinstance(last := nodes[-1], Scripts):
                 nodes[-1] = Scripts(last.below + plain.below, last.above + plain.above)
@@ -53,8 +57,6 @@ def _plain(node: Node) -> Row:
         case Symbol(text) if text in _BUILT_UP:
             return _BUILT_UP[text]
         case Symbol(text, face):
-            if not (face or node.height or text in _SPELT_OUT or text in _SAME_MEANING):
-                return (node,)
             face = _MEANINGFUL_FACES.get(face, "") if text.isalnum() else ""
             return tuple(Symbol(sign, face) for sign in _SPELT_OUT.get(text, _SAME_MEANING.get(text, text)))
         case Scripts(below, above):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
 from pagereader.math.canonical import canonical
 from pagereader.math.symbols import ACCENTS, FACES, FUNCTIONS, NEGATION, SIGNS, negated, symbol_of
@@ -65,6 +66,7 @@ class LatexError(ValueError):
     """The message says what does not parse."""
 
 
+@lru_cache(maxsize=1024)  # The reader checks its LaTeX, and the audit then reads the same.
 def parse_latex(latex: str) -> Row:
     """The canonical tree, so that two spellings of one formula are equal. Delimiters may stand around it."""
     if found := _DELIMITED.fullmatch(latex.strip()):
@@ -73,15 +75,20 @@ def parse_latex(latex: str) -> Row:
 
 
 def _tokens(latex: str) -> list[str]:
-    tokens = []
-    for found in _TOKEN.finditer(unicodedata.normalize("NFC", latex)):
-        if token := "".join(
-            filter(None, (found[1], found[2], found[3] and f" {found[3]}", found[4], found[5]))
-        ):
-            form, _, plain = unicodedata.decomposition(token[0]).partition(" ")
-            is_script = form in _SCRIPT_CHARACTERS and " " not in plain
-            tokens += [_SCRIPT_CHARACTERS[form], chr(int(plain, 16))] if is_script else [token]
-    return tokens
+    found = _TOKEN.findall(unicodedata.normalize("NFC", latex))
+    tokens = [
+        token
+        for line_break, edge, environment, command, other in found
+        if (token := other or command or line_break or (edge and f"{edge} {environment}"))
+    ]
+    return tokens if latex.isascii() else [part for token in tokens for part in _as_script(token)]
+
+
+def _as_script(token: str) -> list[str]:
+    """² is ^ and 2."""
+    form, _, plain = unicodedata.decomposition(token[0]).partition(" ")
+    is_script = form in _SCRIPT_CHARACTERS and " " not in plain
+    return [_SCRIPT_CHARACTERS[form], chr(int(plain, 16))] if is_script else [token]
 
 
 def _spelt(word: str, face: Face = "upright") -> Row:
@@ -140,6 +147,8 @@ class _Parser:
         return row
 
     def _read(self, token: str, face: Face) -> Row:
+        if token.isalnum() and token.isascii():
+            return (Symbol(token, face),)
         if token == "{":
             return self.lines(face, "}")
         if token in ("^", r"\sp"):

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
+from string import ascii_letters, digits
 
 import numpy as np
 
@@ -37,6 +37,7 @@ MATH_SIGNS = [*map(ord, "∑∏∫∮√∂∇∈⎛⎜⎝⎡⎣")]
 # TeX takes these from its fonts for mathematics in prose too.
 TEXT_SIGNS = [*map(ord, "•·∗†‡§¶◦±×−∼.,/<>{}|\\")]
 SMALL_LETTERS = frozenset((Symbol(letter),) for letter in "abcdefghijkmnopqrstuxz")
+COUNTED = (LETTERS | {*ascii_letters, *digits}) - {*"φϕεϵhℏ"}  # The others may be read as one another.
 MAX_BARS, MAX_GLYPHS = 1500, 20_000  # A page with more is a chart or a map.
 OVERHANG = 4  # Points by which a bar may be longer than its formula.
 LATE_NEGATION = re.compile(f"{NEGATION} ?(.)")
@@ -253,8 +254,6 @@ def _says_the_same(latex: str, row: Row, printed: str) -> bool:
         return False
     signs = (symbol_of(sign).text for sign in unicodedata.normalize("NFC", printed))
     written = (symbol.text for _, symbol in leaves(row))
-    return Counter(filter(_is_counted, signs)) == Counter(filter(_is_counted, written))
-
-
-def _is_counted(sign: str) -> bool:
-    return sign not in "φϕεϵhℏ" and (sign in LETTERS or (sign.isascii() and sign.isalnum()))
+    return sorted(sign for sign in signs if sign in COUNTED) == sorted(
+        sign for sign in written if sign in COUNTED
+    )

@@ -50,6 +50,10 @@ class Line:
         """Adds the atom if it goes on with the line."""
         like, last, size = self.like, self._last, self.like.size
         offset, gap = abs(atom.axis - like.axis), atom.left - self.right
+        if not offset and atom.size == size and gap >= 0 and not like.is_centred and atom.right > atom.left:
+            self.atoms.append(atom)  # As nearly all do.
+            self._last, self.right = atom, atom.right
+            return True
         if _share_axis(atom, like) and atom.right > last.left:
             # An operator may come from a font of any size.
             tells_size = like.is_centred and (atom.size >= SMALLER * size or self.atoms[-1].text in OPERATORS)
@@ -104,6 +108,8 @@ class Line:
 
     def is_base(self, atom: Atom) -> bool:
         like = self.like
+        if atom.axis == like.axis and atom.size == like.size:
+            return True
         if atom.is_centred or like.is_centred or atom.size >= SMALLER * like.size:
             return _share_axis(atom, like)
         return abs(atom.axis + AXIS * atom.size - like.axis - AXIS * like.size) < 0.015 * like.size

@@ -1,5 +1,6 @@
 """TeX's fonts for mathematics, which often have no Unicode map: a glyph is known by its slot or its name."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -81,6 +82,7 @@ NAMES = SIGNS | {
 }  # fmt: skip
 
 
+@functools.lru_cache(maxsize=256)
 def family_of(font: Font) -> Family | None:
     return next((family for family in FAMILIES if family.name.search(font.name)), None) if font.math else None
 

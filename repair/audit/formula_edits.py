@@ -6,7 +6,6 @@ parsed formula comes nearer to the page's.
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice, pairwise
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -81,7 +80,6 @@ def _tokens(latex: str, with_groups: bool) -> list[Token]:
     return tokens
 
 
-@lru_cache(maxsize=1024)
 def _meaning(token: str) -> list[str]:
     """`\\log` has three symbols, as `\\mathrm{log}` has."""
     if found := _STRUCTURE.fullmatch(token):
