@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pagereader.blocks import Block, Cell
 from pagereader.layout.joining import Joiner
-from pagereader.layout.patterns import SENTENCE_END, UNFINISHED
+from pagereader.layout.patterns import breaks_off, ends_sentence
 from pagereader.markdown.tables import write_table
 from pagereader.markdown.writing import write_markdown
 
@@ -174,5 +174,5 @@ def running_texts(pages: Sequence[Sequence[Block]]) -> list[str]:
 def _goes_on(end: Block, start: Block) -> bool:
     if end.kind not in ("paragraph", "list_item") or start.kind != "paragraph":
         return False
-    is_open = bool(UNFINISHED.search(end.text[-10:])) and len(end.text) > LONG_TEXT
-    return is_open or (start.text.lstrip("*")[:1].islower() and not SENTENCE_END.search(end.text))
+    is_open = breaks_off(end.text) and len(end.text) > LONG_TEXT
+    return is_open or (start.text.lstrip("*")[:1].islower() and not ends_sentence(end.text))

@@ -10,7 +10,7 @@ from pagereader.layout.furniture.wording import TEXT_SIGN
 from pagereader.layout.headings import HEADING_SIZE
 from pagereader.layout.paragraphs import PROSE_LETTERS
 from pagereader.layout.parts import Part, part_of, rows_of
-from pagereader.layout.patterns import CAPTION, ITEM, SENTENCE_END
+from pagereader.layout.patterns import CAPTION, ITEM, ends_sentence
 from pagereader.runs import Sheet
 
 LABELS = "they are the labels of a figure"
@@ -155,7 +155,7 @@ def _may_be_label(part: Part, prose: set[tuple[float, str]], body_size: float) -
     return (
         part.role in ("paragraph", "heading")
         and not (part.depth or part.is_edge)
-        and (is_numbers or (_is_slight(part, body_size) and not SENTENCE_END.search(part.text)))
+        and (is_numbers or (_is_slight(part, body_size) and not ends_sentence(part.text)))
         and (is_numbers or (part.size, part.lines[0].font) not in prose)
         and (part.role == "paragraph" or part.size < 0.95 * body_size)
     )

@@ -7,7 +7,7 @@ from pagereader.boxes import enclose
 from pagereader.layout.order import reading_order
 from pagereader.layout.paragraphs import PROSE_LETTERS, ends_early, same_size
 from pagereader.layout.parts import Part, TextLine, rows_of
-from pagereader.layout.patterns import CAPTION, SECTION, SENTENCE_END, UNFINISHED
+from pagereader.layout.patterns import CAPTION, SECTION, breaks_off, ends_sentence
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
@@ -123,7 +123,7 @@ def _faults(groups: list[list[Part]]) -> int:
     for before, after in pairwise(groups):
         end, start = before[-1].lines[-1].text, after[0].lines[0].text
         if start[0].islower() and after[0].role == "paragraph":
-            faults += bool(SENTENCE_END.search(end))
+            faults += ends_sentence(end)
         else:
             faults += end[-1] == "-"
     return faults
@@ -161,7 +161,7 @@ def join_asides(parts: list[Part]) -> list[Part]:
     asides = [part for part in parts if part.role in ("caption", "footnote") and len(part.lines) > 1]
     for aside in asides[:MAX_INSETS]:
         for rest in sorted((part for part in parts if part.size == aside.size), key=lambda part: part.box[0]):
-            if rest not in taken and not SENTENCE_END.search(aside.text) and _goes_on_in(aside, rest):
+            if rest not in taken and not ends_sentence(aside.text) and _goes_on_in(aside, rest):
                 _extend(aside, rest)
                 taken.append(rest)
     return taken
@@ -187,10 +187,10 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             and same_size(first, last)
             and len(other.text) >= PROSE_LETTERS
         ):
-            if other.role == "code" or SENTENCE_END.search(last.text):
+            if other.role == "code" or ends_sentence(last.text):
                 return None
             if first.text[0].islower():
-                is_open = last.measured or last.text[-1] == "," or UNFINISHED.search(last.text[-10:])
+                is_open = last.measured or last.text[-1] == "," or breaks_off(last.text)
                 is_below = first.top > last.middle and first.left < last.right
                 return None if is_below and not is_open and ends_early(last, first, last.margin) else other
             filled = len(other.lines) > 1 and last.right > other.lines[-2].right - last.size

@@ -18,8 +18,8 @@ from pagereader.layout.patterns import (
     ITEM,
     SECTION,
     SECTION_NAME,
-    SENTENCE_END,
-    UNFINISHED,
+    breaks_off,
+    ends_sentence,
     is_contents_entry,
     section_depth,
 )
@@ -181,7 +181,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
 
 def _is_running_text(text: str) -> bool:
     """It breaks off, or goes on after a sentence."""
-    is_open = len(text) > SHORT / 2 and UNFINISHED.search(text[-10:])
+    is_open = len(text) > SHORT / 2 and breaks_off(text)
     return bool(is_open or (len(text) > SHORT and NEXT_SENTENCE.search(text)))
 
 
@@ -193,7 +193,7 @@ def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     is_italic = all(line.italic for line in part.lines) and part.size > SMALLEST_BOLD * body_size
     if (
         not (is_named or is_capitals or is_italic)
-        or SENTENCE_END.search(text)
+        or ends_sentence(text)
         or (ITEM.match(text) and text[0] == "[")
     ):
         return False

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from pagereader.layout.parts import TextLine, rows_of
-from pagereader.layout.patterns import SENTENCE_END
+from pagereader.layout.patterns import ends_sentence
 
 MIN_LINES = 12
 STRIP = 24  # Points. The numbers of one margin end within a strip this wide.
@@ -30,7 +30,7 @@ def line_numbers(runs: list[TextLine]) -> list[TextLine]:
     carried = sum(
         len(row) == 1 and row[0][0].islower() and last[-1][-1].isalpha() for last, row in pairwise(rows)
     )
-    is_speech = carried > 1 and sum(bool(SENTENCE_END.search(row[-1])) for row in rows) > len(rows) / 3
+    is_speech = carried > 1 and sum(ends_sentence(row[-1]) for row in rows) > len(rows) / 3
     return [number for column in columns for number in column] if is_speech or wrapped > len(rows) / 4 else []
 
 

@@ -68,7 +68,7 @@ def _group_before(run: TextLine, open_groups: dict[int, list[list[TextLine]]]) -
     """The nearest line so far that ends level with the run, on its left."""
     best, best_distance = None, STRETCHED_SPACE * run.size
     for band in range(int((run.top - BAND / 2) / BAND), int((run.bottom + BAND / 2) / BAND) + 1):
-        for group in open_groups.get(band, ())[-3:]:
+        for group in open_groups[band][-3:] if band in open_groups else ():
             last = group[-1]
             gap = run.left - last.right
             if gap >= best_distance:
@@ -129,15 +129,17 @@ def _channel(last: TextLine, run: TextLine, bands: dict[int, list[TextLine]]) ->
     far_edge = min(max(last.right, run.left - WORD_SPACE * size), edge)
     for step in (-1, 1):
         for band in range(home + step, home + step * (int(GUTTER_REACH * size / BAND) + 1), step):
+            if band not in bands:
+                continue
             row = [
                 other
-                for other in bands.get(band, ())[:MAX_BAND_WORK]
+                for other in bands[band][:MAX_BAND_WORK]
                 if other.right > far_edge and other.left < run.left + ALIGNED * size
             ]
             if blockers := [other for other in row if other.left < edge and other is not last]:
                 bridged |= abs(band - home) * BAND < 1.8 * size and blockers[0].left < last.right
                 break
-            support += any(other is not last for other in row)
+            support += len(row) > (last in row)
             if support >= GUTTER_ROWS:
                 return support, bridged
     return support, bridged

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
@@ -127,7 +128,12 @@ def as_listing(stack: list[TextLine]) -> Part | None:
 
 
 def _is_fixed(run: TextLine) -> bool:
-    return not run.measured and (run.fixed_width or (bool(FIXED_WIDTH.search(run.font)) and not run.marks))
+    return not run.measured and (run.fixed_width or (not run.marks and _is_named_fixed(run.font)))
+
+
+@lru_cache(maxsize=256)
+def _is_named_fixed(font: str) -> bool:
+    return bool(FIXED_WIDTH.search(font))
 
 
 def _drawn_rows(runs: list[TextLine]) -> list[Row]:

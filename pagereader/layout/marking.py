@@ -34,6 +34,8 @@ def marked_label(text: str, lines: Sequence[MarkedLine]) -> str:
 
 
 def _spans(text: str, lines: Sequence[MarkedLine], only: Collection[Style] = ()) -> list[Span]:
+    if not any(line.marks for line in lines):
+        return []
     printed = [span for span in _as_printed(lines) if not only or span.style in only]
     if not printed or len(text) > LONGEST:
         return []

@@ -17,8 +17,8 @@ from pagereader.layout.patterns import (
     ITEM,
     NOTE_SIGNS,
     ORDINAL,
-    SENTENCE_END,
-    UNFINISHED,
+    breaks_off,
+    ends_sentence,
     is_contents_entry,
     section_depth,
 )
@@ -70,9 +70,7 @@ def stack_lines(lines: list[TextLine], insets: Sequence[Box] = ()) -> list[list[
 
 def _may_begin(line: TextLine, upper: TextLine) -> bool:
     """Whether a sentence may begin with the line. If none can, its distance from the upper is the leading."""
-    return line.text[0].isupper() and (
-        len(upper.text) < PROSE_LETTERS or bool(SENTENCE_END.search(upper.text))
-    )
+    return line.text[0].isupper() and (len(upper.text) < PROSE_LETTERS or ends_sentence(upper.text))
 
 
 def _is_between(inset: Box, upper: TextLine, lower: TextLine) -> bool:
@@ -88,8 +86,12 @@ def _lines_above(lines: list[TextLine]) -> dict[TextLine, list[TextLine]]:
     for number, line in enumerate(lines):
         first = int((line.left - origin) * scale + 0.5)
         last = max(int((line.right - origin) * scale + 0.5), first + 1)
-        seen = [lines[other] for other in sorted(set(skyline[first:last]), reverse=True) if other >= 0]
-        above[line] = [other for other in seen if seen[0].bottom - other.bottom < 0.5 * other.size]
+        cells = skyline[first:last]
+        if cells.count(cells[0]) == len(cells):
+            above[line] = [lines[cells[0]]] if cells[0] >= 0 else []
+        else:
+            over = [lines[other] for other in sorted(set(cells), reverse=True) if other >= 0]
+            above[line] = [other for other in over if over[0].bottom - other.bottom < 0.5 * other.size]
         skyline[first:last] = [number] * (last - first)
     return above
 
@@ -174,7 +176,7 @@ def ends_early(upper: TextLine, lower: TextLine, margin: float) -> bool:
 def _wraps(upper: TextLine, lower: TextLine) -> bool:
     return (
         len(upper.text) >= PROSE_LETTERS
-        and not SENTENCE_END.search(upper.text[-6:])
+        and not ends_sentence(upper.text)
         and not ends_early(upper, lower, upper.margin)
     )
 
@@ -182,17 +184,17 @@ def _wraps(upper: TextLine, lower: TextLine) -> bool:
 def _cut(stack: list[TextLine], prose: Sequence[Box], leading: float) -> list[Part]:
     pitches = [lower.bottom - upper.bottom for upper, lower in pairwise(stack)]
     usual_pitch = _usual(pitches)
-    if all(SENTENCE_END.search(line.text) for line in stack[:-1]):  # Nothing shows that it is double-spaced.
+    if all(ends_sentence(line.text) for line in stack[:-1]):  # Nothing shows that it is double-spaced.
         usual_pitch = min(usual_pitch, (MAX_PITCH - EXTRA_LEAD) * stack[0].size)
     usual_pitch = min(usual_pitch, leading)
     column_edge = _column_edge(stack, prose)
-    paragraphs = [[stack[0]]]
+    paragraphs, rights = [[stack[0]]], [line.right for line in stack]
     for place, line in enumerate(stack[1:], 1):
         lead = (pitches[place - 1] - usual_pitch) / line.size
         last = stack[place - 1].text
-        if STAND_IN.search(last + line.text) and not SENTENCE_END.search(last):
+        if lead > EXTRA_LEAD and STAND_IN.search(last + line.text) and not ends_sentence(last):
             lead = 0  # A tall formula pushes its lines apart.
-        margin = max(column_edge, *[other.right for other in stack[max(place - 3, 0) : place + 2]])
+        margin = max(column_edge, *rights[max(place - 3, 0) : place + 2])
         if lead > EXTRA_LEAD * (2 if line.measured else 1) or _begins_paragraph(line, paragraphs[-1], margin):
             paragraphs.append([])
         paragraphs[-1].append(line)
@@ -201,14 +203,15 @@ def _cut(stack: list[TextLine], prose: Sequence[Box], leading: float) -> list[Pa
 
 def _column_edge(stack: list[TextLine], prose: Sequence[Box]) -> float:
     """Long lines that each begin afresh have not wrapped, so only the text around them shows the margin."""
+    if not all(line.text[0].isupper() for line in stack[1:]):
+        return 0
     left, _, right, _ = enclose([line.box for line in stack])
     size, text = stack[0].size, " ".join([line.text for line in stack])
     if (
         right - left < LONGEST_VERSE * size
         or text.isupper()
         or stack[0].bold
-        or not all(line.text[0].isupper() for line in stack[1:])
-        or any(UNFINISHED.search(line.text) for line in stack[:-1])
+        or any(breaks_off(line.text) for line in stack[:-1])
     ):
         return 0
     return min((box[2] for box in prose if box[0] < left + size and right < box[2] + size), default=0)
@@ -227,7 +230,7 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
         if (earlier[-1].bold and not line.bold) or _is_next_item(line, earlier[0]):
             return True
         return last[-1] not in "-," and bool(
-            SENTENCE_END.search(last) or last[-1] == ";" or ITEM.match(first) or BULLET.match(first)
+            ends_sentence(last) or last[-1] == ";" or ITEM.match(first) or BULLET.match(first)
         )
     if LINK.fullmatch(text) and LINK.fullmatch(last):
         return True
@@ -275,8 +278,8 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
         return True
     if last.text[-1] in "-," or line.text[0].islower():
         return False
-    ended = SENTENCE_END.search(last.text)
-    if line.bold != last.bold and (ended or (earlier[0].bold and not UNFINISHED.search(last.text[-10:]))):
+    ended = ends_sentence(last.text)
+    if line.bold != last.bold and (ended or (earlier[0].bold and not breaks_off(last.text))):
         return True
     if CAPTION.match(line.text) and (ended or _begins_bold(line) > last.bold):
         return True
@@ -295,4 +298,4 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
     ):
         return True
     # A first line is indented, or it hangs to the left of the others.
-    return bool(ended) and len(earlier) > 1 and abs(line.left - last.left) > INDENT * line.size
+    return ended and len(earlier) > 1 and abs(line.left - last.left) > INDENT * line.size

@@ -1,5 +1,6 @@
 """The records that layout works on. Text is upright and reads from the left in all of them."""
 
+from operator import attrgetter
 from typing import Literal
 
 import msgspec
@@ -10,6 +11,7 @@ from pagereader.runs import Mark
 
 Role = BlockKind | Literal["title"]
 
+_LEFT = attrgetter("left")
 LEVEL = 0.45  # Ems by which the middles of lines in one row may differ.
 
 
@@ -100,14 +102,17 @@ def usual_size(lines: list[TextLine]) -> float:
 def rows_of(lines: list[TextLine]) -> list[list[TextLine]]:
     """Lines that stand level with one another, from the top, and each row from the left."""
     rows: list[list[TextLine]] = []
+    level = size = 0.0
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
-        if rows and line.middle - rows[-1][0].middle < LEVEL * max(line.size, rows[-1][0].size):
+        middle = (line.top + line.bottom) / 2
+        if rows and (middle - level < LEVEL * size or middle - level < LEVEL * line.size):
             rows[-1].append(line)
         else:
             rows.append([line])
-    return [sorted(row, key=lambda line: line.left) for row in rows]
+            level, size = middle, line.size
+    return [sorted(row, key=_LEFT) if len(row) > 1 else row for row in rows]
 
 
 def without(taken: list[TextLine], lines: list[TextLine]) -> list[TextLine]:
     gone = set(taken)
-    return [line for line in lines if line not in gone]
+    return [line for line in lines if line not in gone] if gone else lines[:]

@@ -25,8 +25,10 @@ CAPTION = re.compile(
 )
 NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡§¶"
 NOTE_MARK = re.compile(rf"[{NOTE_SIGNS}]+\s*\S|\(?\d{{1,3}}[.)]?\s+[^\W\d]")
-SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’»)\]⁰¹²³⁴-⁹]*$")
-UNFINISHED = re.compile(r"(?:[-&/]|(?<!\S)(?:the|an?|of|and|or|for|to|in|by|with|de|la|der|die|und))$")
+_STOPS, _CLOSERS = tuple(".!?:。！？؟"), "\"'”’»)]⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LINKING_WORDS = frozenset(
+    ["the", "a", "an", "of", "and", "or", "for", "to", "in", "by", "with", "de", "la", "der", "die", "und"]
+)
 DASHED_NUMBER = re.compile(r"[-–— ]+\d{1,4}[-–— ]+")
 """A typist's page number."""
 LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
@@ -39,8 +41,19 @@ _SECTION_NUMBER = re.compile(
 )
 
 
+def ends_sentence(text: str) -> bool:
+    return text.rstrip(_CLOSERS).endswith(_STOPS)
+
+
+def breaks_off(text: str) -> bool:
+    """Whether it ends where no phrase can."""
+    return text.endswith(("-", "&", "/")) or text[text.rfind(" ") + 1 :] in _LINKING_WORDS
+
+
 def is_contents_entry(text: str) -> bool:
-    return bool(_CONTENTS_ENTRY.search(text[-10:]))
+    return (text[-1:].isdigit() or text.endswith(("i", "v", "x"))) and bool(
+        _CONTENTS_ENTRY.search(text[-10:])
+    )
 
 
 def section_depth(text: str) -> int:

@@ -11,7 +11,7 @@ from pagereader.layout.lists import indent_of, split_marker
 from pagereader.layout.marking import find_mark, marked_label, marked_paragraph
 from pagereader.layout.paragraphs import LONGEST_VERSE, ends_early
 from pagereader.layout.parts import Part, TextLine
-from pagereader.layout.patterns import ITEM, LEADER, UNFINISHED, is_contents_entry, section_depth
+from pagereader.layout.patterns import ITEM, LEADER, breaks_off, is_contents_entry, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
 
@@ -80,7 +80,7 @@ def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
         return [lines]
     pieces = [[lines[0]]]
     for upper, lower in pairwise(lines):
-        is_open = UNFINISHED.search(upper.text[-10:]) or ITEM.match(lower.text)
+        is_open = breaks_off(upper.text) or ITEM.match(lower.text)
         is_early = not is_open and ends_early(upper, lower, max(upper.margin, part.box[2]))
         if is_early or (is_index and _ends_in_pages(upper)):
             pieces.append([])
@@ -123,6 +123,6 @@ def _is_verse(part: Part, measure: float) -> bool:
             for line in lines
         )
         and not any(ITEM.match(line.text) for line in lines)
-        and not any(UNFINISHED.search(line.text) for line in lines[:-1])
+        and not any(breaks_off(line.text) for line in lines[:-1])
         and (len(lines) > 2 or lines[0].right - lines[0].left < lines[1].right - lines[1].left)
     )

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from pagereader.markdown.escaping import EMPHASIS, INLINE_MARKUP, escape_sign
+from pagereader.markdown.escaping import EMPHASIS, INLINE_MARKUP, MAY_BE_MARKUP, escape_sign
 from pagereader.runs import Style
 from pagereader.scripts import LOWERED_LETTERS, ON_THE_LINE, RAISED_LETTERS, UNSPACED
 
@@ -48,13 +48,16 @@ class _Writer:
                 depth = {"struck": struck, "link": links}.get(style, inner)
                 depth[start:end] = [target or style] * (end - start)
         self._escaped = list(text)
-        for pattern in (INLINE_MARKUP, DELIMITER, *[re.compile("_")] * _has_loose_underscores(text, spans)):
+        patterns = (INLINE_MARKUP, DELIMITER, *[re.compile("_")] * _has_loose_underscores(text, spans))
+        for pattern in patterns if MAY_BE_MARKUP.search(text) else ():
             for found in pattern.finditer(text):
                 self._escaped[found.start()] = escape_sign(found[0])
 
     def write(self, start: int, end: int, depth: int) -> str:
         if depth == len(self._depths):
             return "".join(self._escaped[start:end])
+        if not any(self._depths[depth][start:end]):
+            return self.write(start, end, depth + 1)
         pieces: list[str] = []
         written = start
         for value, first, last in self._stretches(start, end, depth):

@@ -23,6 +23,7 @@ FINE_PRINT, SMALLER, LARGER, LARGE, DISPLAY = 0.7, 0.95, 1.05, 1.25, 1.7
 LONG_RULE = 20
 ENTRY_PITCH = INDENT = 3.5
 RUNNING_LINES = 12  # No header and footer together have more lines of one size.
+MAX_LINES, MAX_TABLE_LINES = 6, 12  # A letterhead's address, and a box of document control.
 TITLE_LETTERS = 12  # Shorter large text is a logo or a chapter's number.
 
 
@@ -90,7 +91,7 @@ class Page:
         return Band(
             worded=worded,
             numbers=[part for part in parts if part not in worded],
-            imprint=end < self.height / 3 and any(IMPRINT.search(part.text) for part in worded),
+            imprint=end < self.height / 3 and any(map(self._is_imprint, worded)),
             depth=end / self.height,
             gap=(start - end) / min(self.em, LARGE * max(part.size for part in parts)),
             ruled=any(end - 2 < inward(rule)[0] < start for rule in self._rules),
@@ -98,6 +99,10 @@ class Page:
             at_top=at_top,
             outermost=outermost,
         )
+
+    def _is_imprint(self, part: Part) -> bool:
+        """The search is slow, and a paragraph of the text is no imprint whatever it cites."""
+        return (len(part.lines) <= MAX_LINES or part.role == "table") and bool(IMPRINT.search(part.text))
 
     def is_running_type(self, part: Part) -> bool:
         """Whether much else on the page is set in the part's size, as the last of many references is."""

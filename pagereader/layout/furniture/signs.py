@@ -9,6 +9,8 @@ from pagereader.layout.furniture.bands import (
     LARGE,
     LARGER,
     MARGIN,
+    MAX_LINES,
+    MAX_TABLE_LINES,
     SMALLER,
     STAMP,
     TIGHT_GAP,
@@ -26,11 +28,10 @@ from pagereader.layout.furniture.wording import (
     TEXT_SIGN,
 )
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import BULLET, CAPTION, LEADER, NOTE_MARK, SECTION, SENTENCE_END
+from pagereader.layout.patterns import BULLET, CAPTION, LEADER, NOTE_MARK, SECTION, ends_sentence
 from pagereader.stated import HEADING_TAGS
 
 ENOUGH = 3  # A page number beside the text is enough by itself.
-MAX_LINES, MAX_TABLE_LINES = 6, 12  # A letterhead's address, and a box of document control.
 TEXT_SIZE = 12.1 / 792  # Type up to 12 pt on a letter page looks large only beside a table's small print.
 LONG_NOTE = 70
 MAX_PARTS = 8  # More, side by side, are the labels of a map.
@@ -65,7 +66,7 @@ def is_content(part: Part, band: Band, page: Page) -> bool:
     if page.has_number() or page.refers_to(part):
         return True
     # "2 Annual Report" is a footer with its page number; a note is a sentence, an address or long.
-    is_note = SENTENCE_END.search(text) or "http" in text[:9] or len(text) > LONG_NOTE
+    is_note = ends_sentence(text) or "http" in text[:9] or len(text) > LONG_NOTE
     return not text[0].isdecimal() or bool(is_note and not RIGHTS.search(text))
 
 
