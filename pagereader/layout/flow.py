@@ -176,6 +176,21 @@ def _goes_on_in(aside: Part, rest: Part) -> bool:
     return (is_level and aside.role == "footnote") or min(first.turns) == max(aside.lines[-1].turns) + 1
 
 
+def _is_next_entry(first: TextLine, other: Part, skipped: int) -> bool:
+    """Whether a line in lower case only follows the part in its column, as a manual's entries do."""
+    last = other.lines[-1]
+    is_text = other.role == "paragraph" and len(other.lines) > 2 and last.text[-1].isalpha()
+    is_term = any(not mark.start for mark in first.marks)
+    if (
+        last.measured
+        or last.text[-1] == ","
+        or breaks_off(last.text)
+        or (is_text and not (is_term or skipped))
+    ):
+        return False
+    return first.top > last.middle and first.left < last.right and ends_early(last, first, last.margin)
+
+
 def _first_half(part: Part, earlier: list[Part]) -> Part | None:
     first = part.lines[0]
     for skipped, other in enumerate(reversed(earlier[-MAX_INSETS:])):
@@ -190,9 +205,7 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             if other.role == "code" or ends_sentence(last.text):
                 return None
             if first.text[0].islower():
-                is_open = last.measured or last.text[-1] == "," or breaks_off(last.text)
-                is_below = first.top > last.middle and first.left < last.right
-                return None if is_below and not is_open and ends_early(last, first, last.margin) else other
+                return None if _is_next_entry(first, other, skipped) else other
             filled = len(other.lines) > 1 and last.right > other.lines[-2].right - last.size
             flush = len(part.lines) > 1 and first.left < part.lines[1].left + first.size / 2
             return other if filled and flush and first.top < last.top and first.bold == last.bold else None

@@ -167,9 +167,11 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     ):
         return False
     if all(line.bold for line in part.lines):
-        return part.size >= SMALLEST_BOLD * body_size
+        return part.size >= SMALLEST_BOLD * body_size or any(
+            mark.style == "small_capitals" for mark in first.marks
+        )
     numbered = SECTION.match(text)
-    if numbered and ("." in numbered[1] or text.isupper()) and len(text) < SHORT:
+    if numbered and ("." in numbered[1] or text.isupper()) and len(text) < SHORT and not breaks_off(text):
         return part.size >= SMALLEST_BOLD * body_size or text.isupper()
     return (
         len(text) < SHORT

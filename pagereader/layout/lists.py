@@ -6,7 +6,7 @@ from collections import Counter
 
 from pagereader.blocks import Box
 from pagereader.layout.parts import Part, TextLine
-from pagereader.layout.patterns import BULLET, ORDINAL, TICK, is_contents_entry
+from pagereader.layout.patterns import BULLET, ORDINAL, TICK, is_contents_entry, is_next_item
 from pagereader.runs import Run
 
 BARE_NUMBER = re.compile(r"\d\d? [^\W\d]")
@@ -123,6 +123,8 @@ def nest(parts: list[Part]) -> None:
             outer = outer[: alike.index(True)] if any(alike) else []
         else:
             outer = [other for other in outer if _is_within(left, other, _kind(other) == _kind(part))]
+            if outer and is_next_item(part.text, outer[-1].text):  # However carelessly it is indented.
+                outer.pop()
         part.depth = len(outer)
         outer.append(part)
 

@@ -16,10 +16,10 @@ from pagereader.layout.patterns import (
     DASHED_NUMBER,
     ITEM,
     NOTE_SIGNS,
-    ORDINAL,
     breaks_off,
     ends_sentence,
     is_contents_entry,
+    is_next_item,
     section_depth,
 )
 from pagereader.math.stand_ins import STAND_IN
@@ -132,22 +132,18 @@ def cut_paragraphs(stacks: list[list[TextLine]]) -> list[list[Part]]:
     prose = prose_boxes(stacks)
     for stack in stacks:
         _set_margins(stack, prose)
-    wrapped = [
-        [lower.bottom - upper.bottom for upper, lower in pairwise(stack) if _wraps(upper, lower)]
-        for stack in stacks
-    ]
+    wrapped = [[pair for pair in pairwise(stack) if _wraps(*pair)] for stack in stacks]
     by_size: dict[int, list[float]] = defaultdict(list)
-    for stack, pitches in zip(stacks, wrapped, strict=True):
-        by_size[round(stack[0].size)] += pitches
+    for stack, pairs in zip(stacks, wrapped, strict=True):
+        by_size[round(stack[0].size)] += [lower.bottom - upper.bottom for upper, lower in pairs]
     leadings = {size: _usual(pitches) for size, pitches in by_size.items() if pitches}
     groups = []
-    for stack, pitches in zip(stacks, wrapped, strict=True):
-        first = stack[0]
+    for stack, pairs in zip(stacks, wrapped, strict=True):
+        size = stack[0].size
+        hanging = sum(lower.left - upper.left > INDENT * size for upper, lower in pairs)
         # Where few lines wrap, their spacing may be that of paragraphs, and the page's other text tells.
-        if len(pitches) >= min(3, (len(stack) - 1) / 2) or first.measured:
-            leading = math.inf
-        else:
-            leading = leadings.get(round(first.size), (MAX_PITCH - EXTRA_LEAD) * first.size)
+        is_own = 2 * len(pairs) >= len(stack) - 1 or hanging > 2 or stack[0].measured
+        leading = math.inf if is_own else leadings.get(round(size), (MAX_PITCH - EXTRA_LEAD) * size)
         groups.append(_cut(stack, prose, leading) if len(stack) > 1 else [part_of(stack)])
     return groups
 
@@ -222,12 +218,15 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     text, first, last = line.text, earlier[0].text, earlier[-1].text
     if line.is_labelled or is_contents_entry(last) or (len(earlier) == 1 and DASHED_NUMBER.fullmatch(first)):
         return True
-    if line.bold and earlier[-1].bold and section_depth(text) > 1:
+    is_clause = (
+        line.runs and " " not in line.runs[0].text and line.runs[1].left - line.runs[0].right > line.size
+    )
+    if (is_clause or (line.bold and earlier[-1].bold)) and section_depth(text) > 1:
         return True
     if BULLET.match(text):
         return text[0] not in "-–*" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")
     if ITEM.match(text):
-        if (earlier[-1].bold and not line.bold) or _is_next_item(line, earlier[0]):
+        if (earlier[-1].bold and not line.bold) or is_next_item(text, first):
             return True
         return last[-1] not in "-," and bool(
             ends_sentence(last) or last[-1] == ";" or ITEM.match(first) or BULLET.match(first)
@@ -237,11 +236,6 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     if text[0] in NOTE_SIGNS:
         return first[0] in NOTE_SIGNS
     return text[0] == "©" and last[-1] == "."
-
-
-def _is_next_item(line: TextLine, item: TextLine) -> bool:
-    before, number = (ORDINAL.match(each.text) for each in (item, line))
-    return bool(before and number and int(number[0][:-1]) == int(before[0][:-1]) + 1)
 
 
 def _stands_apart(upper: TextLine, lower: TextLine) -> bool:

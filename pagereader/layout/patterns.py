@@ -56,6 +56,11 @@ def is_contents_entry(text: str) -> bool:
     )
 
 
+def is_next_item(text: str, item: str) -> bool:
+    before, number = ORDINAL.match(item), ORDINAL.match(text)
+    return bool(before and number and int(number[0][:-1]) == int(before[0][:-1]) + 1)
+
+
 def section_depth(text: str) -> int:
     """1 for "3 Tides" or "III. Tides", 2 for "3.1 Gauges" or "B. Gauges", and 0 with no number."""
     number = _SECTION_NUMBER.match(text)

@@ -108,9 +108,10 @@ def _many_end_early(lines: list[TextLine]) -> bool:
 
 
 def _own_margin(before: TextLine, upper: TextLine, lower: TextLine) -> float:
-    """A narrow paragraph wraps long before its column does. A term over its description does not."""
-    is_term = before is upper and lower.left - upper.left > 2 * lower.size
-    return upper.margin if is_term else max(lower.right, before.right)
+    """A narrow paragraph wraps long before its column does. A term or a command over a line does not."""
+    is_term = lower.left - upper.left > 2 * lower.size
+    is_command = upper.text[0].islower() and 2 * upper.right < upper.left + upper.margin
+    return upper.margin if before is upper and (is_term or is_command) else max(lower.right, before.right)
 
 
 def _is_verse(part: Part, measure: float) -> bool:
