@@ -212,11 +212,8 @@ def _is_set_off(part: Part, rows: int, before: Row, after: Row) -> bool:
             return False
     if rows > 1:  # A stamp or a letterhead may be typed too.
         return rows > STAMP_LINES or not IMPRINT.search(part.text) or bool(CODE_SIGNS.search(part.text))
-    near = [
-        row[0]
-        for row in (before, after)
-        if row and abs(row[0].middle - part.lines[0].middle) < MAX_STEP * part.size
-    ]
+    reach = MAX_STEP * part.size * (2 if CODE_SIGNS.search(part.text) else 1)
+    near = [row[0] for row in (before, after) if row and abs(row[0].middle - part.lines[0].middle) < reach]
     if not near:  # A stamp, or the value in a form.
         return False
     return part.size < 1.1 * near[0].size and all(
@@ -237,8 +234,11 @@ def _is_cell_of(part: Part, row: Row) -> bool:
 def _is_in_cells(part: Part, walls: list[Box], runs: list[TextLine]) -> bool:
     """A frame around it is two walls. A table has one through it, or more and text beyond them."""
     left, top, right, bottom = part.box
-    beside = [x for x, start, _, end in walls if start < (top + bottom) / 2 < end]
-    return any(left < x < right for x in beside) or (
+    beside = [x for x, head, _, foot in walls if head < (top + bottom) / 2 < foot]
+    start = min(
+        (run.left for run in part.lines if not run.text.isdecimal()), default=left
+    )  # Past its numbers.
+    return any(start < x < right for x in beside) or (
         (len(beside) % 2 == 1 < len(beside) or len(beside) > 4)
         and any(top < run.middle < bottom and not left <= run.left < right for run in runs)
     )

@@ -270,9 +270,10 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
         return True
     if len(earlier) == 1 and (_stands_apart(last, line) or _is_term_over(last, line, margin)):
         return True
-    if last.text[-1] in "-," or line.text[0].islower():
-        return False
     ended = ends_sentence(last.text)
+    if last.text[-1] in "-," or line.text[0].islower():
+        is_term = any(not mark.start for mark in line.marks)
+        return ended and is_term and ends_early(last, line, last.margin)
     if line.bold != last.bold and (ended or (earlier[0].bold and not breaks_off(last.text))):
         return True
     if CAPTION.match(line.text) and (ended or _begins_bold(line) > last.bold):

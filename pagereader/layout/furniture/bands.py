@@ -124,7 +124,9 @@ class Page:
         left, _, right, _ = enclose([other.box for other in self.parts])
         start, _, end, _ = part.box
         off_centre = min(abs(start + end - left - right), abs(start + end - self.width)) / 2
-        return min(start - left, right - end, off_centre) > INDENT * self.em
+        # One overfull line moves the text's edge, but not that of the rule under the header.
+        off_rule = min((abs(rule[2] - end) for rule in self._rules), default=off_centre)
+        return min(start - left, right - end, off_centre, off_rule * INDENT) > INDENT * self.em
 
     def is_drawn_first(self, part: Part) -> bool:
         """As a page's template is. What flows with the text is drawn with it."""
