@@ -49,22 +49,24 @@ def in_margin(box: Box, height: float, share: float = MARGIN) -> bool:
     return box[3] < share * height or box[1] > (1 - share) * height
 
 
-def text_regions(picture: Picture, sheet: Sheet, drawn: Sequence[Run]) -> list[Box]:
-    """Areas outside the `drawn` runs whose ink is mostly lines of text, as a chart's or a photo's is not."""
+def text_regions(picture: Picture, sheet: Sheet, drawn: Sequence[Run], captioned: Sequence[Box]) -> list[Box]:
+    """Areas outside the `drawn` runs whose ink is mostly lines of text, as a chart's or a photo's is not.
+
+    A figure is judged as a whole, unless it may be a scan. Those that are `captioned` are none.
+    """
     page = sheet.width * sheet.height
     logos = [box for box in sheet.images if in_margin(box, sheet.height, LETTERHEAD)]
     explained = [run.box for run in drawn] + logos
-    figures = [box for box in (*sheet.images, *sheet.drawings) if area(box) < SCAN_SHARE * page]
+    figures = [*captioned, *(box for box in sheet.images + sheet.drawings if area(box) < SCAN_SHARE * page)]
     regions = _level_regions(picture, explained, figures)
     if any(area(box) > SIDEWAYS_SHARE * page for box in sheet.images):
         flipped = Picture(np.asarray(cv2.transpose(picture.pixels), np.uint8), picture.scale)
         regions += map(_flip, _level_regions(flipped, [*map(_flip, explained)], [*map(_flip, figures)]))
-    captions = [run.box for run in drawn if FIGURE_CAPTION.match(run.text)] if regions else []
-    return [
-        region
-        for region in regions
-        if not in_margin(region, sheet.height) and not any(is_beside(region, caption) for caption in captions)
-    ]
+    return [region for region in regions if not in_margin(region, sheet.height)]
+
+
+def figure_captions(drawn: Sequence[Run]) -> list[Box]:
+    return [run.box for run in drawn if FIGURE_CAPTION.match(run.text)]
 
 
 def is_beside(box: Box, caption: Box) -> bool:

@@ -24,6 +24,13 @@ def gather_packed(ref: PageRef) -> bytes:
     return pack(gather(ref))
 
 
+def inspect_in_worker(file: str, passwords: Sequence[str]) -> tuple[str, int, str | None]:
+    from pagereader.intake import inspect_file
+
+    kind, pages, password = inspect_file(file, passwords)
+    return kind, pages, password
+
+
 def open_file(file: str, passwords: Sequence[str], spare_name: str) -> tuple[str, int, str | None]:
     from pagereader.intake import open_as_pdf
 

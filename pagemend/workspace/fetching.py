@@ -9,6 +9,7 @@ from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.sources import fetch
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
+from pagereader.packing import inspect_in_worker as inspect_in_worker
 from pagereader.packing import open_file
 
 TRANSFER_THREADS = 8  # botocore keeps ten connections.
@@ -21,13 +22,6 @@ class UnavailableError(Exception):
 def sha256_of(file: Path) -> str:
     with file.open("rb") as handle:
         return hashlib.file_digest(handle, "sha256").hexdigest()
-
-
-def inspect_in_worker(file: str, candidates: list[str]) -> tuple[str, int, str | None]:
-    from pagereader.intake import inspect_file
-
-    kind, pages, password = inspect_file(file, candidates)
-    return kind, pages, password
 
 
 def fetch_document(row: FileRow, folder: Path, pool: WorkerPool, timeout: float) -> PageRef:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 
 from pagereader import ink
 from pagereader.blocks import Box
@@ -18,7 +19,7 @@ from pagereader.text_layer import TextLayer
 from pagereader.trust.agreement import agrees
 from pagereader.trust.drawn import is_too_small, split_by_sight
 from pagereader.trust.fonts import garbled_runs
-from pagereader.trust.pictures import written_pictures
+from pagereader.trust.pictures import captioned_figures, holds_table, written_pictures
 from pagereader.trust.second_opinion import pypdf_runs
 from pagereader.trust.wording import count_letters, is_beyond_ocr, lacks_letters
 
@@ -49,6 +50,20 @@ class Findings:
     doubts: list[str] = field(default_factory=list)
 
 
+@dataclass
+class Unread:
+    """Drawn lines that the text layer lacks, and some of them as OCR read them."""
+
+    strips: list[Strip] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
+
+    def __add__(self, other: "Unread") -> "Unread":
+        return Unread(self.strips + other.strips, self.probes + other.probes)
+
+    def has_line_in(self, box: Box) -> bool:
+        return any(holds_centre(box, geometry.box_of(strip)) for strip in self.strips)
+
+
 class Examination:
     """Starts with the cheapest signs, so that a usual born-digital page needs one glance and no model."""
 
@@ -76,24 +91,25 @@ class Examination:
             return self._with_doubtful_layer(trusted, hidden)
         if not drawn:
             return self._without_layer()
-        strips = [geometry.along_run(run) for run in garbled] + self._beside_layer(picture, drawn)
-        doubts = self._read_pictures(drawn, strips)
+        strips = [geometry.along_run(run) for run in garbled]
+        unread = Unread(strips, probe(self._close_up, strips) if strips else [])
+        unread += self._beside_layer(picture, drawn)
+        unread, doubts = self._with_pictured_tables(drawn, unread)
         # OCR cannot better a flawed line in a script that it lacks, so that stays, and is unread too.
         trusted += [run for run in garbled if lacks_letters(run.text) and is_beyond_ocr(run.text)]
         if any(is_too_small(run, picture) for run in trusted):
             doubts.append("the page is too large to check its text against what is drawn")
-        probes = probe(self._close_up, strips) if strips else []
-        return Findings("trusted", trusted, strips, probes, doubts=doubts)
+        return Findings("trusted", trusted, unread.strips, unread.probes, doubts=doubts)
 
-    def _read_pictures(self, drawn: list[Run], strips: list[Strip]) -> list[str]:
-        """Adds the lines of pictured tables to `strips`, and returns doubts about what OCR cannot read."""
-        unread = set()
+    def _with_pictured_tables(self, drawn: list[Run], unread: Unread) -> tuple[Unread, list[str]]:
+        """And doubts about the pictures that OCR cannot read."""
+        illegible = set()
         for box, content in written_pictures(self._page, self._sheet, drawn, self._glance):
-            if content == "table" and not any(holds_centre(box, geometry.box_of(strip)) for strip in strips):
-                strips += _lines_in(self._close_up.without(run.box for run in drawn), box)
-            if content == "formula" or not any(holds_centre(box, geometry.box_of(strip)) for strip in strips):
-                unread.add(content)
-        return [PICTURE_DOUBTS[content] for content in sorted(unread)]
+            if content == "table" and not unread.has_line_in(box):
+                unread += _lines_in(self._close_up.without(run.box for run in drawn), box)
+            if content == "formula" or not unread.has_line_in(box):
+                illegible.add(content)
+        return unread, [PICTURE_DOUBTS[content] for content in sorted(illegible)]
 
     def _without_layer(self) -> Findings:
         if seen := self._survey(self._close_up):
@@ -137,33 +153,43 @@ class Examination:
             strips = []
         return Findings("hidden", trusted + hidden, strips, probe(self._close_up, strips), seen.rotation)
 
-    def _beside_layer(self, picture: Picture, drawn: list[Run]) -> list[Strip]:
+    def _beside_layer(self, picture: Picture, drawn: list[Run]) -> Unread:
         """Lines in images or drawn as curves, on a page whose text layer is sound."""
-        sheet = self._sheet
-        regions = ink.text_regions(picture, sheet, drawn)
-        is_sparse_scan = may_be_scan(sheet) and count_letters(drawn) < SPARSE
+        sheet, captions = self._sheet, ink.figure_captions(drawn)
+        is_sparse = may_be_scan(sheet) and count_letters(drawn) < SPARSE
+        figures = captioned_figures(sheet, captions) if is_sparse else []
+        regions = ink.text_regions(picture, sheet, drawn, figures)
+        is_sparse_scan = is_sparse and self._may_be_scan_beside(figures, regions)
+        regions = [region for region in regions if not any(ink.is_beside(region, box) for box in captions)]
         if not regions and not is_sparse_scan:
-            return []
+            return Unread()
         rest = self._close_up.without(run.box for run in drawn)
         if is_sparse_scan:
-            strips = survey(rest).strips
-            unstamped = count_letters(
-                [
-                    run
-                    for run in drawn
-                    if not (run.tilted or run.angle or ink.in_margin(run.box, sheet.height))
-                ]
-            )
+            strips, probes, _ = survey(rest)
+            level = [run for run in drawn if not (run.tilted or run.angle)]
+            unstamped = count_letters(run for run in level if not ink.in_margin(run.box, sheet.height))
             if _room_for_letters(strips) >= LOGO_SHARE * unstamped or _is_prose(strips):
-                return strips
+                return Unread(strips, probes)
         groups = (_lines_in(rest, region) for region in merge_nearby(regions, 2 * ink.REACH))
-        return [strip for group in groups if any(map(_is_phrase, group)) for strip in group]
+        return sum((group for group in groups if any(map(_is_phrase, group.strips))), Unread())
+
+    def _may_be_scan_beside(self, figures: list[Box], text_regions: list[Box]) -> bool:
+        """Whether images cover much of the page even without the figures that are charts or photos."""
+        charts = [
+            figure
+            for figure in figures
+            if not any(holds_centre(figure, region, ink.REACH) for region in text_regions)
+            and not holds_table(self._page, figure)
+        ]
+        images = [box for box in self._sheet.images if not any(holds_centre(chart, box) for chart in charts)]
+        return may_be_scan(replace(self._sheet, images=images))
 
 
-def _lines_in(picture: Picture, region: Box) -> list[Strip]:
+def _lines_in(picture: Picture, region: Box) -> Unread:
     left, top = (max(0.0, side - ink.REACH) for side in region[:2])
-    found = survey(Picture(picture.window(region, ink.REACH), picture.scale)).strips
-    return [geometry.move(strip, lambda x, y: (x + left, y + top)) for strip in found]
+    strips, probes, _ = survey(Picture(picture.window(region, ink.REACH), picture.scale))
+    moved = {strip: geometry.move(strip, lambda x, y: (x + left, y + top)) for strip in strips}
+    return Unread(list(moved.values()), [one._replace(strip=moved[one.strip]) for one in probes])
 
 
 def _room_for_letters(strips: Sequence[Strip]) -> float:

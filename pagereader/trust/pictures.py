@@ -49,6 +49,20 @@ BOLD_SHARE = 0.05  # Of the ink.
 FEWEST_LETTERS = 4
 
 
+def captioned_figures(sheet: Sheet, captions: Sequence[Box]) -> list[Box]:
+    """Groups of images with a figure's caption outside them. A scan has its captions in it."""
+    return [
+        group
+        for group in (merge_nearby(sheet.images, ink.REACH) if captions else ())
+        if area(group) < BACKDROP * sheet.width * sheet.height
+        and any(ink.is_beside(group, caption) and not holds_centre(group, caption) for caption in captions)
+    ]
+
+
+def holds_table(page: pdfium.PdfPage, box: Box) -> bool:
+    return content_of(_close_up(page, box, [])) == "table"
+
+
 def written_pictures(
     page: pdfium.PdfPage, sheet: Sheet, drawn: Sequence[Run], glance: Picture
 ) -> Iterator[tuple[Box, Content]]:
@@ -64,7 +78,7 @@ def written_pictures(
     for box in sorted(boxes, key=area)[-MAX_PICTURES:]:
         near = [run for run in drawn if ink.is_beside(box, run.box)]
         has_caption = any(TABLE_CAPTION.match(run.text) for run in near)
-        if not has_caption and any(ink.FIGURE_CAPTION.match(run.text) for run in near):
+        if not has_caption and ink.figure_captions(near):
             continue
         inside = [run.box for run in near if holds_centre(box, run.box)]
         is_amid_text = box[3] > LETTERHEAD * sheet.height and any(run.box[3] < box[3] for run in drawn)
