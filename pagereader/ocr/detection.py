@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from pagereader.evidence import Strip
-from pagereader.ink import has_contrast
+from pagereader.ink import VISIBLE, has_contrast
 from pagereader.ocr import gutters, models
-from pagereader.ocr.strips import angle, box_of, is_long, slant
+from pagereader.ocr.morphology import components
+from pagereader.ocr.strips import LONG, angle, box_of, is_long, slant
 from pagereader.pixels import Grey, Picture, dark_marks, resize
 
 # The detector's time follows its pixels, so the page is shrunk until small letters are this high.
@@ -25,6 +26,7 @@ LEVEL = 0.01  # A slope that short lines need not follow.
 TILE = 960  # Bounds the detector's memory. Like OVERLAP, a multiple of the network's stride.
 OVERLAP = 32
 STRIDE = 32
+MARGIN = 8  # Pixels of paper that the detector sees around the ink.
 TEXT_PROBABILITY = 0.3  # These three are PaddleOCR's own.
 LINE_PROBABILITY = 0.5
 GROWTH = 1.6
@@ -68,10 +70,19 @@ def _has_letters(picture: Picture, strip: Strip) -> bool:
         return False
     if angle(strip) or not is_long(strip):
         return True
-    window = picture.window(box).astype(np.int16)
+    window, thickness = picture.window(box), strip.thickness * picture.scale
+    first_word = window[:, : LONG * len(window)]
+    return (np.ptp(first_word) > np.ptp(window) / 2 and _is_lettered(first_word, thickness)) or _is_lettered(
+        window, thickness
+    )
+
+
+def _is_lettered(pixels: Grey, thickness: float) -> bool:
+    """Not a rule or a row of dots."""
+    window = pixels.astype(np.int16)
     is_ink = abs(window - np.median(window)) > np.ptp(window) / 4
     lettered_rows = np.count_nonzero(np.diff(is_ink, axis=1).sum(axis=1) > 2)  # A rule has just its two ends.
-    if lettered_rows <= max(RULE_PIXELS, LETTER_SHARE * strip.thickness * picture.scale):
+    if lettered_rows <= max(RULE_PIXELS, LETTER_SHARE * thickness):
         return False
     _, _, widths, heights, areas = cv2.connectedComponentsWithStats(is_ink.view(np.uint8))[2][1:].T
     return bool(np.mean(areas >= SOLID * widths * heights) < DOTTED)
@@ -86,14 +97,15 @@ def _shrink(picture: Picture, rough: Picture, pixels: float) -> Grey:
 
 def _letters(ink: Grey) -> tuple[float, np.ndarray]:
     """The height in pixels of the page's smaller letters, and where they lie as shares of its sides."""
-    _, _, stats, centres = cv2.connectedComponentsWithStats(ink)
-    short, long = stats[1:, 2:4].min(axis=1), stats[1:, 2:4].max(axis=1)
+    marks = components(ink)
+    centres = marks[:, :2] + marks[:, 2:] / 2
+    short, long = marks[:, 2:].min(axis=1), marks[:, 2:].max(axis=1)
     sizes = np.sort(short[(short >= 4) & (long < 12 * short) & (short < min(ink.shape) / 3)])
     if not sizes.size:
         return math.inf, centres[:0]
     # Weighting by size keeps specks and broken strokes from outvoting the letters.
     size = float(sizes[np.searchsorted(np.cumsum(sizes) / sizes.sum(), 0.45)])
-    return size, centres[1:][abs(short - size) < size / 3] / ink.shape[::-1]
+    return size, centres[abs(short - size) < size / 3] / ink.shape[::-1]
 
 
 def _misses_letters(probability: models.Floats, centres: np.ndarray) -> bool:
@@ -117,15 +129,30 @@ def _cores(probability: models.Floats) -> Iterator[np.ndarray]:
 
 def _text_probability(picture: Grey) -> models.Floats:
     probability = np.zeros(picture.shape, np.float32)
+    inked = _inked_span(picture), _inked_span(picture.T)
+    _fill_in_tiles(probability[inked], picture[inked])
+    return probability
+
+
+def _inked_span(rows: Grey) -> slice:
+    """Leaves out bare margins."""
+    inked = np.flatnonzero(np.ptp(rows, axis=1) >= VISIBLE)
+    if not inked.size:
+        return slice(None)
+    length = min(math.ceil((inked[-1] + 1 - inked[0] + 2 * MARGIN) / STRIDE) * STRIDE, len(rows))
+    first = int(np.clip((inked[0] + inked[-1] + 1 - length) // 2, 0, len(rows) - length))
+    return slice(first, first + length)
+
+
+def _fill_in_tiles(probability: models.Floats, picture: Grey) -> None:
     for top, bottom in _cuts(picture.shape[0]):
         for left, right in _cuts(picture.shape[1]):
             above, before = min(top, OVERLAP), min(left, OVERLAP)
             tile = picture[top - above : bottom + OVERLAP, left - before : right + OVERLAP]
             if tile.min() == tile.max():
                 continue
-            found = models.run(models.detector(), tile)[0, above:, before:]
+            found = models.text_probability(tile)[above:, before:]
             probability[top:bottom, left:right] = found[: bottom - top, : right - left]
-    return probability
 
 
 def _cuts(length: int) -> list[tuple[int, int]]:

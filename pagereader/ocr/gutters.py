@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from pagereader.evidence import Strip
+from pagereader.ocr.morphology import opened
 from pagereader.ocr.strips import LONG, angle, length, part
 from pagereader.pixels import Grey, Picture
 
@@ -22,12 +23,8 @@ def find_rules(ink: Grey, letter: float) -> Grey:
     if math.isinf(letter):
         return np.zeros_like(ink)
     wavering = cv2.dilate(ink, np.ones((1, 2), np.uint8))
-    long = cv2.morphologyEx(
-        wavering, cv2.MORPH_OPEN, np.ones((round(RULE_LETTERS * letter) | 1, 1), np.uint8), borderValue=0
-    )
-    return np.asarray(
-        cv2.morphologyEx(long, cv2.MORPH_TOPHAT, np.ones((1, round(letter) | 1), np.uint8)), np.uint8
-    )
+    long = opened(wavering, 1, round(RULE_LETTERS * letter))
+    return long - opened(long, round(letter), 1) if long.any() else long
 
 
 def stop_at_rules(strip: Strip, rules: Picture) -> Strip:

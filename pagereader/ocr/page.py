@@ -1,8 +1,7 @@
 """Reads the lines that the evidence found, and lays them out with the usable text layer."""
 
 import statistics
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -18,19 +17,15 @@ from pagereader.ocr.legibility import is_read
 from pagereader.ocr.lines import ReadLine
 from pagereader.ocr.marks import stray_marks
 from pagereader.ocr.packs import VIETNAMESE, usable_packs
-from pagereader.ocr.parting import Read, with_lines_parted
-from pagereader.ocr.recognition import HEIGHT, Reading, confidence, read_strip
-from pagereader.ocr.sheet import assemble, split_at_gaps
-from pagereader.ocr.survey import SURE, merit, samples, survey
+from pagereader.ocr.parting import with_lines_parted
+from pagereader.ocr.reading import read_lines
+from pagereader.ocr.sheet import assemble
+from pagereader.ocr.survey import SURE, samples, survey
 from pagereader.pdf import open_page
-from pagereader.pixels import Picture, close_up, may_be_scan
+from pagereader.pixels import Picture, close_up, dark_marks, may_be_scan
 from pagereader.runs import Sheet
 
-# The recogniser's time follows a line's width, and it drops letters that get under about 13 pixels each.
-PIXELS_PER_CHARACTER = 14.5
-STRETCHES = (0.9, 1.25)  # Narrowing further is unsafe where the samples are in wider type than the rest.
-WORN = 0.98  # While the last few lines read worse than this, the next is read with care.
-LAST_FEW = 4
+INK_PIXELS = 2_000_000  # Enough to show a hairline.
 NOISE = 0.5  # PaddleOCR's own limit: a line read with less confidence is dirt or ornament.
 SPECK = 0.8  # A mark that reads as one or two characters must be read this well.
 
@@ -65,7 +60,7 @@ def recognise_anew(ref: PageRef, evidence: Evidence) -> Recognised:
 
 
 def _recognised(picture: Picture, evidence: Evidence, kept: Sheet) -> Recognised:
-    read = with_lines_parted(picture, list(_read_lines(picture, evidence)))
+    read = with_lines_parted(picture, list(read_lines(picture, evidence)))
     complaint = legibility.complaint(read, sum(geometry.length(geometry.along_run(run)) for run in kept.runs))
     language = legibility.unsupported_language(" ".join(text for _, text, _ in read))
     lines = [
@@ -78,8 +73,10 @@ def _recognised(picture: Picture, evidence: Evidence, kept: Sheet) -> Recognised
         lines, complaint = foreign, ""
         rotation = rotation if kept.runs else geometry.angle(foreign[-1].strip)
     written = [line for line in lines if line.text]
-    sheet = assemble([(line.strip, line.text) for line in written], kept, rotation, picture)
-    lines += _marks(picture, lines, kept)
+    rough = picture.shrunk(INK_PIXELS)
+    ink = Picture(dark_marks(rough.pixels), rough.scale)
+    sheet = assemble([(line.strip, line.text) for line in written], kept, rotation, ink)
+    lines += _marks(ink, lines, kept)
     blocks, back = lay_out(sheet)[0], -rotation % 360
     for line in lines:
         line.box = geometry.box_of(line.strip)
@@ -114,7 +111,7 @@ def _in_another_script(
     return []
 
 
-def _marks(picture: Picture, lines: Sequence[ReadLine], kept: Sheet) -> list[ReadLine]:
+def _marks(ink: Picture, lines: Sequence[ReadLine], kept: Sheet) -> list[ReadLine]:
     """Beside a text layer, other ink is figures, which the evidence has weighed already."""
     if not lines or (kept.runs and not may_be_scan(kept)):
         return []
@@ -122,8 +119,7 @@ def _marks(picture: Picture, lines: Sequence[ReadLine], kept: Sheet) -> list[Rea
     thicknesses = [line.strip.thickness for line in lines for _ in line.text or " "]
     em = statistics.median(thicknesses) / geometry.THICKNESS_PER_EM
     return [
-        ReadLine(mark, "", 0, False)
-        for mark in stray_marks(picture, strips, [run.box for run in kept.runs], em)
+        ReadLine(mark, "", 0, False) for mark in stray_marks(ink, strips, [run.box for run in kept.runs], em)
     ]
 
 
@@ -131,32 +127,3 @@ def _is_text(strip: Strip, text: str, sure: float) -> bool:
     if not text or not is_read(strip, text):
         return sure >= SURE and any(map(str.isalnum, text))
     return sure >= (NOISE if len(text) > 2 else SPECK)
-
-
-def _read_lines(picture: Picture, evidence: Evidence) -> Iterator[Read]:
-    sampled = {sample.box: sample.text for sample in evidence.samples}
-    known = {
-        strip: sampled[box]
-        for strip, box in zip(evidence.strips, evidence.unread, strict=True)
-        if box in sampled
-    }
-    pitches = [geometry.length(strip) / strip.thickness * HEIGHT / len(text) for strip, text in known.items()]
-    stretch = PIXELS_PER_CHARACTER / statistics.median(pitches) if pitches else 1.0
-    stretch = min(max(stretch, STRETCHES[0]), STRETCHES[1])
-    recent: deque[Reading] = deque(maxlen=LAST_FEW)
-    for strip in evidence.strips:
-        careful = bool(recent) and confidence(recent) < WORN
-        if strip in known and not careful:
-            yield strip, known[strip], SURE
-            continue
-        may_narrow = geometry.is_long(strip) and not careful
-        reading = read_strip(picture, strip, stretch if may_narrow else max(stretch, 1.0), careful)
-        if geometry.is_long(strip):
-            recent.append(reading)
-        if geometry.angle(strip) != evidence.rotation and reading.confidence < SURE:
-            other = read_strip(picture, geometry.reverse(strip))
-            if merit([other]) > merit([reading]):
-                strip, reading = geometry.reverse(strip), other
-        whole = not reading.text or not is_read(strip, reading.text)
-        for part, text in [(strip, reading.text)] if whole else split_at_gaps(strip, reading):
-            yield part, text, reading.confidence

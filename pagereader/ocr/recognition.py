@@ -1,26 +1,40 @@
 """Reads one line of text."""
 
 import functools
+import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from msgspec.structs import replace
 
 from pagereader.evidence import Strip
 from pagereader.ocr import models
 from pagereader.ocr.strips import length, scaled
 from pagereader.pixels import Grey, Picture, resize
 
-# A tight crop 32 pixels high reads clean print as well as PaddleOCR's loose one of 48, and sooner.
-HEIGHT = 32
-CAREFUL_HEIGHT, CAREFUL_LOOSENESS = 48, 1.28
+
+class Crop(NamedTuple):
+    """How a line is cut out for the recogniser, whose time follows the pixels."""
+
+    height: int
+    looseness: float
+    """Times the strip's thickness."""
+
+
+QUICK = Crop(24, 0.85)  # Enough for clean print with no accents.
+USUAL = Crop(32, 1.0)  # It reads most print as well as PaddleOCR's own crop, which is the next.
+CAREFUL = Crop(48, 1.28)  # A tenth fewer errors on worn print.
+SQUARE = 32  # Pixels of a crop's width for each length of the strip's thickness, unless it is stretched.
+MOST_SAMPLES = 4  # Of the page's pixels, along each side of one of the crop's.
 NARROWEST, WIDEST = 32, 6400  # Attention over a line takes memory by the square of its width.
+OLD_STYLE_ZERO = re.compile(r"(?<=\d)o+(?=\d)")  # It has the very shape of the letter.
 CJK_START = "\u2e80"
 # Scoring 16,000 CJK characters is a fifth of the work, so it waits for a step at which no other character
 # scores this high. Of 1,126 CJK characters, over 99% came at such a step; one is enough for its line.
-SETTLED_SCORE = 19.0
+SETTLED = 19.0
+QUICKLY_SETTLED = 12.0  # Amid English. Of 539 CJK characters, 95% came at such a step.
 
 
 class Reading(NamedTuple):
@@ -41,72 +55,62 @@ def confidence(readings: Sequence[Reading]) -> float:
     return sum(float(reading.chances.sum()) for reading in readings) / max(count, 1)
 
 
-def read_strip(picture: Picture, strip: Strip, stretch: float = 1.0, careful: bool = False) -> Reading:
-    """A `careful` reading takes half as long again, and makes a tenth fewer errors on worn print."""
-    height, looseness = (CAREFUL_HEIGHT, CAREFUL_LOOSENESS) if careful else (HEIGHT, 1.0)
-    line = straighten(picture, replace(strip, thickness=strip.thickness * looseness), height)
-    return read(line, stretch * looseness * HEIGHT / height, height)
+def read_strip(picture: Picture, strip: Strip, careful: bool = False) -> Reading:
+    return read(straighten(picture, strip, CAREFUL if careful else USUAL))
 
 
 def chances_along(picture: Picture, strip: Strip) -> models.Floats:
     """For each step of a careful reading, the probability of each of the recogniser's characters."""
-    line = straighten(picture, replace(strip, thickness=strip.thickness * CAREFUL_LOOSENESS), CAREFUL_HEIGHT)
-    model = models.recogniser()
-    scores = (
-        _features(line, CAREFUL_LOOSENESS * HEIGHT / CAREFUL_HEIGHT, CAREFUL_HEIGHT) @ model.weights
-        + model.biases
-    )
+    head = models.head()
+    scores = models.features(straighten(picture, strip, CAREFUL)) @ head.weights + head.biases
     chances: models.Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
     chances /= chances.sum(axis=1, keepdims=True)
     return chances
 
 
-def straighten(picture: Picture, strip: Strip, least_height: int = HEIGHT) -> Grey:
-    """The strip's pixels as a level line, no smaller than the recogniser takes it."""
+def straighten(picture: Picture, strip: Strip, crop: Crop = USUAL, stretch: float = 1.0) -> Grey:
+    """The strip's pixels as a level line of the size that the recogniser is to take."""
     strip = scaled(strip, picture.scale)
     start, middle, end = map(np.array, (strip.start, strip.middle, strip.end))
-    span = max(length(strip), 1e-3)
-    height = int(np.clip(strip.thickness, least_height, 4 * HEIGHT))
-    width = int(np.clip(span * height / max(strip.thickness, 1e-3), 1, 4 * WIDEST))
-    steps = np.linspace(-1, 1, width)[:, None]
+    span, thickness = max(length(strip), 1e-3), max(strip.thickness, 1e-3)
+    width = int(np.clip(span / thickness * SQUARE * stretch, NARROWEST, WIDEST))
+    samples = min(math.ceil(thickness * crop.looseness / crop.height), MOST_SAMPLES)
+    steps = np.linspace(-1, 1, width * samples)[:, None]
     spine = middle + steps * (end - start) / 2 + steps**2 * ((start + end) / 2 - middle) - 0.5
-    across = ((np.arange(height) + 0.5) / height - 0.5)[:, None] * strip.thickness
+    rows = crop.height * samples
+    across = ((np.arange(rows) + 0.5) / rows - 0.5) * thickness * crop.looseness
     right, down = (end - start) / span
     xs, ys = (
-        (spine[:, 0] - across * down).astype(np.float32),
-        (spine[:, 1] + across * right).astype(np.float32),
+        np.add.outer(offsets.astype(np.float32), places.astype(np.float32))
+        for offsets, places in zip((-across * down, across * right), spine.T, strict=True)
     )
-    return np.asarray(
-        cv2.remap(picture.pixels, xs, ys, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), np.uint8
-    )
+    method = cv2.INTER_LINEAR if samples > 1 else cv2.INTER_CUBIC
+    line = cv2.remap(picture.pixels, xs, ys, method, borderMode=cv2.BORDER_REPLICATE)
+    return resize(np.asarray(line, np.uint8), width, crop.height)
 
 
-def read(line: Grey, stretch: float = 1.0, height: int = HEIGHT) -> Reading:
-    model = models.recogniser()
-    best, chances = _classify(_features(line, stretch, height))
+def read(line: Grey, quick: bool = False) -> Reading:
+    best, chances = _classify(models.features(line, quick), QUICKLY_SETTLED if quick else SETTLED)
 
     # A character may last several steps: it is as likely as its best one.
     firsts = np.flatnonzero(np.diff(best, prepend=-1))
     chances = np.maximum.reduceat(chances, firsts)
-    characters = [model.characters[number] for number in best[firsts]]
+    alphabet = models.head().characters
+    characters = [alphabet[number] for number in best[firsts]]
     seen = [at for at, character in enumerate(characters) if character.strip()]
     kept = [at for at in range(seen[0], seen[-1] + 1) if characters[at]] if seen else []
     places = ((firsts[kept] + 0.5) / len(best)).astype(np.float32)
-    return Reading("".join(characters[at] for at in kept), chances[kept], places)
+    text = OLD_STYLE_ZERO.sub(lambda zeros: "0" * len(zeros[0]), "".join(characters[at] for at in kept))
+    return Reading(text, chances[kept], places)
 
 
-def _features(line: Grey, stretch: float, height: int) -> models.Floats:
-    width = int(np.clip(line.shape[1] * height / line.shape[0] * stretch, NARROWEST, WIDEST))
-    return models.run(models.recogniser().body, resize(line, width, height))
-
-
-def _classify(features: models.Floats) -> tuple[np.ndarray, models.Floats]:
-    model = models.recogniser()
+def _classify(features: models.Floats, settled: float) -> tuple[np.ndarray, models.Floats]:
+    head = models.head()
     common, weights, biases = _common_head()
     scores = features @ weights + biases
-    rivals = features[scores.max(axis=1) < SETTLED_SCORE] @ model.weights + model.biases
-    if not np.isin(rivals.argmax(axis=1), common).all():
-        return _likeliest(features @ model.weights + model.biases)
+    rivals = features[scores.max(axis=1) < settled] @ head.weights + head.biases
+    if any(head.characters[number] >= CJK_START for number in rivals.argmax(axis=1)):
+        return _likeliest(features @ head.weights + head.biases)
     best, chances = _likeliest(scores)
     return common[best], chances
 
@@ -117,6 +121,6 @@ def _likeliest(scores: models.Floats) -> tuple[np.ndarray, models.Floats]:
 
 @functools.cache
 def _common_head() -> tuple[np.ndarray, models.Floats, models.Floats]:
-    model = models.recogniser()
-    common = np.flatnonzero([character < CJK_START for character in model.characters])
-    return common, np.ascontiguousarray(model.weights[:, common]), model.biases[common]
+    head = models.head()
+    common = np.flatnonzero([character < CJK_START for character in head.characters])
+    return common, np.ascontiguousarray(head.weights[:, common]), head.biases[common]

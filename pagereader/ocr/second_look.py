@@ -62,7 +62,7 @@ class SecondLook:
 
 @functools.cache
 def _squeezed_alphabet() -> list[str]:
-    return [squeeze(character) for character in models.recogniser().characters]
+    return [squeeze(character) for character in models.head().characters]
 
 
 def _log_chance(lines: Sequence[dict[str, models.Floats]], text: str) -> float:

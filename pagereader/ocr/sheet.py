@@ -6,20 +6,19 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import cv2
-import numpy as np
 from msgspec.structs import replace
 
 from pagereader.blocks import Box
 from pagereader.boxes import enclose, turn
 from pagereader.evidence import Point, Strip
 from pagereader.ocr import strips as geometry
+from pagereader.ocr.morphology import opened
 from pagereader.ocr.recognition import Reading
-from pagereader.pixels import Picture, dark_marks
+from pagereader.pixels import Picture
 from pagereader.runs import Run, Sheet
 
 GAP = 2.0  # Thicknesses between the middles of two characters. A typist's double space is narrower.
 SAME_SIZE = 1.3  # Lines in one type differ in thickness by up to this factor.
-RULE_PIXELS = 2_000_000  # Enough to show a hairline.
 RULE_LENGTH, RULE_THICKNESS = 4.0, 0.3  # In ems.
 
 
@@ -44,7 +43,7 @@ def split_at_gaps(strip: Strip, reading: Reading) -> list[tuple[Strip, str]]:
     ]
 
 
-def assemble(lines: Sequence[tuple[Strip, str]], kept: Sheet, rotation: int, picture: Picture) -> Sheet:
+def assemble(lines: Sequence[tuple[Strip, str]], kept: Sheet, rotation: int, ink: Picture) -> Sheet:
     """`kept` holds what the text layer gives. Its runs are square to the page, so they rule out levelling."""
     lean = 0.0 if kept.runs else geometry.slant([strip for strip, _ in lines])
     width, height = (kept.height, kept.width) if rotation % 180 else (kept.width, kept.height)
@@ -63,7 +62,7 @@ def assemble(lines: Sequence[tuple[Strip, str]], kept: Sheet, rotation: int, pic
     runs += [_run(strip, text, usual) for strip, text in placed]
     rules = [*map(turned, kept.rules)]
     if kept.images or not rules:  # The PDF does not state those in a picture.
-        rules += _rules(picture, usual, place)
+        rules += _rules(ink, usual, place)
     # A picture that was read is text, and its lines are no labels of a figure.
     centres = [strip.middle for strip, _ in lines]
     images, drawings = (
@@ -91,14 +90,12 @@ def _run(strip: Strip, text: str, usual: float) -> Run:
     return Run(text, box, size, angle=angle)
 
 
-def _rules(picture: Picture, em: float, place: Callable[[float, float], Point]) -> list[Box]:
-    pixels, scale = picture.shrunk(RULE_PIXELS)
-    ink = dark_marks(pixels)
+def _rules(ink: Picture, em: float, place: Callable[[float, float], Point]) -> list[Box]:
+    pixels, scale = ink
     reach = max(2, round(RULE_LENGTH * em * scale))
     rules = []
-    for shape in ((1, reach), (reach, 1)):
-        strokes = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
-        for outline in cv2.findContours(strokes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for shape in ((reach, 1), (1, reach)):
+        for outline in cv2.findContours(opened(pixels, *shape), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
             corners = [
                 place(x / scale, y / scale) for x, y in cv2.boxPoints(cv2.minAreaRect(outline)).tolist()
             ]

@@ -10,6 +10,7 @@ from pagereader.evidence import Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.detection import find_lines
 from pagereader.ocr.legibility import is_read, unsupported_language
+from pagereader.ocr.quick import read_quickly
 from pagereader.ocr.recognition import Reading, read, read_strip, straighten
 from pagereader.ocr.sheet import split_at_gaps
 from pagereader.pixels import Picture
@@ -79,7 +80,11 @@ def probe(picture: Picture, strips: Sequence[Strip]) -> list[Probe]:
     count = len(candidates)
     bands = [candidates[count * band // BANDS : count * (band + 1) // BANDS] for band in range(BANDS)]
     chosen = [_upper_quartile(band) for band in bands if band] + candidates[-1:]
-    return [Probe(strip, read_strip(picture, strip)) for strip in dict.fromkeys(chosen)]
+    probes: list[Probe] = []
+    for strip in dict.fromkeys(chosen):
+        known = {one.strip: one.reading.text for one in probes if _is_sure(one)}
+        probes.append(Probe(strip, read_quickly(picture, strip, known) or read_strip(picture, strip)))
+    return probes
 
 
 def _depth(strip: Strip) -> float:

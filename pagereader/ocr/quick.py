@@ -1,0 +1,82 @@
+"""Reads clean print with no accents, such as English, in two thirds of the usual time."""
+
+import re
+import statistics
+from collections.abc import Mapping
+
+import numpy as np
+
+from pagereader.evidence import Strip
+from pagereader.lexicon import is_word
+from pagereader.ocr.legibility import is_read
+from pagereader.ocr.recognition import QUICK, SQUARE, USUAL, Reading, read, straighten
+from pagereader.ocr.strips import is_long, length, part
+from pagereader.pixels import Picture
+
+# Pixels of a crop's width for each character. The recogniser drops letters that get fewer than the least.
+PITCH, LEAST_PITCH, ROOMY_PITCH = 13.0, 11.3, 17.0
+WIDEST_STRETCH = 1.25
+CLEAN = 0.98  # A line's confidence. It is above all of the audit's limits, so those weigh usual readings.
+SURE_WORD = 0.9  # The least probability in a number, and the mean in a word that is read again.
+FEWEST_KNOWN = 60  # Characters.
+ACCENTED = 0.005  # Of the characters. English has fewer, with OCR's slips, and Italian has more.
+OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
+WORD = re.compile(r"\S+")
+LOWER_CASE = re.compile(r"(?<![\w'’-])[a-z]{2,}(?![\w'’-])")  # Whole words, but not their broken halves.
+HAIR_SPACE = re.compile(r"(?<=[a-z]{2}) (?=[;:?!](?!\w))")  # Older English printing has one.
+
+
+def read_quickly(picture: Picture, strip: Strip, known: Mapping[Strip, str]) -> Reading | None:
+    """None unless the line is such print, as are those of its page that are `known` to be read well."""
+    text = "".join(known.values())
+    if (
+        not is_long(strip)
+        or len(text) < FEWEST_KNOWN
+        or len(OTHER_LETTER.findall(text)) > ACCENTED * len(text)
+    ):
+        return None
+    stretch = min(PITCH / statistics.median(pitch_of(*line) for line in known.items()), WIDEST_STRETCH)
+    line = read(straighten(picture, strip, QUICK, stretch), quick=True)
+    if line.confidence < CLEAN or not is_read(strip, line.text) or OTHER_LETTER.search(line.text):
+        return None
+    if pitch_of(strip, line.text) * stretch < LEAST_PITCH:
+        return None
+    for word in reversed(list(WORD.finditer(line.text))):
+        if _is_doubtful(word[0], line.chances[word.start() : word.end()]):
+            line = with_word_read_again(picture, strip, line, *word.span())
+    spaces = [space.start() for space in HAIR_SPACE.finditer(line.text)]
+    return Reading(
+        HAIR_SPACE.sub("", line.text), np.delete(line.chances, spaces), np.delete(line.places, spaces)
+    )
+
+
+def pitch_of(strip: Strip, text: str) -> float:
+    """Pixels for each character, in a crop that is not stretched."""
+    return length(strip) / strip.thickness * SQUARE / len(text)
+
+
+def with_word_read_again(picture: Picture, strip: Strip, line: Reading, first: int, stop: int) -> Reading:
+    """A quick reading's usual slip is to drop a narrow letter. The dictionary only says where to look."""
+    start = float(line.places[first - 1]) if first else 0.0
+    end = float(line.places[stop]) if stop < len(line.text) else 1.0
+    stretch = max(1.0, ROOMY_PITCH / pitch_of(strip, line.text))
+    word = read(straighten(picture, part(strip, start, end), USUAL, stretch))
+    if (
+        len(word.text) < stop - first - 1
+        or word.confidence < SURE_WORD
+        or _is_doubtful(word.text, word.chances)
+    ):
+        return line
+    return Reading(
+        line.text[:first] + word.text + line.text[stop:],
+        np.concatenate([line.chances[:first], word.chances, line.chances[stop:]]),
+        np.concatenate([line.places[:first], start + (end - start) * word.places, line.places[stop:]]),
+    )
+
+
+def _is_doubtful(text: str, chances: np.ndarray) -> bool:
+    if OTHER_LETTER.search(text):
+        return True
+    if any(map(str.isdigit, text)):
+        return bool(chances.min() < SURE_WORD)
+    return not all(map(is_word, LOWER_CASE.findall(text)))
