@@ -25,7 +25,7 @@ FORMULA = re.compile(r"\\\(.*?\\\)|\\\[.*?\\\](?: \(\S+\))?")
 FIRST_SURROGATE = 0xD800
 BULLET_REACH = 4  # Ems.
 MAX_BULLETS = 60
-SHOWN = 12  # Characters that a doubt quotes.
+MOST_QUOTED = 12  # Characters that a doubt quotes.
 
 
 class _Counted(dict[str, str]):
@@ -110,7 +110,7 @@ def tally_runs(runs: Iterable[Run]) -> Counter[str]:
 
 def _quoted(characters: Counter[str]) -> str:
     count = characters.total()
-    sample = "".join(sorted(characters.elements())) if count <= SHOWN else ""
+    sample = "".join(sorted(characters.elements())) if count <= MOST_QUOTED else ""
     return f"{count} character{'s' * (count > 1)}" + f" ({sample})" * bool(sample)
 
 

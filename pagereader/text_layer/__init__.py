@@ -43,10 +43,10 @@ class TextLayer:
         decode_math_fonts(self.glyphs, self.fonts, text)
         self.glyphs = fit_clusters(self.glyphs, self.graphics, self.marks.clusters(), text)
         if annotations.checkboxes:  # A tick is a dingbat, whose code is that of a digit or a letter.
-            boxes = self.shown([box for box, _ in annotations.checkboxes])
+            boxes = self.to_display([box for box, _ in annotations.checkboxes])
             self.glyphs = self.glyphs.take(first_holding(boxes, self.glyphs.centres()) < 0)
 
-    def shown(self, boxes: list[Box]) -> Floats:
+    def to_display(self, boxes: list[Box]) -> Floats:
         """Boxes in the PDF's coordinates, as a viewer shows them."""
         return transform(np.array(boxes).reshape(-1, 4), self.matrix)
 
@@ -63,7 +63,7 @@ class TextLayer:
             dots=graphics.dots, fills=graphics.fills, cells=self.structure.cells,
         )  # fmt: skip
         if checkboxes := self.annotations.checkboxes:
-            boxes = map(tuple, self.shown([box for box, _ in checkboxes]).tolist())
+            boxes = map(tuple, self.to_display([box for box, _ in checkboxes]).tolist())
             add_checkboxes(sheet, [*zip(boxes, [ticked for _, ticked in checkboxes], strict=True)])
         return sheet
 
@@ -78,9 +78,9 @@ class TextLayer:
     def _runs(self, rules: list[Box]) -> list[Run]:
         glyphs, links, strikeouts = self.glyphs, self.annotations.links, self.annotations.strikeouts
         if links:
-            glyphs.link = first_holding(self.shown([box for box, _ in links]), glyphs.centres()) + 1
+            glyphs.link = first_holding(self.to_display([box for box, _ in links]), glyphs.centres()) + 1
         if strikeouts:
-            glyphs.struck |= first_holding(self.shown(strikeouts), glyphs.centres()) >= 0
+            glyphs.struck |= first_holding(self.to_display(strikeouts), glyphs.centres()) >= 0
         return assemble(
             sort_visually(attach_accents(glyphs)), self.fonts, rules, [address for _, address in links]
         )

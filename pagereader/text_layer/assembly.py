@@ -8,7 +8,7 @@ from pagereader.blocks import Box
 from pagereader.runs import Mark, Run
 from pagereader.text_layer.bulk import Flags, Floats, Ints
 from pagereader.text_layer.glyphs import FIRST_IDEOGRAPH, WORD_GAP, Font, Glyphs
-from pagereader.text_layer.mending import NO_GAP, interlace, is_right_to_left, seat_latecomers
+from pagereader.text_layer.mending import NO_GAP, insert_late_glyphs, is_right_to_left, merge_interleaved_runs
 from pagereader.text_layer.spelling import logical_order, spell
 from pagereader.text_layer.styles import styles_by_run, with_scripts
 
@@ -29,7 +29,7 @@ MAX_WALLS = 400  # More vertical rules than this are hatching, not a table.
 def assemble(glyphs: Glyphs, fonts: list[Font], rules: list[Box], addresses: list[str]) -> list[Run]:
     """`addresses` are those of the page's links."""
     begins, spaced = _breaks(glyphs, fonts, rules)
-    for mend in (seat_latecomers, interlace):
+    for mend in (insert_late_glyphs, merge_interleaved_runs):
         if reordered := mend(glyphs, begins):
             glyphs = reordered
             begins, spaced = _breaks(glyphs, fonts, rules)

@@ -137,9 +137,9 @@ def read_glyphs(
     index, spaced = _drawn(codes, _math_in_spaces(text, codes))
     boxes = transform(bulk.floats("FPDFText_GetLooseCharBox", text, index.tolist(), 4), matrix)
     left, top, right, bottom = boxes.T
-    shown = (right > 0) & (bottom > 0) & (left < width) & (top < height)
-    if not shown.all():
-        index, spaced, boxes = index[shown], spaced[shown], boxes[shown]
+    is_on_page = (right > 0) & (bottom > 0) & (left < width) & (top < height)
+    if not is_on_page.all():
+        index, spaced, boxes = index[is_on_page], spaced[is_on_page], boxes[is_on_page]
         left, top, right, bottom = boxes.T
     if not len(index):
         kinds = {Ints: np.int64, Floats: np.float64, Flags: np.bool_}
@@ -177,7 +177,7 @@ def read_glyphs(
     vertical, hidden, struck = np.zeros((3, len(index)), bool)
     flags = invisible, tilted, vertical, spaced, hidden, struck
     glyphs = Glyphs(index, codes[index], *shape, font[owner], addresses, *flags, np.zeros_like(index))
-    _stand_up(glyphs, boxes)
+    _turn_vertical_text(glyphs, boxes)
     for number in _evenly_spaced(glyphs):
         fonts[number] = fonts[number]._replace(fixed_width=True)
     return glyphs, fonts
@@ -274,7 +274,7 @@ def _owners(text: Handle, index: Ints) -> Ints:
     return addresses
 
 
-def _stand_up(glyphs: Glyphs, boxes: Floats) -> None:
+def _turn_vertical_text(glyphs: Glyphs, boxes: Floats) -> None:
     """Chinese and Japanese that is written downward reads as a line does once the page is turned left."""
     left, top, right, bottom = boxes.T
     ideograph = (glyphs.code >= FIRST_IDEOGRAPH) & (glyphs.code < 0xA000) & (glyphs.quarter == 0)

@@ -90,8 +90,8 @@ class Graphics:
     def _on_page(self, boxes: Floats) -> list[Box]:
         if not len(boxes):
             return []
-        shown = (boxes[:, 2:] > 0).all(axis=1) & (boxes[:, :2] < self._limits[:2]).all(axis=1)
-        return list(map(tuple, boxes[shown].clip(0, self._limits).round(2).tolist()))
+        is_on_page = (boxes[:, 2:] > 0).all(axis=1) & (boxes[:, :2] < self._limits[:2]).all(axis=1)
+        return list(map(tuple, boxes[is_on_page].clip(0, self._limits).round(2).tolist()))
 
     def _collect(self, form: int | None, frame: Frame, turn: float, period: float) -> None:
         matrix, listed = frame.matrix, self._lists[form]

@@ -17,7 +17,7 @@ DOTTED = {ord("ı"): ord("i"), ord("ȷ"): ord("j")}
 ACCENT_REACH = 80  # Some producers draw a line's accents after the whole line.
 SPACE = 0.12  # Ems. No space between words is narrower.
 NO_GAP = 0.03  # Ems. A space in a narrower gap is one that no reader sees.
-LATECOMER_GLYPHS = 4
+FRAGMENT_GLYPHS = 4
 MAX_PAIRS = 300_000  # A page with more short runs is a table or a map.
 ALEFS = [ord(alef) for alef in "اأإآ"]
 BRACKETS = [ord(bracket) for bracket in "()[]{}«»"]
@@ -67,15 +67,24 @@ def attach_accents(glyphs: Glyphs) -> Glyphs:
             if chr(code := int(glyphs.code[letter])).isalpha():
                 glyphs.code[letter] = DOTTED.get(code, code)
                 glyphs.code[accent] = COMBINING[int(glyphs.code[accent])]
-                if letter == accent + 1:
-                    gap = glyphs.start[letter] - glyphs.end[accent - 1]
-                    glyphs.spaced[letter] = abs(gap) > SPACE * glyphs.size[letter]
                 glyphs.spaced[accent] = False
                 for column in (glyphs.start, glyphs.end, glyphs.base, glyphs.size):
                     column[accent] = column[letter]
                 place[accent] = letter
                 break
+    _respace(glyphs, place)
     return glyphs.take(np.argsort(2 * place + is_accent, kind="stable"))
+
+
+def _respace(glyphs: Glyphs, letter_of: Ints) -> None:
+    """pdfium guesses spaces where the pen jumps to an accent and back. The gap between the letters tells."""
+    letters = np.flatnonzero(letter_of == np.arange(len(glyphs)))
+    parted = np.flatnonzero(np.diff(letters) > 1)
+    before, after = letters[parted], letters[parted + 1]
+    gap = (glyphs.start[after] - glyphs.end[before]) / glyphs.size[after]
+    # A slanted letter may overhang most of a true space.
+    is_stated = glyphs.spaced[after] & (letter_of[after - 1] == before)
+    glyphs.spaced[after] = gap > np.where(is_stated, NO_GAP, SPACE)
 
 
 def is_right_to_left(code: Ints) -> Flags:
@@ -109,39 +118,39 @@ def sort_visually(glyphs: Glyphs) -> Glyphs:
     return glyphs
 
 
-def seat_latecomers(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
+def insert_late_glyphs(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
     """Moves an index or a variable that was drawn apart from its line into the gap that was left for it.
 
     `begins` marks the first glyph of each run. Returns None if there is nothing to move.
     """
     firsts = np.flatnonzero(begins)
     lasts = np.append(firsts[1:], len(begins)) - 1
-    guests = np.flatnonzero(lasts - firsts < LATECOMER_GLYPHS)
-    if not 0 < len(guests) * len(firsts) <= MAX_PAIRS:
+    fragments = np.flatnonzero(lasts - firsts < FRAGMENT_GLYPHS)
+    if not 0 < len(fragments) * len(firsts) <= MAX_PAIRS:
         return None
     start, end, base, size = glyphs.start[firsts], glyphs.end[lasts], glyphs.base[firsts], glyphs.size[firsts]
-    rows, hosts = np.nonzero((start < start[guests, None]) & (start[guests, None] < end + SPACE * size))
-    guests = guests[rows]
-    level = (abs(base[guests] - base[hosts]) < 0.5 * size[hosts]) & (
-        glyphs.quarter[firsts[guests]] == glyphs.quarter[firsts[hosts]]
+    rows, lines = np.nonzero((start < start[fragments, None]) & (start[fragments, None] < end + SPACE * size))
+    fragments = fragments[rows]
+    level = (abs(base[fragments] - base[lines]) < 0.5 * size[lines]) & (
+        glyphs.quarter[firsts[fragments]] == glyphs.quarter[firsts[lines]]
     )
     place = np.arange(len(begins), dtype=float)
-    seated = set()
-    for guest, host in zip(guests[level].tolist(), hosts[level].tolist(), strict=True):
-        middle, slack = (start[guest] + end[guest]) / 2, 2 * SPACE * size[host]
-        after = firsts[host] + np.searchsorted(glyphs.start[firsts[host] : lasts[host] + 1], middle)
-        room = glyphs.end[after - 1] - slack < start[guest] and (
-            after > lasts[host] or end[guest] < glyphs.start[after] + slack
+    moved = set()
+    for fragment, line in zip(fragments[level].tolist(), lines[level].tolist(), strict=True):
+        middle, slack = (start[fragment] + end[fragment]) / 2, 2 * SPACE * size[line]
+        after = firsts[line] + np.searchsorted(glyphs.start[firsts[line] : lasts[line] + 1], middle)
+        room = glyphs.end[after - 1] - slack < start[fragment] and (
+            after > lasts[line] or end[fragment] < glyphs.start[after] + slack
         )
-        if room and host not in seated:
-            seated.add(guest)
-            place[firsts[guest] : lasts[guest] + 1] = after - 1 / (1 + middle - start[host])
-            glyphs.spaced[firsts[guest]] = False  # The gaps that remain say where the spaces are.
-            glyphs.spaced[after : min(after, lasts[host]) + 1] = False
-    return glyphs.take(np.argsort(place, kind="stable")) if seated else None
+        if room and line not in moved:
+            moved.add(fragment)
+            place[firsts[fragment] : lasts[fragment] + 1] = after - 1 / (1 + middle - start[line])
+            glyphs.spaced[firsts[fragment]] = False  # The gaps that remain say where the spaces are.
+            glyphs.spaced[after : min(after, lasts[line]) + 1] = False
+    return glyphs.take(np.argsort(place, kind="stable")) if moved else None
 
 
-def interlace(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
+def merge_interleaved_runs(glyphs: Glyphs, begins: Flags) -> Glyphs | None:
     """Sorts the runs of a line whose letters were drawn in several passes, each into the others' gaps."""
     firsts = np.flatnonzero(begins)
     lasts = np.append(firsts[1:], len(begins)) - 1

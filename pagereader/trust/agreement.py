@@ -12,7 +12,7 @@ from pagereader.ocr.recognition import confidence
 from pagereader.ocr.strips import box_of
 from pagereader.ocr.survey import SURE, Probe
 from pagereader.runs import Run
-from pagereader.trust.wording import is_beyond_ocr, is_salad
+from pagereader.trust.wording import is_beyond_ocr, mixes_scripts
 
 PRINT_CONFIDENCE = 0.99
 ERRORS_PER_DOUBT = 1.5  # OCR's error rate is about this many times the confidence that it lacks.
@@ -30,7 +30,7 @@ def agrees(runs: Sequence[Run], probes: Sequence[Probe], tolerance: float) -> bo
         read = " ".join(one.reading.text for one in probes)
         with_ease = sure >= SURE and all(is_read(one.strip, one.reading.text) for one in probes)
         refuted = with_ease and not unsupported_language(read) and errors > MOST_ERRORS
-        return not refuted and not is_salad(claimed)
+        return not refuted and not mixes_scripts(claimed)
     doubt = min(max(PRINT_CONFIDENCE - sure, 0.0), MOST_DOUBT)
     return errors <= tolerance + ERRORS_PER_DOUBT * doubt
 
@@ -47,11 +47,11 @@ def _text_at(runs: Sequence[Run], box: Box) -> str:
 def _error_rate(layers: Sequence[str], probes: Sequence[Probe]) -> float:
     errors = letters = 0
     for claimed, (strip, reading) in zip(layers, probes, strict=True):
-        layer, seen = squeeze(claimed), squeeze(reading.text)
+        layer, recognised = squeeze(claimed), squeeze(reading.text)
         # The layer's text takes in the lines around. A few stray letters would be found in any text.
-        is_part = len(layer) > len(seen) > 0 and is_read(strip, reading.text)
-        if is_part and (found := fuzz.partial_ratio_alignment(seen, layer)):
+        is_part = len(layer) > len(recognised) > 0 and is_read(strip, reading.text)
+        if is_part and (found := fuzz.partial_ratio_alignment(recognised, layer)):
             layer = layer[found.dest_start : found.dest_end]
-        errors += Levenshtein.distance(layer, seen)
-        letters += max(len(layer), len(seen))
+        errors += Levenshtein.distance(layer, recognised)
+        letters += max(len(layer), len(recognised))
     return errors / letters if letters else 0.0

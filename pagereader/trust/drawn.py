@@ -15,7 +15,7 @@ from pagereader.trust.hidden import BEYOND_BUILT_IN_FONTS
 LEGIBLE = 4  # Points.
 
 
-def split_by_sight(layer: TextLayer, sheet: Sheet, picture: Picture) -> tuple[list[Run], list[Run]]:
+def split_by_visibility(layer: TextLayer, sheet: Sheet, picture: Picture) -> tuple[list[Run], list[Run]]:
     """The runs that are drawn, and the unseen ones that lie over other ink, as an earlier OCR's do.
 
     The rest are dropped: white on white, under a redaction, or invisible over bare paper.

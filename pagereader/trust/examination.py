@@ -17,7 +17,7 @@ from pagereader.pixels import Picture, close_up, may_be_scan
 from pagereader.runs import Run, Sheet
 from pagereader.text_layer import TextLayer
 from pagereader.trust.agreement import agrees
-from pagereader.trust.drawn import is_too_small, split_by_sight
+from pagereader.trust.drawn import is_too_small, split_by_visibility
 from pagereader.trust.fonts import garbled_runs
 from pagereader.trust.pictures import captioned_figures, holds_table, written_pictures
 from pagereader.trust.second_opinion import pypdf_runs
@@ -80,7 +80,7 @@ class Examination:
         if not sheet.runs:
             return self._without_layer()
         picture = self._close_up if all(run.invisible for run in sheet.runs) else self._glance
-        drawn, hidden = split_by_sight(self._layer, sheet, picture)
+        drawn, hidden = split_by_visibility(self._layer, sheet, picture)
         verdicts = garbled_runs(drawn, self._layer, lambda: self._close_up)
         trusted = [run for run, bad in zip(drawn, verdicts, strict=True) if not bad]
         garbled = [run for run, bad in zip(drawn, verdicts, strict=True) if bad]
@@ -112,8 +112,8 @@ class Examination:
         return unread, [PICTURE_DOUBTS[content] for content in sorted(illegible)]
 
     def _without_layer(self) -> Findings:
-        if seen := self._survey(self._close_up):
-            return Findings("absent", [], *seen)
+        if surveyed := self._survey(self._close_up):
+            return Findings("absent", [], *surveyed)
         return Findings("absent", [], blank=True)
 
     def _survey(self, picture: Picture) -> Survey | None:
@@ -126,32 +126,32 @@ class Examination:
         return survey(picture)
 
     def _with_doubtful_layer(self, trusted: list[Run], hidden: list[Run]) -> Findings:
-        seen = self._survey(self._close_up.without(run.box for run in trusted))
-        if seen is None:
+        surveyed = self._survey(self._close_up.without(run.box for run in trusted))
+        if surveyed is None:
             return Findings("trusted" if trusted else "absent", trusted, blank=not trusted)
-        if not seen.strips:
+        if not surveyed.strips:
             return Findings("trusted" if trusted else "garbled", trusted)
         # An earlier OCR that missed whole lines has made other slips, so ours replaces it where it can.
-        ocr_reads_it = 2 * len(samples(seen.probes)) > len(seen.probes)
-        if hidden and agrees(hidden, seen.probes, HIDDEN_TOLERANCE):
-            found = self._with_hidden(trusted, hidden, seen)
+        ocr_reads_it = 2 * len(samples(surveyed.probes)) > len(surveyed.probes)
+        if hidden and agrees(hidden, surveyed.probes, HIDDEN_TOLERANCE):
+            found = self._with_hidden(trusted, hidden, surveyed)
             if not (found.strips and ocr_reads_it):
                 return found
-        if not (hidden and ocr_reads_it) and (recovered := self._recover(seen)):
-            return self._with_hidden(trusted, recovered, seen)
-        return Findings("garbled", trusted, *seen)
+        if not (hidden and ocr_reads_it) and (recovered := self._recover(surveyed)):
+            return self._with_hidden(trusted, recovered, surveyed)
+        return Findings("garbled", trusted, *surveyed)
 
-    def _recover(self, seen: Survey) -> list[Run]:
-        runs = pypdf_runs(self._ref, self._page, seen.strips)
-        lacking = sum(map(geometry.length, _uncovered(seen.strips, runs)))
-        whole = lacking <= (1 - RECOVERED) * sum(map(geometry.length, seen.strips))
-        return runs if whole and agrees(runs, seen.probes, HIDDEN_TOLERANCE) else []
+    def _recover(self, surveyed: Survey) -> list[Run]:
+        runs = pypdf_runs(self._ref, self._page, surveyed.strips)
+        lacking = sum(map(geometry.length, _uncovered(surveyed.strips, runs)))
+        whole = lacking <= (1 - RECOVERED) * sum(map(geometry.length, surveyed.strips))
+        return runs if whole and agrees(runs, surveyed.probes, HIDDEN_TOLERANCE) else []
 
-    def _with_hidden(self, trusted: list[Run], hidden: list[Run], seen: Survey) -> Findings:
-        strips = _uncovered(seen.strips, hidden)
+    def _with_hidden(self, trusted: list[Run], hidden: list[Run], surveyed: Survey) -> Findings:
+        strips = _uncovered(surveyed.strips, hidden)
         if not any(map(geometry.is_long, strips)):
             strips = []
-        return Findings("hidden", trusted + hidden, strips, probe(self._close_up, strips), seen.rotation)
+        return Findings("hidden", trusted + hidden, strips, probe(self._close_up, strips), surveyed.rotation)
 
     def _beside_layer(self, picture: Picture, drawn: list[Run]) -> Unread:
         """Lines in images or drawn as curves, on a page whose text layer is sound."""

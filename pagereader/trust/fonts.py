@@ -16,7 +16,7 @@ from pagereader.runs import Run
 from pagereader.text_layer import TextLayer, bulk
 from pagereader.text_layer.glyphs import ink_boxes
 from pagereader.trust.agreement import agrees
-from pagereader.trust.wording import is_odd, is_salad, is_unmapped, lacks_letters
+from pagereader.trust.wording import is_odd, is_unmapped, lacks_letters, mixes_scripts
 
 FEWEST_GLYPHS = 5  # A font with less text than this draws bullets and signs.
 SAMPLED_RUNS, SAMPLED_GLYPHS = 20, 40
@@ -54,7 +54,7 @@ def _is_garbled(runs: list[Run], layer: TextLayer, close_up: Callable[[], Pictur
     text = " ".join([run.text for run in runs[:SAMPLED_RUNS]])
     if len(text) < FEWEST_GLYPHS:
         return False
-    if is_unmapped(text) or is_salad(text):
+    if is_unmapped(text) or mixes_scripts(text):
         return True
     first = runs[0]
     indexes = range(first.start, first.start + min(len(first.text), SAMPLED_GLYPHS))

@@ -52,7 +52,7 @@ def hidden_glyphs(layer: TextLayer, picture: Picture) -> Flags:
     # Where there is ink, it may be another's. Switching the glyph's own object off tells.
     unsure = np.flatnonzero(judged & ~bare & (obscured | on_layer | (white & (white & bare).any())))
     if len(unsure):
-        hidden[unsure] = _leave_no_trace(layer, glyphs.address[unsure], windows[unsure], picture)
+        hidden[unsure] = _draw_nothing(layer, glyphs.address[unsure], windows[unsure], picture)
         hidden &= ~_flattened(glyphs, hidden, bare)
     hidden |= bare
     # An earlier OCR's text is all hidden, under a scan, and is judged as a whole.
@@ -62,10 +62,10 @@ def hidden_glyphs(layer: TextLayer, picture: Picture) -> Flags:
 
 def _flattened(glyphs: Glyphs, under_ink: Flags, bare: Flags) -> Flags:
     """Flattening transparency draws part of a word as curves or pixels, over the glyphs that it hides."""
-    word, seen = np.cumsum(~glyphs.joined()), ~(under_ink | bare)
-    is_part: Flags = under_ink & ((np.bincount(word, seen) > 0) & (np.bincount(word, bare) == 0))[word]
+    word, visible = np.cumsum(~glyphs.joined()), ~(under_ink | bare)
+    is_part: Flags = under_ink & ((np.bincount(word, visible) > 0) & (np.bincount(word, bare) == 0))[word]
     if is_part.any():  # Unless the ink is other text.
-        others = glyphs.take(seen)
+        others = glyphs.take(visible)
         side = (others.end - others.start)[:, None] / 4
         is_part[is_part] = first_holding(others.cores() + side * [-1, 0, 1, 0], glyphs.centres()[is_part]) < 0
     return is_part
@@ -107,7 +107,7 @@ def _covered(layer: TextLayer, drawn: Ints, centres: Callable[[], Floats]) -> Fl
     shapes = shapes[np.argsort((shapes[:, 0] - shapes[:, 2]) * (shapes[:, 3] - shapes[:, 1]))[:MAX_COVERS]]
     paths = shapes[:, 5].astype(np.int64)
     shapes = shapes[(paths == 0) | draw_modes(bulk.handles(paths))[0], :5]
-    notes = [[*box, np.inf] for box in layer.shown(layer.annotations.covers).tolist()]
+    notes = [[*box, np.inf] for box in layer.to_display(layer.annotations.covers).tolist()]
     x, y = np.ascontiguousarray(centres().T)
     for left, top, right, bottom, turn in shapes.tolist() + notes:
         covered |= (turns < turn) & (top < y) & (y < bottom) & (left < x) & (x < right)
@@ -138,7 +138,7 @@ def _inked(differences: Grey, windows: Ints) -> Flags:
     return inked
 
 
-def _leave_no_trace(layer: TextLayer, addresses: Ints, windows: Ints, picture: Picture) -> Flags:
+def _draw_nothing(layer: TextLayer, addresses: Ints, windows: Ints, picture: Picture) -> Flags:
     """Objects that overlap are switched off in turn, or one's ink would pass for the other's."""
     taken = np.zeros((MAX_LOOKS, *picture.pixels.shape), bool)
     firsts = np.flatnonzero(changes(addresses))

@@ -138,9 +138,11 @@ def _as_read(glyphs: Glyphs, words: list[tuple[int, range]], picture: Picture) -
     for place, word in words:
         size, base, claim = glyphs.size[place], glyphs.base[place], chr(glyphs.code[place])
         box = glyphs.start[word[0]], base - ASCENT * size, glyphs.end[word[-1]], base + DESCENT * size
-        seen = read_strip(picture, along_run(Run("", box, size)), careful=True).text
+        recognised = read_strip(picture, along_run(Run("", box, size)), careful=True).text
         before, after = _sides(glyphs, place, word)
-        if not (found := re.search(f"{before[-2:] or '^'}(.{{1,3}}?){after[:2] or '$'}", seen.strip(STOPS))):
+        if not (
+            found := re.search(f"{before[-2:] or '^'}(.{{1,3}}?){after[:2] or '$'}", recognised.strip(STOPS))
+        ):
             continue
         if found[1] in LIGATURES:
             votes[found[1]] += 1

@@ -22,9 +22,9 @@ SIGN = r"[!\"#$%&*+;<=>?@\\^`{|}~]"
 ODD_WORD = re.compile(rf"({SIGN})\S*?(?!\1){SIGN}")
 ODD_SHARE = 0.4
 SAMPLED_WORDS = 40
-SALAD_SHARE = 0.3  # Of words. No language changes its alphabet inside so many.
+MIXED_SHARE = 0.3  # Of words. No language changes its alphabet inside so many.
 # Scripts that share words with any other: units, particles and names are set without spaces beside them.
-SOCIABLE = re.compile("LATIN|CJK|HIRA|KATA|HANGUL|IDEO|FULLW|HALFW|MATH|MODIF|SUPER|MICRO|MASC|FEMIN")
+MIXABLE = re.compile("LATIN|CJK|HIRA|KATA|HANGUL|IDEO|FULLW|HALFW|MATH|MODIF|SUPER|MICRO|MASC|FEMIN")
 ALPHABETIC = re.compile("[\u0370-\u1cff]")
 
 
@@ -49,14 +49,14 @@ def lacks_letters(text: str) -> bool:
     return not text.isascii() and bool(HOLE_IN_WORD.search(text))
 
 
-def is_salad(text: str) -> bool:
+def mixes_scripts(text: str) -> bool:
     """Glyph numbers taken for Unicode wander through unrelated alphabets within a word."""
     if not ALPHABETIC.search(text):
         return False
     words = text.split()[:SAMPLED_WORDS]
     scripts = ({unicodedata.name(sign, "?").split()[0] for sign in word if sign.isalpha()} for word in words)
-    mixed = sum(sum(not SOCIABLE.match(name) for name in found) > 1 for found in scripts)
-    return mixed > SALAD_SHARE * len(words)
+    mixed = sum(sum(not MIXABLE.match(name) for name in found) > 1 for found in scripts)
+    return mixed > MIXED_SHARE * len(words)
 
 
 def is_odd(text: str) -> bool:

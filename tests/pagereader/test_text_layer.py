@@ -148,6 +148,15 @@ def test_a_loose_accent_joins_its_letter():
     assert texts(draw) == ["café noir, `quoted"]
 
 
+def test_an_accent_that_is_drawn_within_a_later_word_leaves_no_space_there():
+    def draw(canvas):
+        canvas.drawString(100, 700, "Jan Min")
+        canvas.drawString(101 + width("J"), 700, "´")
+        canvas.drawString(100 + width("Jan Min"), 700, "ac wrote")
+
+    assert texts(draw) == ["Ján Minac wrote"]
+
+
 def test_indexes_keep_their_meaning_even_when_drawn_last():
     def draw(canvas):
         first, second = 100 + width("10"), 100 + width("10 H") + width("5", 7)
