@@ -16,7 +16,9 @@ def mark_edges(blocks: list[Block], width: float, height: float) -> None:
     """Short paragraphs with nothing but their like between them and the page's edge."""
 
     def is_slight(block: Block) -> bool:
-        return block.kind in EDGE_KINDS and not block.is_title and len(block.lines) <= EDGE_LINES
+        # Several slides may have one title, and that makes no header of it.
+        is_title = block.is_title or (block.kind == "heading" and width > height)
+        return block.kind in EDGE_KINDS and not is_title and len(block.lines) <= EDGE_LINES
 
     def is_at_side(block: Block) -> bool:
         return is_slight(block) and min(block.box[2], width - block.box[0]) < SIDE * width

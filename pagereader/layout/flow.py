@@ -12,6 +12,7 @@ from pagereader.layout.patterns import CAPTION, SECTION, breaks_off, ends_senten
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
 LARGE_HEADING = 1.1  # Times the size of the text. A form's labels are only bold.
+HEAD_REACH = 12  # Ems. A picture may stand between a heading and its text.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
@@ -97,7 +98,19 @@ def _heads_of_columns(groups: list[list[Part]], body_size: float) -> set[int]:
         for index, group in enumerate(groups)
         if group[0].role == "heading" and group[0].size > LARGE_HEADING * body_size
     }
-    return {heads[line] for row in rows_of(list(heads)) if len(row) > 1 for line in row}
+    rows = [row for row in rows_of(list(heads)) if len(row) > 1]
+    return {heads[line] for row in rows if all(_has_text_under(line, groups) for line in row) for line in row}
+
+
+def _has_text_under(line: TextLine, groups: list[list[Part]]) -> bool:
+    centre = (line.left + line.right) / 2
+    return any(
+        part.box[0] < centre + line.size
+        and line.left < part.box[2]
+        and 0 < part.box[1] - line.middle < HEAD_REACH * line.size
+        for group in groups
+        for part in group
+    )
 
 
 def _is_prose(group: list[Part], body_size: float) -> bool:

@@ -187,7 +187,7 @@ def _wraps(upper: Row, lower: Row) -> bool:
         last.text.count(" ") > PROSE_WORDS
         and last.text[-1].isalpha()
         and 0 < lower[0].middle - last.middle < LINE_STEP * last.size
-        and lower[0].left < upper[0].left + last.size / 2
+        and lower[0].left < upper[0].left + last.size * (2 if BULLET.match(upper[0].text) else 0.5)
     )
 
 

@@ -122,9 +122,9 @@ def nest(parts: list[Part]) -> None:
             alike = [_kind(other) == _kind(part) for other in outer]
             outer = outer[: alike.index(True)] if any(alike) else []
         else:
-            outer = [other for other in outer if _is_within(left, other, _kind(other) == _kind(part))]
             if outer and is_next_item(part.text, outer[-1].text):  # However carelessly it is indented.
                 outer.pop()
+            outer = [other for other in outer if _is_within(left, other, _kind(other) == _kind(part))]
         part.depth = len(outer)
         outer.append(part)
 

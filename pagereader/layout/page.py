@@ -12,7 +12,7 @@ from pagereader.layout.formulas import (
     has_unread_display,
     mark_scattered_formulas,
 )
-from pagereader.layout.furniture import Page, mark_furniture
+from pagereader.layout.furniture import PageMetrics, mark_furniture
 from pagereader.layout.headings import cut_off_headings, mark_stated_headings, tidy_headings
 from pagereader.layout.joining import Joiner
 from pagereader.layout.labels import attach_labels
@@ -53,14 +53,14 @@ def arrange(
 
     tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
     lines = attach_labels(without(_lines_in(tables), lines), sheet.height, mirrored)
-    write_ordinals(sheet.drawings + sheet.images, lines)
+    write_ordinals(sheet.dots + sheet.drawings + sheet.images, lines)
     stacks = stack_lines(lines, [inset.box for inset in insets])
     groups = [cut_off_headings(group, sheet.bookmarks) for group in cut_paragraphs(stacks)]
     groups += [[whole] for whole in tables + insets]
 
     parts = [part for group in groups for part in group]
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
-    page = Page(parts, level, upright, sheet.width, sheet.height, body_size)
+    page = PageMetrics(parts, level, upright, sheet.width, sheet.height, body_size)
     mark_furniture(page)
     mark_stated_headings(mark_slide(parts, sheet, body_size), sheet.bookmarks)
     mark_roles(parts, level, sheet.height, body_size)

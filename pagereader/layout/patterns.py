@@ -36,6 +36,7 @@ LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2} ?(?:\d{1,4}|[ivx]{1,5})$")
 NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")
 _SECTION_NUMBER = re.compile(
+    r"(?!\d\d?\.? [^\W\d]+ \d{4}$)"  # A date.
     r"(?:(?:(?i:chapter|appendix) (?:\d+|[A-Z]+)[.:]?|[IVX]{2,5}\.|[IV]\.)"
     r"|(?P<letter>[A-Z]\.)|(?:\d{1,2}|[A-Z](?=\.\d))(?P<further>(?:\.\d{1,2})*)\.?)\s+[^\W\d]"
 )

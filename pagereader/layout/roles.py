@@ -25,7 +25,9 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
             part.role = "caption"
         elif is_formula(part):
             part.role = "formula"
-        elif is_heading(part, parts, text_size):
+        elif not (part.is_edge and part.size < SMALL_PRINT * body_size) and is_heading(
+            part, parts, text_size
+        ):
             part.role = "heading"
         elif BULLET.match(first) or ITEM.match(first):
             part.role = "list_item"

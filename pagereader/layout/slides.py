@@ -2,13 +2,14 @@
 
 from pagereader.boxes import holds_centre
 from pagereader.layout.parts import Part, TextLine, usual_size
+from pagereader.layout.patterns import BULLET, CAPTION, ITEM
 from pagereader.runs import Sheet
 
 RIM = 0.2  # Of the slide's width and height.
 TINY = 0.62  # Times the size of the text.
 BAR_ENTRIES = 5
-LARGER = 1.3
-TITLE_LETTERS = 50
+LARGER = 1.1
+SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
 BANNER = 0.8  # Of the slide's width.
 
 
@@ -16,7 +17,7 @@ def text_size(lines: list[TextLine], sheet: Sheet) -> float:
     """A slide's navigation may have more letters than its text."""
     size = usual_size(lines)
     inner = [line for line in lines if not _is_on_rim(line, sheet)] if sheet.width > sheet.height else []
-    has_bar = bool(inner) and len(lines) - len(inner) >= BAR_ENTRIES and size < TINY * usual_size(inner)
+    has_bar = bool(inner) and len(lines) - len(inner) > 2 and size < TINY * usual_size(inner)
     return usual_size(inner) if has_bar else size
 
 
@@ -34,18 +35,40 @@ def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
             part.is_edge = True
         else:
             rest.append(part)
-    first = min((part for part in rest if not part.left_out), key=lambda part: part.box[1], default=None)
-    if first and first.role == "paragraph" and len(first.lines) < 3 and first.box[3] < RIM * sheet.height:
-        banners = (box for box in sheet.fills if box[2] - box[0] > BANNER * sheet.width)
-        has_bar = len(parts) - len(rest) >= BAR_ENTRIES
-        alike = [part for part in rest if part.size > first.size / LARGER]
-        # Code takes no part in the size of the text, so a title over nothing else has that size.
-        if all(part.role == "code" for part in rest if part not in alike) and len(alike) < len(rest):
-            for part in alike if all(len(part.text) < TITLE_LETTERS for part in alike) else ():
-                part.role = "heading" if part.role == "paragraph" and part.text[-1] not in ".:" else part.role
-        if has_bar or any(box[3] < RIM * sheet.height and holds_centre(box, first.box) for box in banners):
-            first.role = "heading"
+    text = [part for part in rest if not part.left_out or part.size > LARGER * body_size]
+    first = min(text, key=lambda part: part.box[1], default=None)
+    if first and _is_title(first, text, sheet, len(parts) - len(rest) >= BAR_ENTRIES):
+        first.role, first.left_out, first.is_edge = "heading", None, False
     return rest
+
+
+def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bool:
+    if (
+        first.role not in ("paragraph", "furniture")
+        or len(first.lines) > 2
+        or first.box[3] > RIM * sheet.height
+    ):
+        return False
+    banners = (box for box in sheet.fills if box[2] - box[0] > BANNER * sheet.width)
+    if first.role == "paragraph" and (
+        has_bar or any(box[3] < RIM * sheet.height and holds_centre(box, first.box) for box in banners)
+    ):
+        return True
+    sizes = [part.size for part in parts if part is not first]
+    return (
+        sum(len(part.text) for part in parts if part.role != "code") < SLIDE_LETTERS
+        and bool(sizes)
+        and first.size >= max(sizes)
+        and first.size > LARGER * min(sizes)
+        and not (
+            first.lines[0].measured
+            or ITEM.match(first.text)
+            or BULLET.match(first.text)
+            or CAPTION.match(first.text)
+        )
+        and first.text[-1] not in ".:"
+        and any(map(str.isalpha, first.text))
+    )
 
 
 def _is_on_rim(line: TextLine, sheet: Sheet) -> bool:

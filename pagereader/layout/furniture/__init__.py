@@ -11,7 +11,7 @@ from pagereader.layout.furniture.bands import (
     TRIM,
     WIDE_GAP,
     Band,
-    Page,
+    PageMetrics,
 )
 from pagereader.layout.furniture.reasons import (
     CERTAIN,
@@ -31,7 +31,7 @@ from pagereader.layout.furniture.wording import CITATION, IMPRINT, MESSAGE, PAGE
 from pagereader.layout.parts import Part, Role
 from pagereader.layout.patterns import ITEM, NOTE_MARK
 
-__all__ = ["Page", "mark_furniture"]
+__all__ = ["PageMetrics", "mark_furniture"]
 
 # How deep furniture can lie. A book's page on larger paper has wide margins, so a number reaches furthest.
 INNER_REACH, REACH, PAGED_REACH, NUMBER_REACH = 0.15, 0.18, 0.215, 0.25
@@ -39,7 +39,7 @@ MAX_ROWS = 6
 SHORT_LINES = 3
 
 
-def mark_furniture(page: Page) -> None:
+def mark_furniture(page: PageMetrics) -> None:
     """Finds what lies where furniture does, and leaves out as much of that as there is evidence for."""
     suspects = _suspects(page)
     reasons = {part: own_reason(part, band, page) for part, (_, band) in suspects.items()}
@@ -64,7 +64,7 @@ def mark_furniture(page: Page) -> None:
                 part.role, part.left_out = "table" if part.cells else "paragraph", None
 
 
-def _suspects(page: Page) -> dict[Part, tuple[Role, Band]]:
+def _suspects(page: PageMetrics) -> dict[Part, tuple[Role, Band]]:
     """Each with its own role. Meanwhile it counts as furniture, since footers tell how headers are set."""
     rows = page.rows()
     suspects: dict[Part, tuple[Role, Band]] = {}
@@ -76,7 +76,7 @@ def _suspects(page: Page) -> dict[Part, tuple[Role, Band]]:
     return suspects
 
 
-def _bands(rows: list[list[Part]], page: Page, at_top: bool) -> Iterator[tuple[list[Part], Band]]:
+def _bands(rows: list[list[Part]], page: PageMetrics, at_top: bool) -> Iterator[tuple[list[Part], Band]]:
     """Gives rows until one fails. Rows that stand close together are judged as one band too."""
     pending: list[Part] = []
     neighbours: list[Part] = []
@@ -118,7 +118,7 @@ def _leave_out(part: Part, reason: str | None) -> None:
         part.role, part.left_out = "furniture", reason
 
 
-def _reach(band: Band, first: Part, page: Page) -> float:
+def _reach(band: Band, first: Part, page: PageMetrics) -> float:
     if not band.outermost:
         return REACH if band.imprint and not band.at_top else INNER_REACH
     if band.worded:
@@ -129,7 +129,7 @@ def _reach(band: Band, first: Part, page: Page) -> float:
     return 2 * NUMBER_REACH if is_centred and ends_text else NUMBER_REACH
 
 
-def _plain_reason(part: Part, page: Page) -> str | None:
+def _plain_reason(part: Part, page: PageMetrics) -> str | None:
     """These need no clear band, so a sidebar, a title or a footnote that stands level does not hide them."""
     text, (left, top, right, bottom) = part.text, part.box
     depth = min(bottom, page.height - top) / page.height

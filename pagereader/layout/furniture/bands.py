@@ -49,7 +49,9 @@ class Band(NamedTuple):
         return len(self.numbers)
 
 
-class Page:
+class PageMetrics:
+    """The page's size, type and rules, which a band is measured against."""
+
     def __init__(
         self, parts: list[Part], rules: list[Box], walls: list[Box], width: float, height: float, em: float
     ) -> None:

@@ -10,7 +10,7 @@ from pagereader.layout.furniture.bands import (
     TRIM,
     WIDE_GAP,
     Band,
-    Page,
+    PageMetrics,
 )
 from pagereader.layout.furniture.wording import (
     CITATION,
@@ -52,7 +52,7 @@ LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 LOWER_WORD = re.compile(r"(?<!\S)[^\W\d_A-Z][^\W\d_]*[,;:.!?]?(?!\S)")
 
 
-def own_reason(part: Part, band: Band, page: Page) -> str | None:
+def own_reason(part: Part, band: Band, page: PageMetrics) -> str | None:
     """What the part's own words or tags show."""
     text = part.text
     if PAGE_NUMBER.fullmatch(text):
@@ -91,7 +91,7 @@ def _is_name(text: str) -> bool:
     return bool(NAME_OF_WORK.search(text)) or not all(map(is_word, LONG_WORD.findall(text)))
 
 
-def _is_datum(number: Part, band: Band, page: Page) -> bool:
+def _is_datum(number: Part, band: Band, page: PageMetrics) -> bool:
     """Whether it is a chapter's number, or a cell of a row that the page's end cut off from its table."""
     if not number.text.isdecimal():
         return False
@@ -111,7 +111,7 @@ def _is_datum(number: Part, band: Band, page: Page) -> bool:
     )
 
 
-def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) -> str | None:
+def reason_by_company(part: Part, band: Band, page: PageMetrics, proven: list[Part]) -> str | None:
     """What follows from the furniture that is `proven`, and from the text."""
     if is_message(part) or any(number not in proven for number in band.numbers):
         return None
@@ -139,7 +139,7 @@ def reason_by_company(part: Part, band: Band, page: Page, proven: list[Part]) ->
     return _reason_by_type(part, band, page, proven)
 
 
-def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> str | None:
+def _reason_by_type(part: Part, band: Band, page: PageMetrics, proven: list[Part]) -> str | None:
     if not page.is_like_heading(part):
         is_text = page.is_body_type(part) and page.is_flush(part)
         if not is_text and any(other in band.numbers or other in band.worded for other in proven):
@@ -163,16 +163,16 @@ def _reason_by_type(part: Part, band: Band, page: Page, proven: list[Part]) -> s
     return None
 
 
-def _is_of_template(part: Part, band: Band, page: Page) -> bool:
+def _is_of_template(part: Part, band: Band, page: PageMetrics) -> bool:
     return not band.at_top and band.depth < MARGIN and band.gap > CLEAR_GAP and page.is_drawn_first(part)
 
 
-def is_tagged(part: Part, page: Page) -> bool:
+def is_tagged(part: Part, page: PageMetrics) -> bool:
     """The tag means nothing where the text has it too."""
     return part.lines[0].tag == ARTIFACT and not page.is_untagged
 
 
-def is_notice(part: Part, page: Page) -> bool:
+def is_notice(part: Part, page: PageMetrics) -> bool:
     """The text itself may speak of copyright, and a reference cites a DOI: only set phrases count."""
     return bool(NOTICE.search(part.text)) and not (
         page.is_body_type(part) and is_prose(part.text) and part.text[0] != "©"

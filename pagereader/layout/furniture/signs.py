@@ -17,7 +17,7 @@ from pagereader.layout.furniture.bands import (
     TRIM,
     WIDE_GAP,
     Band,
-    Page,
+    PageMetrics,
 )
 from pagereader.layout.furniture.wording import (
     IMPRINT,
@@ -37,7 +37,7 @@ LONG_NOTE = 70
 MAX_PARTS = 8  # More, side by side, are the labels of a map.
 
 
-def is_content(part: Part, band: Band, page: Page) -> bool:
+def is_content(part: Part, band: Band, page: PageMetrics) -> bool:
     """Whether the part is surely text, so that nothing from here inward is furniture."""
     text = part.text
     if part.role == "code" and len(part.lines) > 1:
@@ -70,7 +70,7 @@ def is_content(part: Part, band: Band, page: Page) -> bool:
     return not text[0].isdecimal() or bool(is_note and not RIGHTS.search(text))
 
 
-def is_title(part: Part, band: Band, page: Page) -> bool:
+def is_title(part: Part, band: Band, page: PageMetrics) -> bool:
     """Large type at the top stays, unless something shows it to be a running head or a masthead."""
     if not band.at_top or part not in band.worded or page.is_over_title(part):
         return False
@@ -81,7 +81,7 @@ def is_title(part: Part, band: Band, page: Page) -> bool:
     )
 
 
-def is_furniture(band: Band, page: Page) -> bool:
+def is_furniture(band: Band, page: PageMetrics) -> bool:
     if not band.worded:  # More than two numbers in a row are a chart's axis.
         return band.paged <= 2 and (band.gap > TIGHT_GAP or band.depth < MARGIN)
     largest = max(band.worded, key=lambda part: part.size)
@@ -113,7 +113,7 @@ def _place_may_decide(band: Band, is_slight: bool) -> bool:
     return band.depth < FOOT and (is_slight or (band.outermost and band.depth < MARGIN))
 
 
-def _type_signs(band: Band, largest: Part, page: Page) -> int:
+def _type_signs(band: Band, largest: Part, page: PageMetrics) -> int:
     size, lines = largest.size / page.em, max(len(part.lines) for part in band.worded)
     on_the_right = lines <= 2 and all(part.box[0] > 0.55 * page.width for part in band.worded)
     signs = (size < SMALLER) + on_the_right + (len(band.worded) > 1 and lines == 1) - min(lines - 1, 2)
@@ -125,7 +125,7 @@ def _type_signs(band: Band, largest: Part, page: Page) -> int:
     return signs
 
 
-def _word_signs(band: Band, page: Page) -> int:
+def _word_signs(band: Band, page: PageMetrics) -> int:
     signs = (
         ENOUGH * bool(band.paged) + 2 * band.imprint + any(NUMBERED.search(part.text) for part in band.worded)
     )

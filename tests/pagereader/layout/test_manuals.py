@@ -78,6 +78,40 @@ def test_a_slides_title_over_nothing_but_code_is_a_heading():
     assert [block.kind for block in blocks] == ["heading", "code"]
 
 
+def test_a_title_that_several_slides_have_stays_on_each():
+    slides = {
+        number: lay_out(
+            Sheet(800, 600, [run("Results", 40, 30, 24), *column(page_text(number), 60, 150, 50, 20)[:5]])
+        )[0]
+        for number in (1, 2, 3)
+    }
+    assert [write_markdown(blocks[:1]) for blocks in assemble(slides, False).values()] == ["## Results"] * 3
+
+
+def test_a_number_on_a_ball_begins_an_item():
+    runs = [run("1 Moorings", 62, 200, 14), run("2 Dues", 62, 240, 14)]
+    assert markdown(runs, dots=[(60, 201, 72, 213), (60, 241, 72, 253)]) == ["1. Moorings", "2. Dues"]
+
+
+def test_a_listing_with_its_numbers_outside_its_frame_is_fenced():
+    runs = [
+        each
+        for row, text in enumerate(["moor(a);", "moor(b);"])
+        for each in (run(str(row + 1), 60, TOP + 12 * row), run(text, 75, TOP + 12 * row, fixed_width=True))
+    ]
+    walls = [(x, TOP - 5, x + 1, TOP + 30) for x in (70, 500)]
+    assert under_prose(runs, rules=walls) == ["```\n1  moor(a);\n2  moor(b);\n```"]
+
+
+def test_an_item_that_is_carelessly_indented_follows_its_number():
+    runs = [
+        run("1. Cast off", 60, TOP),
+        run("2. Raise the sail", 80, TOP + 14),
+        run("3. Steer", 60, TOP + 28),
+    ]
+    assert under_prose(runs) == ["1. Cast off", "2. Raise the sail", "3. Steer"]
+
+
 def test_labels_among_strokes_put_the_order_in_doubt():
     labels = [
         run(text, 100 + 40 * at, TOP + 20 * at) for at, text in enumerate(["sea", "lock", "dock", "quay"])
