@@ -9,13 +9,15 @@ from repair.audit.checks.omissions import is_aside
 from repair.audit.doubts import doubts
 from repair.audit.reading import is_clean
 from repair.audit.reference import Reference
-from repair.audit.standing import PARTLY_OWN_WITNESS
-from repair.audit.structure import words_in_other_cells, words_out_of_order
+from repair.audit.standing import PARTLY_OWN_WITNESS, doubts_of_formulas
+from repair.audit.structure import has_crossed_rows, words_in_other_cells, words_out_of_order
+from repair.audit.variants import count_spacing_slips
 from repair.audit.verdict import Verdict
 from repair.cascade import OCR
 from repair.patch import clean, patch
 from repair.patch.donors import Donors
 from repair.patch.draft import Draft
+from repair.patch.formulas import borrowed_formulas
 from repair.placing import placed_blocks
 from repair.records import (
     EXTERNAL,
@@ -66,20 +68,29 @@ class Candidate:
             return {}
         return {"doubtful_order": words_out_of_order(seen), "hard_table": words_in_other_cells(seen)}
 
+    @cached_property
+    def settles(self) -> set[Hazard]:
+        """The doubts of layout's in which the engine is believed."""
+        hazards = {hazard for hazard in self.verdict.page.hazards if self.disagreements.get(hazard)}
+        is_refuted = "hard_table" in hazards and has_crossed_rows(self.verdict.seen)
+        return hazards - {"hard_table"} if is_refuted else hazards
+
     @property
     def doubted(self) -> int:
         """The words in which an engine departs from a layer and a layout that are in no doubt there."""
         seen, page = self.verdict.seen, self.verdict.page
         if not self.disagreements or self.attempt.engine == EXTERNAL:
             return 0
-        arranged = sum(words for hazard, words in self.disagreements.items() if hazard not in page.hazards)
+        arranged = sum(words for hazard, words in self.disagreements.items() if hazard not in self.settles)
+        arranged += count_spacing_slips(seen)
         if page.doubts or self.verdict.faults:
             return arranged
         found = list(doubts(seen))
         lacking = (piece for doubt in found for piece in page.pieces(doubt.theirs))
         # A model rightly leaves out furniture that layout kept, and reads words in pictures.
         added = 0 if page.images else sum(len(doubt.ours) for doubt in found if not doubt.theirs)
-        return arranged + added + sum(len(piece) for piece in lacking if not is_aside(seen, piece))
+        formulas = sum(1 for _ in doubts_of_formulas(seen))
+        return arranged + added + formulas + sum(len(piece) for piece in lacking if not is_aside(seen, piece))
 
     @property
     def is_frayed(self) -> bool:
@@ -168,8 +179,7 @@ def _cost(candidate: Candidate, models: list[Candidate]) -> tuple[int, ...]:
 
 def _lost_in_place_of(model: Candidate, plain: Candidate) -> float:
     """In words: the tables and formulas that `plain` flattens, and what the model settles for layout."""
-    hazards = plain.verdict.page.hazards
-    settled = sum(words for hazard, words in model.disagreements.items() if hazard in hazards)
+    settled = sum(model.disagreements[hazard] for hazard in model.settles)
     is_own_text = model.attempt.engine == EXTERNAL and model.has_only_slips
     form = WORTH_OF_FORM * len(plain.verdict.seen.words) if is_own_text else 0
     return max(0, model.structure - plain.structure, settled) + form
@@ -182,8 +192,11 @@ def _cleaned(page: Reference, attempt: Attempt) -> Candidate:
 
 def _mended(candidate: Candidate, others: list[Candidate]) -> Candidate:
     page, attempt = candidate.verdict.page, candidate.attempt
-    if candidate.rank != Rank.BUILT_IN:
-        answers = [other.verdict for other in others if other.rank != Rank.BUILT_IN]
+    answers = [other.verdict for other in others if other.rank != Rank.BUILT_IN]
+    if attempt.engine == READER:
+        draft = candidate.draft.edited(borrowed_formulas(candidate.draft.text, answers))
+        candidate = Candidate(attempt, draft, Verdict(page, Answer(draft.text), READER))
+    elif candidate.rank != Rank.BUILT_IN:
         donors = Donors(page, answers, READER.name, any(other.rank == Rank.BUILT_IN for other in others))
         is_scrap = candidate.keeps_little_of(candidate.verdict)
         candidate = Candidate(attempt, *patch(candidate.draft, candidate.verdict, donors))

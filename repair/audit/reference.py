@@ -86,7 +86,7 @@ class Reference:
         lines = reading.lines
         return replace(
             layer,
-            blocks=_with_titles_kept(reading.blocks),
+            blocks=_with_titles_kept(reading.blocks, page.blocks if layer.is_exact else ()),
             is_exact=True,
             images=[box for box in page.images if not any(holds_centre(box, line.box) for line in lines)],
             drawn_lines=[line.box for line in lines if not line.is_legible and is_long(line.strip)],
@@ -247,20 +247,21 @@ class Reference:
         return not {"display_math", "inline_math"}.isdisjoint(self.hazards)
 
     def is_out_of_line(self, box: Box) -> bool:
-        """Whether the box lines up with no running text, at either edge or in the middle."""
+        """Whether the box lines up with no running text or title, at either edge or in the middle."""
         texts = [
             block.box for block in self.blocks if block.kind in ("paragraph", "list_item", "table", "code")
         ]
         columns = [text for text in texts if text[2] - text[0] >= NARROW * self.width]
+        titles = [block.box for block in self.blocks if block.is_title]
         return bool(columns) and not any(
             -2 * INDENT < box[0] - left < INDENT
             or abs(box[2] - right) < INDENT / 4
             or abs(box[0] + box[2] - left - right) < INDENT / 2
-            for left, _, right, _ in [*columns, (0, 0, self.width, 0)]
+            for left, _, right, _ in [*columns, *titles, (0, 0, self.width, 0)]
         )
 
 
-def _with_titles_kept(blocks: Sequence[Block]) -> list[Block]:
+def _with_titles_kept(blocks: Sequence[Block], typeset: Sequence[Block]) -> list[Block]:
     """A scan has no fonts to tell a title by. A running head is a line or two, no larger than the text."""
 
     def size(line: Line) -> tuple[float, float]:
@@ -277,7 +278,9 @@ def _with_titles_kept(blocks: Sequence[Block]) -> list[Block]:
     sizes = [size(line) for block in blocks for line in block.lines for _ in line.text]
     body = [median(measure) for measure in zip(*sizes, strict=True)]
     return [
-        msgspec.structs.replace(block, is_edge=False) if block.is_edge and stands_out(block) else block
+        msgspec.structs.replace(block, is_edge=False)
+        if block.is_edge and all(block.box != other.box for other in typeset) and stands_out(block)
+        else block
         for block in blocks
     ]
 

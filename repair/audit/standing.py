@@ -41,7 +41,7 @@ def doubts_of_structure(seen: Comparison) -> Iterator[str]:
     """Of what the words alone do not show. Order and cells count as checked where layout agrees."""
     if seen.page.has_math:
         yield UNCHECKED_FORMULA
-    yield from islice(_doubts_of_formulas(seen), 1)
+    yield from islice(doubts_of_formulas(seen), 1)
     if words_out_of_order(seen):
         yield "the text and the page's layout give different reading orders"
     if words_in_other_cells(seen):
@@ -61,7 +61,7 @@ def _ticks(text: str) -> list[bool]:
     return [bool(ticked) for ticked in _BOX.findall(text)]
 
 
-def _doubts_of_formulas(seen: Comparison) -> Iterator[str]:
+def doubts_of_formulas(seen: Comparison) -> Iterator[str]:
     layer = seen.page.words
     for pair in seen.formulas:
         if pair.agrees or (

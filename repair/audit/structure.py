@@ -1,11 +1,12 @@
 """How far a text and the page's layout, which read order and cells apart, disagree on them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from pagereader.blocks import Block
+from pagereader.blocks import Block, Box
 from pagereader.markdown.extents import enclosing
 from pagereader.markdown.tables import Row, Table
 from repair.audit.comparison import Comparison
@@ -14,6 +15,8 @@ from repair.audit.words import Words, is_telling
 
 RUNNING_TEXT = ("paragraph", "heading", "list_item", "code")
 """Other blocks float, and may rightly stand in several places."""
+MAX_CROSSED = 1 / 3
+"""Share of a table's rows. A cell that spans rows is printed amid them, and crosses one."""
 
 
 def words_out_of_order(seen: Comparison) -> int:
@@ -32,6 +35,35 @@ def words_in_other_cells(seen: Comparison) -> int:
     ours, theirs = _rows(seen.words, seen.tables), _rows(seen.page.words, seen.page.tables)
     unmatched = max(sum(map(len, own.elements())) for own in (ours - theirs, theirs - ours))
     return unmatched or _moved(seen, [words for block, words in _blocks(seen) if block.kind == "table"])
+
+
+def has_crossed_rows(seen: Comparison) -> bool:
+    """Whether a table's rows often hold words that the page prints level with those of the next row.
+
+    This needs nothing that layout guessed. Only words that each side has once can be placed.
+    """
+    lines, written = defaultdict(list), Counter(seen.words.keys)
+    for line in seen.page.printed if seen.tables else ():
+        for key in Words(line.text).keys:
+            lines[key].append(line.box)
+    places = {
+        key: own[0] for key, own in lines.items() if len(own) == written[key] == 1 and _is_level(own[0])
+    }
+    for table in seen.tables:
+        spans = (seen.words.within(row.start, row.end) for row in table.rows)
+        keys = (seen.words.keys[words.start : words.stop] for words in spans)
+        rows = [boxes for own in keys if (boxes := [places[key] for key in own if key in places])]
+        crossed = [
+            max((box[1] + box[3]) / 2 for box in upper) > min(box[1] for box in lower)
+            for upper, lower in pairwise(rows)
+        ]
+        if sum(crossed) > max(1, MAX_CROSSED * len(crossed)):
+            return True
+    return False
+
+
+def _is_level(line: Box) -> bool:
+    return line[2] - line[0] > line[3] - line[1]
 
 
 def _blocks(seen: Comparison) -> Iterator[tuple[Block, range]]:

@@ -11,6 +11,7 @@ from repair.audit.words import Words, is_number
 
 _UNIT = re.compile(r"[mM][A-Za-z]{0,2}|[A-Za-z]?[bB](?:ps)?")
 """Milli or mega, and bits or bytes."""
+_NOT_PRINTED = re.compile(r"[*_]|(?<= ) +| +(?=\n)|(?<=\n) +")
 
 
 def find_variants(seen: Comparison) -> Iterator[tuple[range, range]]:
@@ -20,6 +21,17 @@ def find_variants(seen: Comparison) -> Iterator[tuple[range, range]]:
         is_variant = other >= 0 and (_is_other_unit(seen, word, other) or _is_struck_once(seen, word, other))
         if is_variant and not seen.may_be_left_out(other):
             yield range(word, word + 1), range(other, other + 1)
+
+
+def count_spacing_slips(seen: Comparison) -> int:
+    """The places between two words at which only one side has a space, as in "Table1" or "f ( x )"."""
+    text, layer, slips = seen.words, seen.page.words, 0
+    for word, (before, other) in enumerate(pairwise(seen.ours.partner), 1):
+        if before >= 0 and other == before + 1 and text.gaps[word] != layer.gaps[other]:
+            ours, theirs = (_NOT_PRINTED.sub("", gap) for gap in (text.before(word), layer.before(other)))
+            is_prose = not (seen.is_reworded(word) or enclosing(seen.page.math, layer.starts[other]))
+            slips += is_prose and ours != theirs and ours.replace(" ", "") == theirs.replace(" ", "")
+    return slips
 
 
 def _spacing_matters(seen: Comparison, run: range, facing: range) -> bool:

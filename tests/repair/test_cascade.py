@@ -1,7 +1,13 @@
 from itertools import repeat
 
+import pytest
+
+from repair.audit.comparison import Comparison
+from repair.audit.reference import Reference
+from repair.audit.structure import has_crossed_rows
 from repair.cascade import LOOP_BUDGET
-from repair.records import Answer
+from repair.records import EXTERNAL, Answer
+from repair.settling import settle
 from tests.repair.pages import (
     FIRST,
     INVENTED,
@@ -11,6 +17,8 @@ from tests.repair.pages import (
     THIRD,
     WHOLE,
     WHOLE_PAGE,
+    attempt,
+    ocr_answer,
     page,
     run_cascade,
     scan,
@@ -118,3 +126,41 @@ def test_a_model_settles_what_layout_doubts():
     evidence = page(FIRST, SECOND, THIRD, hazards=["doubtful_order"])
     text = SWAPPED.replace("only three", "three only")
     assert run_cascade(evidence, text)[0].text == text
+
+
+def test_a_model_whose_rows_cross_the_pages_lines_settles_no_table():
+    names, depths = ["North", "South", "East", "West", "Inner"], ["11", "22", "33", "44", "55"]
+
+    def table(depths):
+        rows = (f"| {name} | {depth} |" for name, depth in zip(names, depths, strict=True))
+        return "\n".join(["| Gate | Depth |", "| --- | --- |", *rows])
+
+    evidence = page(FIRST, ("table", table(depths)), hazards=["hard_table"])
+    shifted = f"{FIRST}\n\n{table(depths[1:] + depths[:1])}"
+    assert has_crossed_rows(Comparison(Reference.of(evidence), shifted, EXTERNAL))
+    assert not has_crossed_rows(Comparison(Reference.of(evidence), table(depths), EXTERNAL))
+    assert run_cascade(evidence, shifted)[0].text == f"{FIRST}\n\n{table(depths)}"
+
+
+@pytest.mark.parametrize(
+    ("latex", "kept"), [(r"\[e^{ix}+1=0\]", r"\[e^{ix}+1=0\]"), (r"\[e^{ix}-1=0\]", "eix + 1 = 0")]
+)
+def test_a_model_that_spaces_its_prose_badly_gives_only_the_formula_that_has_the_pages_symbols(latex, kept):
+    evidence = page(FIRST, ("formula", "eix + 1 = 0"), SECOND, THIRD, hazards=["display_math"])
+    text = "\n\n".join([FIRST, latex, SECOND, THIRD]).replace(".", " .")
+    assert run_cascade(evidence, text)[0].text == "\n\n".join([FIRST, kept, SECOND, THIRD])
+
+
+def test_a_covers_title_is_put_back_whole_and_its_footer_is_not():
+    evidence = page(
+        ("heading", "## Tide Gauge"), ("title", "# Model 9"), FIRST, SECOND, ("heading", "## REV B")
+    )
+    subtitle, title, *_, footer = evidence.blocks
+    subtitle.box, title.box, footer.is_edge = (370, 100, 450, 112), (350, 122, 470, 134), True
+    evidence.unread = [(72, 600, 150, 612)]
+    reading = ocr_answer(evidence, "Acme")
+    reading.blocks = [*evidence.blocks, *reading.blocks]
+    footer.lines[0].box = (72, 700, 120, 730)
+    first = attempt(evidence, "vlm:test", f"{FIRST}\n\n{SECOND}\n\nAcme")
+    text = settle(evidence, [first], reading=reading).text
+    assert text == f"## Tide Gauge\n\n# Model 9\n\n{FIRST}\n\n{SECOND}\n\nAcme"

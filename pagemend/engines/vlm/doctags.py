@@ -20,7 +20,8 @@ _CELL = re.compile(r"<(fcel|ecel|ched|rhed|srow|lcel|ucel|xcel)>")
 _LANGUAGE = re.compile(r"<_([^<>]+)_>")
 # Raised and lowered letters in running text are written as a formula of their own, set off by a space.
 _SCRIPT = re.compile(r" ?\$([_^])\{([^{}$\\<>]+)\}\$")
-_SPACED_DIGITS = re.compile(r"(?<=\d) (?=\d|\. \d)|(?<=\d \.) (?=\d)")
+# Each token of LaTeX comes apart, so that 12 is `1 2`. A space counts only in text, or to end a command.
+_TOKEN = re.compile(r"(\\(?:text[a-z]*|mbox) ?\{[^{}]*\}|\\[A-Za-z]+ (?=[A-Za-z])|\\.)| ")
 _NUMBERED = re.compile(r"\d+[.)]\s")
 _LISTS = ("ordered_list", "unordered_list")
 
@@ -36,7 +37,7 @@ def doctags_regions(raw: str) -> Iterator[Region]:
         if not body:
             continue
         if name == "formula":
-            body = _SPACED_DIGITS.sub("", body)  # Each token of LaTeX comes apart, so 12 is `1 2`.
+            body = _TOKEN.sub(r"\1", body)
         elif name != "code":
             body = _SCRIPT.sub(_as_tag, body)
         if closes:

@@ -87,7 +87,7 @@ def test_doctags_become_markdown():
         "## Tides",
         "1. High\n2. Low",
         "The bay",
-        r"\[ h ^ { 2 } \]",
+        r"\[ h^{2} \]",
         "```python\nif a < b:\n  go()\n```",
         "| Port | Height |\n| --- | --- |\n| Oban |  |",
         "Heights",
@@ -103,9 +103,10 @@ def test_doctags_keep_their_places_and_their_nesting():
 
 
 def test_doctags_numbers_and_raised_letters_are_put_together():
-    raw = "<text>Take t $^{2}$ and CO$_{2}$.</text><formula>1 2 t ^ { 2 } - 0 . 7 5</formula>"
+    raw = "<text>Take t $^{2}$ and CO$_{2}$.</text>"
+    raw += "<formula>1 2 t ^ { 2 } - 0 . 7 5 \\cdot g \\text { if so }</formula>"
     assert parse_answer(raw, "doctags").text == (
-        "Take t<sup>2</sup> and CO<sub>2</sub>.\n\n\\[ 12 t ^ { 2 } - 0.75 \\]"
+        "Take t<sup>2</sup> and CO<sub>2</sub>.\n\n\\[ 12t^{2}-0.75\\cdot g\\text { if so } \\]"
     )
 
 
