@@ -20,6 +20,7 @@ GLANCE_PIXELS = (400_000, 4_000_000)  # The least and most; between them, a pixe
 CLOSE_PIXELS = (1_000_000, 9_000_000)  # The most is a letter page at 300 dpi.
 CLOSE_SCALE = 2.8  # 200 dpi, for what is not a scan.
 LONGEST_SIDE = 30_000  # OpenCV's limit is 32,767.
+LINEAR_SHRINK = 0.6  # Down to here, linear resizing skips no pixel, and takes a sixth of the time.
 DARKER = (31, 20)  # Than the mean of a square so many pixels wide, by so many grey levels.
 SCAN_SHARE = 0.5  # Images over this much of a page may be a scan of it.
 
@@ -42,7 +43,9 @@ class Picture(NamedTuple):
     def shrunk(self, most_pixels: int) -> "Picture":
         shrink = min(1.0, math.sqrt(most_pixels / self.pixels.size))
         height, width = (round(side * shrink) for side in self.pixels.shape)
-        return Picture(resize(self.pixels, width, height), self.scale * shrink)
+        method = cv2.INTER_LINEAR if shrink > LINEAR_SHRINK else cv2.INTER_AREA
+        pixels = cv2.resize(self.pixels, (max(1, width), max(1, height)), interpolation=method)
+        return Picture(np.asarray(pixels, np.uint8), self.scale * shrink)
 
     def without(self, boxes: Iterable[Box]) -> "Picture":
         """A copy in which each box is filled with the tone of its paper."""
