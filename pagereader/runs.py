@@ -79,6 +79,8 @@ class Formula(msgspec.Struct, gc=False):
     is_display: bool = False
     number: str = ""
     """A display's, with its brackets."""
+    is_small: bool = False
+    """A display in much smaller type than the page's, as a drawing's labels are."""
 
     @property
     def markdown(self) -> str:

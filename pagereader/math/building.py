@@ -328,15 +328,19 @@ def _label(atoms: list[Atom], start: int, step: int, base: Atom) -> list[Atom]:
     return found[:best][::step] if is_math else []
 
 
+def _is_as_tall(atom: Atom, opening: Atom) -> bool:
+    return (
+        atom.is_tall
+        and max(abs(atom.top - opening.top), abs(atom.bottom - opening.bottom)) < 0.2 * opening.size
+    )
+
+
 def _take_grid(atoms: list[Atom], place: int) -> None:
     """The lines after a tall delimiter, up to its partner or for as long as they stand beside it."""
     opening, stop, depth = atoms[place], place + 1, 0
     while stop < len(atoms):
         atom = atoms[stop]
-        if (
-            atom.is_tall
-            and max(abs(atom.top - opening.top), abs(atom.bottom - opening.bottom)) < 0.2 * opening.size
-        ):
+        if _is_as_tall(atom, opening):
             depth += 1 if atom.text in OPENING else -(atom.text in CLOSING or atom.text == opening.text)
         slack = 0.2 * atom.size
         if (
@@ -358,5 +362,7 @@ def _take_grid(atoms: list[Atom], place: int) -> None:
     grid = read_grid(lines, SMALL_COLUMN_GAP if is_small else COLUMN_GAP)
     # Something that spans the columns of a matrix hides them.
     opening.is_doubtful |= depth < 0 and any(Space(1) in cell for cells in grid.rows for cell in cells)
+    # A delimiter as tall as these, as that of \middle is, stands in no cell.
+    opening.is_doubtful |= any(_is_as_tall(atom, opening) for atom in inside)
     atoms[place + 1 : place + 1 + len(inside)] = [built((grid,), inside, opening)]
     atoms[place + 1].is_math = True

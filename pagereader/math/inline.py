@@ -1,5 +1,6 @@
 """Which stretches of a line of text are formulas."""
 
+from itertools import takewhile
 from statistics import median
 from typing import Literal
 
@@ -290,14 +291,19 @@ class TextLine:
         """Whether the line ends inside a formula. TeX breaks one after a sign."""
         return bool(self.spans) and self.spans[-1].stop == len(self.terms) and self._kinds[-1:] == ["sign"]
 
-    def opening_span(self) -> range | None:
-        """What goes on with a formula that the line before left open, though it be only a number."""
-        if self.spans and self.spans[0].start == 0:
-            return self.spans[0]
-        stop = 0
-        while stop < len(self.terms) and self.terms[stop].base.text.isdigit():
-            stop += 1
-        if stop and not (self.spans and self.spans[0].start < stop):
-            self.spans.insert(0, range(stop))
-            return self.spans[0]
-        return None
+    def opening_span(self, depth: int) -> range | None:
+        """What goes on with a formula that the line before left open, with `depth` brackets to close.
+
+        By itself it may be no formula, as a number is not.
+        """
+        texts = [term.base.text for term in self.terms]
+        number = len(list(takewhile(str.isdigit, texts)))
+        stop = next((span.stop for span in self.spans if span.start == 0), number)
+        depth += sum((text in OPENING) - (text in CLOSING) for text in texts[:stop])
+        while 0 < stop < len(texts) and depth > 0 and texts[stop] in CLOSING:
+            stop, depth = stop + 1, depth - 1
+        if not stop:
+            return None
+        stop = max([stop, *(span.stop for span in self.spans if span.start < stop)])
+        self.spans = [range(stop), *(span for span in self.spans if span.start >= stop)]
+        return self.spans[0]

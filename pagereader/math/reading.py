@@ -19,7 +19,7 @@ from pagereader.math.parsing import LatexError, parse_latex
 from pagereader.math.rows import Line, Term, extent, read_terms, split_lines
 from pagereader.math.seating import seat_fragments
 from pagereader.math.stand_ins import stand_in
-from pagereader.math.symbols import LETTERS, NEGATION, OPERATORS, symbol_of
+from pagereader.math.symbols import CLOSING, LETTERS, NEGATION, OPENING, OPERATORS, symbol_of
 from pagereader.math.tree import Row, Symbol, leaves
 from pagereader.math.writing import write_latex
 from pagereader.runs import Formula, Run, Sheet
@@ -39,6 +39,7 @@ TEXT_SIGNS = [*map(ord, "•·∗†‡§¶◦±×−∼.,/<>{}|\\")]
 SMALL_LETTERS = frozenset((Symbol(letter),) for letter in "abcdefghijkmnopqrstuxz")
 COUNTED = (LETTERS | {*ascii_letters, *digits}) - {*"φϕεϵhℏ"}  # The others may be read as one another.
 MAX_BARS, MAX_GLYPHS = 1500, 20_000  # A page with more is a chart or a map.
+SMALL_PRINT = 0.79  # Of the page's type. That of footnotes is 0.8 or more.
 OVERHANG = 4  # Points by which a bar may be longer than its formula.
 LATE_NEGATION = re.compile(f"{NEGATION} ?(.)")
 
@@ -123,6 +124,7 @@ class _Reader:
 
     def _read_displays(self) -> None:
         pictures = self._graphics.drawings() + self._graphics.images
+        usual_size = float(np.median(self._source.size))
         for display in find_displays(self._lines, self._spare_bars, pictures):
             lines, row = [line for line, _ in display.lines], display.row()
             number = [atom for term in display.number for atom in term.atoms]
@@ -130,6 +132,7 @@ class _Reader:
             if len(lines) == 1 and any(map(_has_limits_beside, display.lines[0][1])):
                 formula.latex = r"\textstyle " + formula.latex.replace(r"\tfrac", r"\frac")
             formula.is_display, formula.number = True, self._printed(number).replace(" ", "")
+            formula.is_small = lines[0].size < SMALL_PRINT * usual_size
             atoms = display.atoms + number
             places = [glyph for atom in atoms for glyph in atom.glyphs]
             self._keep[places] = False
@@ -146,7 +149,7 @@ class _Reader:
             if not self._keep[line.terms[0].base.glyphs[0]]:  # It is a display, or the number of one.
                 head = None
                 continue
-            rest = line.opening_span() if head and self._has_math_font else None
+            rest = line.opening_span(_open_brackets(head[1])) if head and self._has_math_font else None
             for span in line.spans:
                 terms = line.terms[span.start : span.stop]
                 if not self._has_math_font and all(
@@ -238,6 +241,10 @@ class _Reader:
             if max(top - box[3], box[1] - bottom) < (0.4 if is_mark else -0.1) * size:
                 return True
         return any(extent(lower.line)[0] < upper.line.like.axis for upper, lower in pairwise(lines))
+
+
+def _open_brackets(row: Row) -> int:
+    return sum((node.text in OPENING) - (node.text in CLOSING) for node in row if isinstance(node, Symbol))
 
 
 def _has_limits_beside(term: Term) -> bool:

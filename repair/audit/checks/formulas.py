@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
-from statistics import median
 
 from rapidfuzz.distance import Levenshtein, Prefix
 
@@ -16,8 +15,6 @@ from repair.audit.formulas import Pair, extent_of, signs_of
 from repair.audit.terms import Sign, Term
 
 ORDER = 75
-SMALL_PRINT = 0.8
-"""Of the height of the page's lines. A lower display labels a drawing."""
 _OPPOSITES = {"subscript": "superscript", "denominator": "numerator"}
 _ONE_SCRIPT = ((), ("subscript",), ("superscript",))
 _BORDER = re.compile(r"\s\|\s|</?t[dhr]\b|\n\s*(?:#|[-*+] |\d+\. )")
@@ -57,10 +54,7 @@ def _is_lost(seen: Comparison, pair: Pair, source: range) -> bool:
     if pair.ours or not (pair.is_certain and is_worded) or is_aside(seen, source):
         return False
     block = seen.page.block_at(source.start)[0]
-    if block.kind != "formula":
-        return True
-    heights = [line.box[3] - line.box[1] for line in seen.page.printed]
-    return block.box[3] - block.box[1] >= SMALL_PRINT * median(heights or [0])
+    return not any(formula.is_small and formula.markdown == block.text for formula in seen.page.formulas)
 
 
 def _is_wrong(seen: Comparison, pair: Pair) -> bool:

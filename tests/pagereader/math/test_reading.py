@@ -117,9 +117,14 @@ def test_the_rule_under_a_spanning_head_is_no_fraction_bar(tmp_path: Path) -> No
 
 
 def test_a_formula_that_a_line_break_cuts_is_one(tmp_path: Path) -> None:
-    page = typeset(tmp_path, f"{PROSE} We have $a + b =$ \\ $c + d$ in all cases that we have seen.")
-    assert r"We have \(a + b = c + d\)" in write_markdown(page.blocks)
+    page = typeset(tmp_path, f"{PROSE} We have $a = f(b +$ \\ $1)$ in all cases that we have seen.")
+    assert r"We have \(a = f(b + 1)\)" in write_markdown(page.blocks)
     assert page.all_doubts == []
+
+
+def test_small_print_is_told_by_its_type_and_not_by_its_ink(tmp_path: Path) -> None:
+    page = typeset(tmp_path, f"{PROSE} $ u = v $ {PROSE} #text(7pt)[$ T(2) = 2 $] {PROSE}")
+    assert [formula.is_small for formula in page.formulas] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -129,7 +129,7 @@ def test_a_formula_that_is_as_good_as_the_readers_is_left_alone(printed, written
 
 def test_a_formula_that_labels_a_drawing_is_not_put_in():
     evidence = page(FIRST, ("formula", r"\[T(2) = 2\]"), SECOND)
-    evidence.blocks[1].box = (280, 160, 330, 166)
+    evidence.formulas = [Formula("T(2) = 2", "T(2) = 2", (0, 0, 9, 9), True, is_display=True, is_small=True)]
     assert check(evidence, f"{FIRST}\n\n{SECOND}").findings == []
 
 
