@@ -118,6 +118,10 @@ def _take_bar(atoms: list[Atom], near: list[int], bar: Box, others: list[Box], m
         return True
     if upper and lower and _is_spanned(upper, bar, BAR_REACH) and y - bounds(upper)[3] < bounds(lower)[1] - y:
         lower = []  # It underlines the line above.
+    if upper and upper[-1].text == "lim":  # Its limit is no part of what a bar over or under it spans.
+        lower, may_underline = [], True
+    elif lower and lower[0].text == "lim":
+        below, lower = below[:1], lower[:1]
     for command, stretch, body in (("overline", below, lower), ("underline", above, upper))[
         : 1 + may_underline
     ]:

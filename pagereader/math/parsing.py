@@ -213,6 +213,8 @@ class _Parser:
                 return _spelt("mod")
             case "argmax" | "argmin":
                 return _spelt(name)
+            case "varlimsup" | "varliminf":
+                return (Accent("overline" if name == "varlimsup" else "underline", _spelt("lim")),)
             case "pmod":
                 return (*_spelt("(mod"), *self._next(face), Symbol(")"))
             case "substack" | "smash":

@@ -24,6 +24,7 @@ SMALLEST = 7.5  # Points, from which a script may be as large as its base.
 # In ems.
 ON_AXIS, ROUGHLY_ON_AXIS = 0.11, 0.17
 WORD_SPACE = 0.2
+STAGGERED = (TOUCHING, 0.3)  # A subscript's offset, and a superscript's, which a slanted base adds to.
 TALLEST_SCRIPT = 1.6
 QUAD = 0.9
 COLUMN_GAP = 0.45
@@ -268,8 +269,9 @@ def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
             base.text in OPERATORS
             or line.left < max(last.right - 0.03 * base.size, last.left + 0.25 * base.size)
         )
-        if last and is_stacked and not is_above and line.left - last.left > TOUCHING * base.size:
-            row = (Space(), *row)  # The order of a tensor's indexes matters.
+        is_tensor = is_stacked and base.text not in OPERATORS
+        if last and is_tensor and line.left - last.left > STAGGERED[is_above] * base.size:
+            row = (Space(), *row)  # The order of its indexes matters.
         pair = Scripts(above=row) if is_above else Scripts(below=row)
         if is_stacked and not (found[-1].above if is_above else found[-1].below):
             found[-1] = Scripts(found[-1].below + pair.below, found[-1].above + pair.above)

@@ -29,6 +29,7 @@ DISPLAYS = {
     "T^(underline(a))_(i j) = 2": r"T^{\underline{a}}_{ij} = 2",
     "limits(g)^((0)) + limits(E)_k = h": r"\overset{(0)}{g} + \underset{k}{E} = h",
     "D^(a_1)_(b c) = 3": r"D^{a_1}_{bc} = 3",
+    "limits(underline(lim))_n a_n = 4": r"\varliminf_n a_n = 4",
     "u_(n_k) = 1 / (1 + 1 / z)": r"u_{n_k} = \frac{1}{1 + \frac{1}{z}}",
 }
 
