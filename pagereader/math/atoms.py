@@ -24,7 +24,7 @@ TOUCHING = 0.125
 TALL = 1.12  # A delimiter of the text's size is no taller.
 HEIGHTS = (1.5, 2.1, 2.7, 3.3)  # Between those of \big, \Big, \bigg, \Bigg and what is taller.
 KNOWN_WORDS = 1024  # That are kept for each font.
-GROWING = DELIMITERS | OPERATORS | {"√", "⨿"}
+STRETCHY = DELIMITERS | OPERATORS | {"√", "⨿"}
 VARIATION_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
 AS_DELIMITER = {"∣": "|", "∥": "‖"}  # Only the space around it makes a bar a relation.
 SANS = re.compile(r"cmss|sfss|sans|sanl|helv|arial|biolinum|sf-kp", re.IGNORECASE)
@@ -75,8 +75,8 @@ def bounds(atoms: Sequence[Atom]) -> Box:
     )
 
 
-def built(row: Row, pieces: Sequence[Atom], like: Atom, text: str = "", bar: Box | None = None) -> Atom:
-    """One atom in place of several. It stands on its line as `like` does."""
+def compound(row: Row, pieces: Sequence[Atom], main: Atom, text: str = "", bar: Box | None = None) -> Atom:
+    """One atom in place of several. It stands on its line as `main` does."""
     left, top, right, bottom = bounds(pieces)
     if bar:
         left, top, right, bottom = (
@@ -86,9 +86,9 @@ def built(row: Row, pieces: Sequence[Atom], like: Atom, text: str = "", bar: Box
             max(bottom, bar[3]),
         )
     return Atom(
-        text, row, left, top, right, bottom, like.axis, like.size,
+        text, row, left, top, right, bottom, main.axis, main.size,
         [glyph for piece in pieces for glyph in piece.glyphs],
-        any(piece.is_math for piece in pieces), like.is_italic, like.is_centred,
+        any(piece.is_math for piece in pieces), main.is_italic, main.is_centred,
         any(piece.is_doubtful for piece in pieces), (left, right),
         sum((piece.bars for piece in pieces), (bar,) if bar else ()),
     )  # fmt: skip
@@ -142,17 +142,17 @@ def read_atoms(
             word, row, start, top, end, bottom, base - AXIS * size, size, places[first : last + 1],
             is_math, fonts[font].italic, False, is_doubtful, (ink[0], ink[2]),
         )  # fmt: skip
-        atoms.append(centre_on_ink(atom) if styles[font].hangs else atom)
-    _centre_what_grew(atoms, float(np.median(own.size)))
+        atoms.append(centre_on_ink(atom) if styles[font].is_extension else atom)
+    _centre_tall_signs(atoms, float(np.median(own.size)))
     return atoms
 
 
-def _centre_what_grew(atoms: list[Atom], usual_size: float) -> None:
+def _centre_tall_signs(atoms: list[Atom], usual_size: float) -> None:
     """Some producers make a sign tall by setting it in larger type."""
     for place, atom in enumerate(atoms):
-        if atom.text in GROWING:
+        if atom.text in STRETCHY:
             around = (
-                other.size for other in atoms[max(place - 10, 0) : place + 10] if other.text not in GROWING
+                other.size for other in atoms[max(place - 10, 0) : place + 10] if other.text not in STRETCHY
             )
             size = max([usual_size, *around])
             if is_scaled := atom.size > 1.1 * size:
@@ -166,7 +166,7 @@ class _Style:
 
     def __init__(self, font: Font) -> None:
         self._font, self._family = font, family_of(font)
-        self.hangs = bool(self._family and self._family.slots == EXTENSION)
+        self.is_extension = bool(self._family and self._family.slots == EXTENSION)
         self._symbol = functools.cache(self._read_symbol)
         self.read = functools.lru_cache(maxsize=KNOWN_WORDS)(self._read)
 

@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from pagereader.blocks import Box
-from pagereader.math.atoms import AXIS, Atom, bounds, built
+from pagereader.math.atoms import AXIS, Atom, bounds, compound
 from pagereader.math.rows import COLUMN_GAP, ON_AXIS, SMALLER, read_block, read_grid, split_lines
 from pagereader.math.symbols import BARS, CLOSING, LIMITED_FUNCTIONS, OPENING, OPERATORS, RELATIONS
 from pagereader.math.tree import Accent, Fraction, Grid, Root, Row, Scripts, Space, Stack
@@ -18,7 +18,7 @@ from pagereader.math.tree import Accent, Fraction, Grid, Root, Row, Scripts, Spa
 # In ems.
 FRACTION_REACH = 0.75  # From the bar to the ink of a numerator.
 BAR_REACH = 0.3
-SNUG = 0.4  # By which a bar may be longer than what it spans, at each end.
+OVERHANG = 0.4  # By which a bar may be longer than what it spans, at each end.
 OFF_CENTRE = 0.25
 CELL_GAP = 0.75
 SMALL_COLUMN_GAP = 0.3  # In small print, signs have no space around them.
@@ -75,9 +75,9 @@ def _read_part(atoms: list[Atom]) -> tuple[Row, Atom]:
     whole = list(atoms)
     _take_limits(whole, [])
     _take_grids(whole)
-    row, like = read_block(whole)
+    row, main = read_block(whole)
     atoms[0].is_doubtful |= isinstance(row[0], Grid) or any(atom.is_doubtful for atom in whole)
-    return row, like
+    return row, main
 
 
 def _take_grids(atoms: list[Atom]) -> None:
@@ -107,13 +107,13 @@ def _take_bar(atoms: list[Atom], near: list[int], bar: Box, others: list[Box], m
     upper, lower = atoms[above.start : above.stop], atoms[below.start : below.stop]
     if _is_fraction(atoms, above, below, bar):
         (numerator, one), (denominator, other) = _read_part(upper), _read_part(lower)
-        like = max(one, other, key=lambda atom: atom.size)
-        atom = built((Fraction(numerator, denominator),), upper + lower, like, bar=bar)
+        main = max(one, other, key=lambda atom: atom.size)
+        atom = compound((Fraction(numerator, denominator),), upper + lower, main, bar=bar)
         atom.axis, atom.is_centred = y, True
         atom.is_math |= sum(len(piece.text) > 2 for piece in upper + lower) < len(upper + lower) or bool(
-            like.is_italic
+            main.is_italic
         )
-        atom.left, atom.right = atom.left - 0.06 * like.size, atom.right + 0.06 * like.size
+        atom.left, atom.right = atom.left - 0.06 * main.size, atom.right + 0.06 * main.size
         atoms[min(above.start, below.start) : max(above.stop, below.stop)] = [atom]
         return True
     if upper and lower and _is_spanned(upper, bar, BAR_REACH) and y - bounds(upper)[3] < bounds(lower)[1] - y:
@@ -126,8 +126,8 @@ def _take_bar(atoms: list[Atom], near: list[int], bar: Box, others: list[Box], m
         : 1 + may_underline
     ]:
         if body and _is_spanned(body, bar, BAR_REACH) and not _is_text(body):
-            row, like = _read_part(body)
-            atom = built((Accent(command, row),), body, like, bar=bar)
+            row, main = _read_part(body)
+            atom = compound((Accent(command, row),), body, main, bar=bar)
             atom.is_math |= command == "overline" and len(atom.glyphs) <= 3
             atoms[stretch.start : stretch.stop] = [atom]
             return True
@@ -145,10 +145,10 @@ def _beside(atoms: list[Atom], near: list[int], bar: Box, top: float, bottom: fl
     if not inside:
         return range(0)
     nearest = min(inside, key=lambda place: min(abs(atoms[place].top - y), abs(atoms[place].bottom - y)))
-    return _grown(atoms, nearest, is_inside, max(atoms[place].size for place in inside))
+    return _stretch_around(atoms, nearest, is_inside, max(atoms[place].size for place in inside))
 
 
-def _grown(atoms: list[Atom], seed: int, is_inside: Callable[[Atom], bool], size: float) -> range:
+def _stretch_around(atoms: list[Atom], seed: int, is_inside: Callable[[Atom], bool], size: float) -> range:
     """The atoms around `seed` that are on its line."""
     ends, first = [], atoms[seed]
     top, bottom = (
@@ -173,7 +173,8 @@ def _is_spanned(body: list[Atom], bar: Box, reach: float) -> bool:
     size, y = max(atom.size for atom in body), (bar[1] + bar[3]) / 2
     reach += 0.25 * any(len(atom.text) > 1 for atom in body)  # The ink of a word is not measured.
     return (
-        max(abs(left - bar[0]), abs(right - bar[2])) < SNUG * size and max(top - y, y - bottom) < reach * size
+        max(abs(left - bar[0]), abs(right - bar[2])) < OVERHANG * size
+        and max(top - y, y - bottom) < reach * size
     )
 
 
@@ -236,11 +237,11 @@ def _take_root(atoms: list[Atom], place: int, bar: Box) -> bool:
         if not sign.top - sign.size < atom.axis < sign.bottom:
             break
         start, edge = start - 1, atom.left - 0.1 * sign.size
-    row, like = _read_part(body)
+    row, main = _read_part(body)
     degree = read_block(atoms[start:first])[0] if start < first else ()
-    atoms[start:stop] = [built((Root(row, degree),), atoms[start:stop], like, bar=bar)]
+    atoms[start:stop] = [compound((Root(row, degree),), atoms[start:stop], main, bar=bar)]
     atoms[start].is_math = True
-    atoms[start].is_doubtful |= atoms[start].right > bar[2] + SNUG * like.size
+    atoms[start].is_doubtful |= atoms[start].right > bar[2] + OVERHANG * main.size
     return True
 
 
@@ -274,20 +275,22 @@ def _take_brace(atoms: list[Atom], place: int, bars: list[Box]) -> int:
     step = 1 if brace.text == "⏞" else -1
     if not 0 <= place + step < len(atoms):
         return place
-    stretch = _grown(
+    stretch = _stretch_around(
         atoms,
         place + step,
         lambda atom: brace.left < atom.centre < brace.right and (atom.axis - brace.axis) * step > 0,
         brace.size,
     )
     body = atoms[stretch.start : stretch.stop]
-    row, like = _read_part(body)
+    row, main = _read_part(body)
     brace.is_doubtful = False
     brace.bars = tuple(
         bar for bar in bars if brace.left < bar[0] < brace.right and brace.top < bar[3] < brace.bottom + 1
     )
     first = min(place, stretch.start)
-    atoms[first : first + len(body) + 1] = [built((Accent(BRACES[brace.text], row),), [brace, *body], like)]
+    atoms[first : first + len(body) + 1] = [
+        compound((Accent(BRACES[brace.text], row),), [brace, *body], main)
+    ]
     return _take_labels(atoms, first)
 
 
@@ -307,7 +310,7 @@ def _take_labels(atoms: list[Atom], place: int) -> int:
     is_braced = isinstance(first_node := base.row[0], Accent) and first_node.command in BRACES.values()
     has_limits = base.text in OPERATORS or base.text in LIMITED_FUNCTIONS or is_braced
     row = (*base.row, Scripts(below, above)) if has_limits else (Stack(base.row, below, above),)
-    atoms[first:stop] = [built(row, atoms[first:stop], base, base.text)]
+    atoms[first:stop] = [compound(row, atoms[first:stop], base, base.text)]
     if len(base.text) == 1 and base.text.isalpha():  # \stackrel centres a letter on the axis.
         atoms[first].text, atoms[first].is_centred = "", True
     return first
@@ -355,18 +358,18 @@ def _take_grid(atoms: list[Atom], place: int) -> None:
             break
         stop += 1
     lines = split_lines(atoms[place + 1 : stop])
-    if len(lines) > 2 and depth >= 0 and abs(lines[-1].like.axis - opening.axis) < ON_AXIS * opening.size:
+    if len(lines) > 2 and depth >= 0 and abs(lines[-1].main.axis - opening.axis) < ON_AXIS * opening.size:
         lines.pop()  # The formula goes on after its cases.
-    if len(lines) < 2 or min(line.like.axis for line in lines) > opening.axis - ON_AXIS * opening.size:
+    if len(lines) < 2 or min(line.main.axis for line in lines) > opening.axis - ON_AXIS * opening.size:
         return
     inside = [atom for line in lines for atom in line.atoms]
     if depth >= 0 and opening.text != "{":
         return
-    is_small = all(line.like.size < SMALLER * opening.size for line in lines)
+    is_small = all(line.main.size < SMALLER * opening.size for line in lines)
     grid = read_grid(lines, SMALL_COLUMN_GAP if is_small else COLUMN_GAP)
     # Something that spans the columns of a matrix hides them.
     opening.is_doubtful |= depth < 0 and any(Space(1) in cell for cells in grid.rows for cell in cells)
     # A delimiter as tall as these, as that of \middle is, stands in no cell.
     opening.is_doubtful |= any(_is_as_tall(atom, opening) for atom in inside)
-    atoms[place + 1 : place + 1 + len(inside)] = [built((grid,), inside, opening)]
+    atoms[place + 1 : place + 1 + len(inside)] = [compound((grid,), inside, opening)]
     atoms[place + 1].is_math = True

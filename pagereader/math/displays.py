@@ -7,7 +7,7 @@ from itertools import pairwise
 from pagereader.blocks import Box
 from pagereader.boxes import holds_centre
 from pagereader.math.atoms import Atom, bounds
-from pagereader.math.inline import OPERATIONS, TextLine
+from pagereader.math.inline import OPERATIONS, ProseLine
 from pagereader.math.rows import ALIGNED, QUAD, Term, alignment, extent, read_grid, read_terms
 from pagereader.math.symbols import RELATIONS, SHORT_WORDS
 from pagereader.math.tree import Grid, Row, Space, Symbol
@@ -27,7 +27,7 @@ TABLE_REACH = 30
 
 class Display:
     def __init__(self) -> None:
-        self.lines: list[tuple[TextLine, list[Term]]] = []
+        self.lines: list[tuple[ProseLine, list[Term]]] = []
         self.number: list[Term] = []
 
     @property
@@ -82,7 +82,7 @@ def spelt(terms: Sequence[Term]) -> str:
     )
 
 
-def find_displays(lines: list[TextLine], rules: list[Box], pictures: list[Box]) -> list[Display]:
+def find_displays(lines: list[ProseLine], rules: list[Box], pictures: list[Box]) -> list[Display]:
     displays: list[Display] = []
     last, loose = None, list[Term]()
     for place, line in enumerate(lines):
@@ -105,7 +105,7 @@ def find_displays(lines: list[TextLine], rules: list[Box], pictures: list[Box]) 
     return displays
 
 
-def _without_number(line: TextLine) -> tuple[list[Term], list[Term]]:
+def _without_number(line: ProseLine) -> tuple[list[Term], list[Term]]:
     terms = line.terms
     gaps = [at for at in range(1, len(terms)) if terms[at].left - terms[at - 1].right > 0.7 * line.size]
     if NUMBER.fullmatch(spelt(terms[(cut := gaps[-1] if gaps else 0) :])):
@@ -120,12 +120,12 @@ def _is_level(number: list[Term], display: Display) -> bool:
     return top - 1.5 * number[0].base.size < number[0].base.axis < bottom + 1.5 * number[0].base.size
 
 
-def _goes_on(display: Display, line: TextLine, terms: list[Term], is_numbered: bool) -> bool:
+def _goes_on(display: Display, line: ProseLine, terms: list[Term], is_numbered: bool) -> bool:
     last, before = display.lines[-1]
     if (is_numbered and display.number) or terms[0].left > before[-1].right + 2 * line.size:
         return False
     gap = (extent(line.line)[0] - extent(last.line)[1]) / line.size
-    pitch = (line.line.like.axis - last.line.like.axis) / line.size
+    pitch = (line.line.main.axis - last.line.main.axis) / line.size
     is_linked = terms[0].base.text in RELATIONS or before[-1].base.text in OPERATIONS
     is_linked |= any(
         abs(x - other) < ALIGNED * line.size for x in _relations(before) for other in _relations(terms)
@@ -138,7 +138,7 @@ def _relations(terms: list[Term]) -> list[float]:
 
 
 def _is_display(
-    lines: list[TextLine],
+    lines: list[ProseLine],
     place: int,
     terms: list[Term],
     is_numbered: bool,
@@ -163,12 +163,12 @@ def _is_display(
     nearby = lines[max(place - NEARBY, 0) : place] + lines[place + 1 : place + NEARBY]
     column = [other for other in nearby if other.line.left < right and other.line.right > left]
     prose = [other.line for other in column if other.words >= PROSE_WORDS]
-    has_prose = any(abs(other.like.axis - line.line.like.axis) < 4 * size for other in prose)
+    has_prose = any(abs(other.main.axis - line.line.main.axis) < 4 * size for other in prose)
     if _is_cell_or_label(line, terms, rules, pictures, has_prose or is_numbered):
         return False
     if is_numbered and (terms[0] is line.terms[0] or line.words == 0):
         return True
-    pitches = [(other.line.like.axis - line.line.like.axis) / size for other in column if other.words]
+    pitches = [(other.line.main.axis - line.line.main.axis) / size for other in column if other.words]
     is_flush = any(abs(other.left - left) < 0.2 * size for other in prose)
     is_apart = not any(abs(pitch) < SET_APART for pitch in pitches)
     is_mostly_math = 4 * line.words <= in_formulas
@@ -177,7 +177,7 @@ def _is_display(
     if is_apart and is_mostly_math and in_formulas >= LABEL_GLYPHS and _is_set_for_display(terms, size):
         return True
     if any(
-        0 < line.line.like.axis - other.like.axis < 1.6 * size and left - other.left < INDENTED * size
+        0 < line.line.main.axis - other.main.axis < 1.6 * size and left - other.left < INDENTED * size
         for other in prose
     ):
         return False  # The paragraph goes on.
@@ -200,10 +200,10 @@ def _is_set_for_display(terms: list[Term], size: float) -> bool:
 
 
 def _is_cell_or_label(
-    line: TextLine, terms: list[Term], rules: list[Box], pictures: list[Box], has_prose: bool
+    line: ProseLine, terms: list[Term], rules: list[Box], pictures: list[Box], has_prose: bool
 ) -> bool:
     """Two rules with prose between them are a frame."""
-    left, right, y = terms[0].left, terms[-1].right, line.line.like.axis
+    left, right, y = terms[0].left, terms[-1].right, line.line.main.axis
     around = [rule for rule in rules if rule[0] < left + 1 and rule[2] > right - 1]
     for upper in (rule for rule in around if 0 < y - rule[1] < TABLE_REACH * line.size):
         alike = [rule[1] for rule in around if abs(rule[0] - upper[0]) + abs(rule[2] - upper[2]) < 2]

@@ -1,6 +1,6 @@
 """Puts together the signs that are drawn as several glyphs, and sets accents on their letters."""
 
-from pagereader.math.atoms import Atom, bounds, built, centre_on_ink
+from pagereader.math.atoms import Atom, bounds, centre_on_ink, compound
 from pagereader.math.rows import SMALLER, read_block
 from pagereader.math.symbols import DELIMITERS, NEGATION, RELATIONS, WIDE_ACCENTS, negated
 from pagereader.math.tree import Accent, Symbol
@@ -25,8 +25,8 @@ OVERLAPPING = {
 }  # fmt: skip
 STUBS = {MAPS_TO + "→": "↦", MAPS_TO + "−": MAPS_TO, LEFT_HOOK + "→": "↪", "←" + RIGHT_HOOK: "↩"}
 NAMES_IN_TWO = frozenset(["liminf", "limsup", "argmax", "argmin"])
-BRACES = {"╭╯╰╮": "⏞", "╰╮╭╯": "⏟"}
-ACCENTS = {
+BRACE_TIPS = {"╭╯╰╮": "⏞", "╰╮╭╯": "⏟"}
+ACCENT_MARKS = {
     mark: command
     for command, marks in {
         "hat": "ˆ^\u0302", "tilde": "˜\u0303", "bar": "¯ˉ‾\u0304\u0305", "dot": "˙\u0307", "ddot": "¨\u0308",
@@ -37,7 +37,7 @@ ACCENTS = {
     for mark in marks
 }  # fmt: skip
 SCRIPT_POINTS = 8.5  # In a script, the dots of an ellipsis are set close too.
-LONGEST_PILE = 60
+MOST_PIECES = 60
 _BEGINNINGS = frozenset(
     [*PIECES, *"╭╰.⋅/", NEGATION, "lim", "arg", *RELATIONS, *(pair[0] for pair in OVERLAPPING | STUBS)]
 )
@@ -47,8 +47,8 @@ def fuse(atoms: list[Atom]) -> list[Atom]:
     atoms, place = list(atoms), 0
     while place < len(atoms) - 1:
         if atoms[place].text in _BEGINNINGS:
-            ahead = atoms[place : place + LONGEST_PILE]
-            if found := _pile(ahead) or _brace(ahead) or _dots(ahead) or _pair(*ahead[:2]):
+            ahead = atoms[place : place + MOST_PIECES]
+            if found := _tall_delimiter(ahead) or _brace(ahead) or _dots(ahead) or _pair(*ahead[:2]):
                 atoms[place : place + found[1]] = [found[0]]
                 place = max(place - 1, 0)
                 continue
@@ -56,13 +56,13 @@ def fuse(atoms: list[Atom]) -> list[Atom]:
     return _with_accents(atoms)
 
 
-def _sign(text: str, pieces: list[Atom], like: Atom) -> tuple[Atom, int]:
-    atom = built((Symbol(text),), pieces, like, text)
+def _sign(text: str, pieces: list[Atom], main: Atom) -> tuple[Atom, int]:
+    atom = compound((Symbol(text),), pieces, main, text)
     atom.is_doubtful = False
     return atom, len(pieces)
 
 
-def _pile(atoms: list[Atom]) -> tuple[Atom, int] | None:
+def _tall_delimiter(atoms: list[Atom]) -> tuple[Atom, int] | None:
     """A tall delimiter."""
     first, count = atoms[0], 0
     top, bottom, slack = first.top, first.bottom, 0.1 * first.size
@@ -84,8 +84,8 @@ def _brace(atoms: list[Atom]) -> tuple[Atom, int] | None:
     for count, atom in enumerate(atoms, 1):
         if not atom.text or atom.text not in "╭╮╰╯─":
             break
-        if (tips := tips + atom.text.strip("─")) in BRACES:
-            return _sign(BRACES[tips], atoms[:count], atom)
+        if (tips := tips + atom.text.strip("─")) in BRACE_TIPS:
+            return _sign(BRACE_TIPS[tips], atoms[:count], atom)
     return None
 
 
@@ -113,7 +113,7 @@ def _pair(one: Atom, other: Atom) -> tuple[Atom, int] | None:
         return None
     is_level = abs(one.axis - other.axis) < 0.05 * one.size
     if pair in NAMES_IN_TWO and gap < 0.3:
-        return built(one.row + other.row, both, one, pair), 2
+        return compound(one.row + other.row, both, one, pair), 2
     if pair in STUBS and gap < 0.1:
         return _sign("⟼" if pair[1] == "→" and len(one.glyphs) > 1 else STUBS[pair], both, other)
     is_stacked = abs(one.centre - other.centre) < 0.15 * one.size and one.size == other.size
@@ -126,14 +126,14 @@ def _pair(one: Atom, other: Atom) -> tuple[Atom, int] | None:
             if text := negated(sign.text):
                 return _sign(text, both, sign)
             slash.is_doubtful = False
-            return built((Symbol(NEGATION), *sign.row), both, sign), 2
+            return compound((Symbol(NEGATION), *sign.row), both, sign), 2
     return None
 
 
 def _with_accents(atoms: list[Atom]) -> list[Atom]:
     """From the last, since TeX draws the outer of two accents first."""
     for place in reversed(range(len(atoms))):
-        if place >= len(atoms) or (mark := atoms[place]).text not in ACCENTS:
+        if place >= len(atoms) or (mark := atoms[place]).text not in ACCENT_MARKS:
             continue
         for step in (1, -1):
             if body := _under(mark, atoms, place, step):
@@ -168,14 +168,14 @@ def _is_wide(mark: Atom) -> bool:
 
 
 def _accented(mark: Atom, body: list[Atom]) -> list[Atom]:
-    command, rest = ACCENTS[mark.text], list[Atom]()
+    command, rest = ACCENT_MARKS[mark.text], list[Atom]()
     is_wide = _is_wide(mark)
     if len(body) == 1 and len(body[0].text) > 1 and not is_wide:
         body[0], *rest = _first_letter_apart(body[0])
-    row, like = read_block(body)
+    row, main = read_block(body)
     mark.is_doubtful = len(body) == 1 and (body[0].text in DELIMITERS or body[0].text == ",")
-    atom = built(
-        (Accent(WIDE_ACCENTS.get(command, command) if is_wide else command, row),), [mark, *body], like
+    atom = compound(
+        (Accent(WIDE_ACCENTS.get(command, command) if is_wide else command, row),), [mark, *body], main
     )
     atom.left, _, atom.right, _ = bounds(body)
     return [atom, *rest]
@@ -184,8 +184,8 @@ def _accented(mark: Atom, body: list[Atom]) -> list[Atom]:
 def _first_letter_apart(word: Atom) -> list[Atom]:
     """An accent is drawn just before its letter, so that is the first of the word."""
     letter, rest = (
-        built(word.row[:1], [word], word, word.text[0]),
-        built(word.row[1:], [word], word, word.text[1:]),
+        compound(word.row[:1], [word], word, word.text[0]),
+        compound(word.row[1:], [word], word, word.text[1:]),
     )
     letter.glyphs, rest.glyphs = word.glyphs[:1], word.glyphs[1:]
     letter.right = rest.left = word.ink[1]

@@ -5,7 +5,7 @@ from statistics import median
 from typing import Literal
 
 from pagereader.math.atoms import TOUCHING
-from pagereader.math.rows import QUAD, Line, Term
+from pagereader.math.rows import QUAD, AtomLine, Term
 from pagereader.math.symbols import (
     BARS,
     BINARY,
@@ -16,6 +16,7 @@ from pagereader.math.symbols import (
     OPERATORS,
     RELATIONS,
     SHORT_WORDS,
+    bracket_depth,
 )
 from pagereader.math.tree import Accent, Stack, Symbol
 
@@ -28,10 +29,10 @@ STOPS = frozenset(".,;:?")
 OPERATIONS = (RELATIONS | BINARY | OPERATORS) - {":"}
 SPACED_SIGNS = OPERATIONS | BARS
 THIN = 0.2  # Ems. No space between words is as narrow.
-LONGEST_BRACKET = 8  # Clumps.
+LONGEST_BRACKET = 8  # Clusters.
 
 
-class Clump:
+class Cluster:
     """Terms with no space between them."""
 
     def __init__(self, first: int) -> None:
@@ -44,7 +45,7 @@ class Clump:
         return "break" in self.kinds or ("word" in self.kinds and "variable" not in self.kinds)
 
 
-def _is_code(line: Line) -> bool:
+def _is_code(line: AtomLine) -> bool:
     """Whether its letters are mostly a typewriter's. Listings take a star or a minus from a math font."""
     faces = [atom.face for atom in line.atoms if atom.text.isalpha()]
     return 2 * faces.count("typewriter") > max(len(faces), 2) and not any(
@@ -52,9 +53,11 @@ def _is_code(line: Line) -> bool:
     )
 
 
-class TextLine:
-    def __init__(self, line: Line, italics_are_variables: bool) -> None:
-        self.line, self.terms, self.size = line, line.terms(), line.like.size
+class ProseLine:
+    """A line, with the `spans` of its terms that are formulas."""
+
+    def __init__(self, line: AtomLine, italics_are_variables: bool) -> None:
+        self.line, self.terms, self.size = line, line.terms(), line.main.size
         words = [term.base for term in self.terms if len(term.base.text) > 3 or term.base.text in SHORT_WORDS]
         self._in_italics = sum(word.is_italic for word in words) > len(words) / 2 > 0
         self._italics_are_variables = italics_are_variables
@@ -72,19 +75,19 @@ class TextLine:
 
     def _find_spans(self) -> None:
         self._kinds = [self._kind(term) for term in self.terms]
-        clumps = self._clumps()
+        clusters = self._clusters()
         spaces = [
-            self._gap(clump.first)
-            for place, clump in enumerate(clumps[1:])
-            if clump.is_prose and clumps[place].is_prose
+            self._gap(cluster.first)
+            for place, cluster in enumerate(clusters[1:])
+            if cluster.is_prose and clusters[place].is_prose
         ]
         self._thin = max(min(0.8 * median([gap for gap in spaces if gap > TOUCHING] or [0]), 0.3), THIN)
         first = depth = 0
-        for place, clump in enumerate(clumps):
-            depth = max(depth + clump.depth, 0)
-            is_linked = self._is_link(clumps, place) or self._is_link(clumps, place + 1)
-            if place + 1 == len(clumps) or not (is_linked or self._goes_on(clumps, first, place, depth)):
-                if span := self._trimmed(clumps[first].first, clump.stop):
+        for place, cluster in enumerate(clusters):
+            depth = max(depth + cluster.depth, 0)
+            is_linked = self._is_link(clusters, place) or self._is_link(clusters, place + 1)
+            if place + 1 == len(clusters) or not (is_linked or self._goes_on(clusters, first, place, depth)):
+                if span := self._trimmed(clusters[first].first, cluster.stop):
                     self.spans.append(span)
                 first, depth = place + 1, 0
         inside = {place for span in self.spans for place in span}
@@ -160,32 +163,32 @@ class TextLine:
             return len(term.atoms) > 1 or (len(atom.text) == 1 and atom.text not in "aAI" and not is_initial)
         return len(atom.text) < 2 or (len(atom.text) < 4 and atom.text not in SHORT_WORDS)
 
-    def _clumps(self) -> list[Clump]:
-        clumps: list[Clump] = []
+    def _clusters(self) -> list[Cluster]:
+        clusters: list[Cluster] = []
         for place, (term, kind) in enumerate(zip(self.terms, self._kinds, strict=True)):
             if not place or self._gap(place) > TOUCHING or "break" in (kind, self._kinds[place - 1]):
-                clumps.append(Clump(place))
-            clump = clumps[-1]
-            clump.stop += 1
-            clump.kinds.add(kind)
-            clump.depth += (term.base.text in OPENING) - (term.base.text in CLOSING)
-        return clumps
+                clusters.append(Cluster(place))
+            cluster = clusters[-1]
+            cluster.stop += 1
+            cluster.kinds.add(kind)
+            cluster.depth += bracket_depth([term.base.text])
+        return clusters
 
-    def _goes_on(self, clumps: list[Clump], first: int, place: int, depth: int) -> bool:
-        """Whether the next clump belongs to the stretch from `first`, in which `depth` brackets are open."""
-        one, other = clumps[place : place + 2]
+    def _goes_on(self, clusters: list[Cluster], first: int, place: int, depth: int) -> bool:
+        """Whether the next cluster joins the stretch from `first`, which has `depth` open brackets."""
+        one, other = clusters[place : place + 2]
         last, head = self.terms[other.first - 1].base, self.terms[other.first].base
         edges, gap = self._kinds[other.first - 1 : other.first + 1], self._gap(other.first)
         if "break" in edges or gap > QUAD + 0.4:
             return False
         has_math = any(
-            "variable" in clump.kinds or "sign" in clump.kinds for clump in clumps[first : place + 1]
+            "variable" in cluster.kinds or "sign" in cluster.kinds for cluster in clusters[first : place + 1]
         )
         if has_math and self.terms[other.first + (other.stop > other.first + 1)].base.text == "mod":
             return True
         if gap > QUAD:  # Unless a comma comes before it, this may be the next cell.
             return has_math and "variable" in other.kinds and last.text == ","
-        if depth and has_math and self._closes(clumps[place + 1 : place + LONGEST_BRACKET], depth):
+        if depth and has_math and self._closes(clusters[place + 1 : place + LONGEST_BRACKET], depth):
             return True
         if "sign" in edges or self._is_spaced_sign(one) or self._is_spaced_sign(other):
             is_clause = last.text in (".", ",", ";") and not last.is_math and gap > self._thin
@@ -207,11 +210,11 @@ class TextLine:
             or head.text in CLOSING
         )
 
-    def _is_link(self, clumps: list[Clump], place: int) -> bool:
+    def _is_link(self, clusters: list[Cluster], place: int) -> bool:
         """Whether a word such as "and" stands between two parts of a formula, after a quad."""
-        if not (0 < place < len(clumps) - 1 and self._is_short_word(clumps[place])):
+        if not (0 < place < len(clusters) - 1 and self._is_short_word(clusters[place])):
             return False
-        before, word, after = clumps[place - 1 : place + 2]
+        before, word, after = clusters[place - 1 : place + 2]
         is_between = not before.is_prose and "variable" in after.kinds
         return is_between and QUAD < self._gap(word.first) < 2 * QUAD > self._gap(after.first)
 
@@ -221,20 +224,20 @@ class TextLine:
             return False
         return abs(self._gap(place) - self._gap(place + 1)) < 0.08
 
-    def _is_spaced_sign(self, clump: Clump) -> bool:
-        return clump.stop == clump.first + 1 and self.terms[clump.first].base.text in ("|", "\\")
+    def _is_spaced_sign(self, cluster: Cluster) -> bool:
+        return cluster.stop == cluster.first + 1 and self.terms[cluster.first].base.text in ("|", "\\")
 
-    def _is_short_word(self, clump: Clump) -> bool:
-        text = self.terms[clump.first].base.text
-        return clump.is_prose and (text.lower() if len(text) > 1 else text) in SHORT_WORDS
+    def _is_short_word(self, cluster: Cluster) -> bool:
+        text = self.terms[cluster.first].base.text
+        return cluster.is_prose and (text.lower() if len(text) > 1 else text) in SHORT_WORDS
 
-    def _closes(self, clumps: list[Clump], depth: int) -> bool:
+    def _closes(self, clusters: list[Cluster], depth: int) -> bool:
         """Whether the brackets soon close, around little prose. Those of the text hold more."""
         words = 0
-        for clump in clumps:
-            depth, words = depth + clump.depth, words + clump.is_prose
+        for cluster in clusters:
+            depth, words = depth + cluster.depth, words + cluster.is_prose
             if depth <= 0:
-                return words <= 3 * (self.terms[clump.stop - 1].base.text == "}" or not clump.is_prose)
+                return words <= 3 * (self.terms[cluster.stop - 1].base.text == "}" or not cluster.is_prose)
         return False
 
     def _trimmed(self, first: int, stop: int) -> range | None:
@@ -243,7 +246,7 @@ class TextLine:
             return None
         while first < stop:
             texts = [term.base.text for term in self.terms[first:stop]]
-            depth = sum((text in OPENING) - (text in CLOSING) for text in texts)
+            depth = bracket_depth(texts)
             is_bare = len(self.terms[stop - 1].atoms) == 1 and not self.terms[stop - 1].base.is_math
             if (is_bare and texts[-1] in STOPS and texts[-2:] != [".", "."]) or (
                 is_bare and depth < 0 and texts[-1] in ")]" and not BARS.intersection(texts)
@@ -299,7 +302,7 @@ class TextLine:
         texts = [term.base.text for term in self.terms]
         number = len(list(takewhile(str.isdigit, texts)))
         stop = next((span.stop for span in self.spans if span.start == 0), number)
-        depth += sum((text in OPENING) - (text in CLOSING) for text in texts[:stop])
+        depth += bracket_depth(texts[:stop])
         while 0 < stop < len(texts) and depth > 0 and texts[stop] in CLOSING:
             stop, depth = stop + 1, depth - 1
         if not stop:

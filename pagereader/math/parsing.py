@@ -26,13 +26,13 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_UNSEEN = _words("""
+_INVISIBLE = _words("""
     quad qquad enskip enspace thinspace medspace thickspace negthinspace space nobreakspace hfill displaystyle
     textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline hdashline strut mathstrut
     allowbreak nobreak relax protect tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge
     mathop mathbin mathrel mathord mathopen mathclose mathpunct mathinner boxed ensuremath mathclap mathllap
     mathrlap rlap llap vcenter lefteqn shoveleft shoveright""")
-_UNSEEN_ARGUMENT = _words(
+_INVISIBLE_ARGUMENT = _words(
     "tag label hspace vspace mspace phantom hphantom vphantom color textcolor cline noalign raisebox"
 )
 _SIZES = re.compile(r"middle|[bB]igg?[lrm]?")
@@ -175,9 +175,9 @@ class _Parser:
             return self._next(_FACE_COMMANDS[name] if face != "bold_italic" or name != "mathrm" else "bold")
         if name in ACCENTS:
             return (Accent(name, self._next(face)),)
-        if name in _UNSEEN_ARGUMENT:
+        if name in _INVISIBLE_ARGUMENT:
             self._skip_argument()
-        if name in _UNSEEN or name in _UNSEEN_ARGUMENT:
+        if name in _INVISIBLE or name in _INVISIBLE_ARGUMENT:
             return ()
         if name.startswith("begin "):
             return self._environment(name.removeprefix("begin "), face)

@@ -14,12 +14,12 @@ from pagereader.math.building import build
 from pagereader.math.canonical import canonical
 from pagereader.math.displays import find_displays
 from pagereader.math.fusing import fuse
-from pagereader.math.inline import STOPS, TextLine
+from pagereader.math.inline import STOPS, ProseLine
+from pagereader.math.merging import merge_fragments
 from pagereader.math.parsing import LatexError, parse_latex
-from pagereader.math.rows import Line, Term, extent, read_terms, split_lines
-from pagereader.math.seating import seat_fragments
+from pagereader.math.rows import AtomLine, Term, extent, read_terms, split_lines
 from pagereader.math.stand_ins import stand_in
-from pagereader.math.symbols import CLOSING, LETTERS, NEGATION, OPENING, OPERATORS, symbol_of
+from pagereader.math.symbols import LETTERS, NEGATION, OPERATORS, bracket_depth, symbol_of
 from pagereader.math.tree import Row, Symbol, leaves
 from pagereader.math.writing import write_latex
 from pagereader.runs import Formula, Run, Sheet
@@ -101,7 +101,7 @@ class _Reader:
         self._has_math_font = has_math_font
         self._is_plain = np.array([bool(family_of(font) or PLAIN_FONT.search(font.name)) for font in fonts])
         # A stand-in has the font of its text, so that layout sees no change of type.
-        self._twin = len(fonts)
+        self._first_stand_in_font = len(fonts)
         fonts += [font._replace(math=True, italic=False, fixed_width=False) for font in fonts]
         self._body_font = int(np.bincount(glyphs.font).argmax())
         self.glyphs = glyphs.take(np.arange(len(glyphs)))
@@ -111,7 +111,7 @@ class _Reader:
         atoms = build(fuse(atoms), graphics.bars)
         used = {bar for atom in atoms for bar in atom.bars}
         self._spare_bars = [bar for bar in graphics.bars if bar not in used]
-        self._lines = [TextLine(line, not has_own_letters) for line in seat_fragments(split_lines(atoms))]
+        self._lines = [ProseLine(line, not has_own_letters) for line in merge_fragments(split_lines(atoms))]
         self._places = {line: place for place, line in enumerate(self._lines)}
 
     def read(self) -> PageFormulas:
@@ -149,7 +149,9 @@ class _Reader:
             if not self._keep[line.terms[0].base.glyphs[0]]:  # It is a display, or the number of one.
                 head = None
                 continue
-            rest = line.opening_span(_open_brackets(head[1])) if head and self._has_math_font else None
+            rest = None
+            if head and self._has_math_font:
+                rest = line.opening_span(bracket_depth(symbol.text for _, symbol in leaves(head[1])))
             for span in line.spans:
                 terms = line.terms[span.start : span.stop]
                 if not self._has_math_font and all(
@@ -167,9 +169,9 @@ class _Reader:
                 head = formula, row
             head = head if line.is_open_ended() else None
 
-    def _leave_stand_in(self, atoms: list[Atom], line: Line) -> None:
+    def _leave_stand_in(self, atoms: list[Atom], line: AtomLine) -> None:
         """As many glyphs, spread evenly on the line, so that layout sees a word of the formula's length."""
-        glyphs, like = self.glyphs, line.like
+        glyphs, main = self.glyphs, line.main
         places = sorted(glyph for atom in atoms for glyph in atom.glyphs)
         words = [atom for atom in line.atoms if len(atom.text) > 2 and not atom.is_math]
         font = (
@@ -179,34 +181,37 @@ class _Reader:
         )
         left, _, right, _ = bounds(atoms)
         stops = (
-            atom.left for atom in line.atoms if atom.text in STOPS and 0 < atom.left - right < like.size / 4
+            atom.left for atom in line.atoms if atom.text in STOPS and 0 < atom.left - right < main.size / 4
         )
         right = next(stops, right)  # The gap after a slanted letter is no space.
         step = (right - left) / len(places)
         starts = left + step * np.arange(len(places))
-        glyphs.code[places], glyphs.font[places] = ord(stand_in(len(self.formulas), False)), self._twin + font
+        glyphs.code[places], glyphs.font[places] = (
+            ord(stand_in(len(self.formulas), False)),
+            self._first_stand_in_font + font,
+        )
         glyphs.start[places], glyphs.end[places] = starts, starts + step
-        glyphs.base[places], glyphs.size[places] = like.axis + AXIS * like.size, like.size
+        glyphs.base[places], glyphs.size[places] = main.axis + AXIS * main.size, main.size
         glyphs.spaced[places] = glyphs.struck[places] = False
         glyphs.address[places] = -len(self.formulas)
         before = [atom.right for atom in line.atoms if atom.left < left]
-        glyphs.spaced[places[0]] = left - max(before, default=0) > TOUCHING * like.size
-        if places[-1] + 1 < len(glyphs) and abs(glyphs.start[places[-1] + 1] - right) < TOUCHING * like.size:
+        glyphs.spaced[places[0]] = left - max(before, default=0) > TOUCHING * main.size
+        if places[-1] + 1 < len(glyphs) and abs(glyphs.start[places[-1] + 1] - right) < TOUCHING * main.size:
             glyphs.spaced[places[-1] + 1] = False
         self._order[places] = places[0]
 
-    def _formula(self, row: Row, atoms: list[Atom], lines: list[TextLine]) -> Formula:
+    def _formula(self, row: Row, atoms: list[Atom], lines: list[ProseLine]) -> Formula:
         latex, box, text = write_latex(row), bounds(atoms), self._printed(atoms)
         self.bars.update(bar for atom in atoms for bar in atom.bars)
         is_sure = not (
             any(atom.is_doubtful for atom in atoms)
             or (len(atoms) == 1 and atoms[0].is_centred and bool(atoms[0].text))
             or self._has_stray_bar(box)
-            or self._is_crowded(box, lines)
+            or self._has_stray_glyph(box, lines)
         )
         places = [glyph for atom in atoms for glyph in atom.glyphs]
         is_sure &= self._has_math_font or bool(self._is_plain[self._source.font[places]].all())
-        return Formula(latex, text, box, is_sure and _says_the_same(latex, row, text))
+        return Formula(latex, text, box, is_sure and _round_trips(latex, row, text))
 
     def _printed(self, atoms: list[Atom]) -> str:
         places = [glyph for atom in atoms for glyph in atom.glyphs]
@@ -223,7 +228,7 @@ class _Reader:
             for bar in self._spare_bars
         )
 
-    def _is_crowded(self, box: Box, lines: list[TextLine]) -> bool:
+    def _has_stray_glyph(self, box: Box, lines: list[ProseLine]) -> bool:
         """Whether something that was drawn in turn stands against the formula, and may be a part of it."""
         first, last, size = self._places[lines[0]], self._places[lines[-1]], lines[0].size
         for place in range(max(first - 1, 0), min(last + 2, len(self._lines))):
@@ -240,11 +245,7 @@ class _Reader:
             is_mark = is_small or not any(atom.text.isalnum() or not atom.text for atom in other.line.atoms)
             if max(top - box[3], box[1] - bottom) < (0.4 if is_mark else -0.1) * size:
                 return True
-        return any(extent(lower.line)[0] < upper.line.like.axis for upper, lower in pairwise(lines))
-
-
-def _open_brackets(row: Row) -> int:
-    return sum((node.text in OPENING) - (node.text in CLOSING) for node in row if isinstance(node, Symbol))
+        return any(extent(lower.line)[0] < upper.line.main.axis for upper, lower in pairwise(lines))
 
 
 def _has_limits_beside(term: Term) -> bool:
@@ -252,7 +253,7 @@ def _has_limits_beside(term: Term) -> bool:
     return is_small and term.base.text in OPERATORS and len(term.atoms) > 1
 
 
-def _says_the_same(latex: str, row: Row, printed: str) -> bool:
+def _round_trips(latex: str, row: Row, printed: str) -> bool:
     """Whether the LaTeX parses back to the tree, and that has each of the glyphs' letters and digits once."""
     try:
         if parse_latex(latex) != canonical(row):

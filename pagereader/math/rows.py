@@ -42,32 +42,36 @@ class Term(msgspec.Struct, gc=False, eq=False):
     right: float
 
 
-class Line:
+class AtomLine:
+    """Atoms that were drawn in turn along one axis, with their scripts."""
+
     def __init__(self, first: Atom) -> None:
-        self.atoms, self.like, self._last = [first], first, first
+        self.atoms, self._last = [first], first
+        self.main = first
+        """The atom that gives the line its axis and its size."""
         self.left, self.right = first.left, first.right
 
     def takes(self, atom: Atom) -> bool:
         """Adds the atom if it goes on with the line."""
-        like, last, size = self.like, self._last, self.like.size
-        offset, gap = abs(atom.axis - like.axis), atom.left - self.right
-        if not offset and atom.size == size and gap >= 0 and not like.is_centred and atom.right > atom.left:
+        main, last, size = self.main, self._last, self.main.size
+        offset, gap = abs(atom.axis - main.axis), atom.left - self.right
+        if not offset and atom.size == size and gap >= 0 and not main.is_centred and atom.right > atom.left:
             self.atoms.append(atom)  # As nearly all do.
             self._last, self.right = atom, atom.right
             return True
-        if _share_axis(atom, like) and atom.right > last.left:
+        if _share_axis(atom, main) and atom.right > last.left:
             # An operator may come from a font of any size.
-            tells_size = like.is_centred and (atom.size >= SMALLER * size or self.atoms[-1].text in OPERATORS)
+            tells_size = main.is_centred and (atom.size >= SMALLER * size or self.atoms[-1].text in OPERATORS)
             if not (atom.is_centred or atom.text in DELIMITERS) and (
                 atom.size * SMALLER > size or tells_size
             ):
-                self.like = atom
-            if atom.size >= SMALLER * min(self.like.size, last.size) or atom.is_centred:
+                self.main = atom
+            if atom.size >= SMALLER * min(self.main.size, last.size) or atom.is_centred:
                 self._last = atom
         elif size < SMALLER * atom.size and -0.3 < gap / atom.size < 0.5 and offset < 0.7 * atom.size:
             if atom.is_centred or len(self.atoms) > LONGEST_PRESCRIPT:
                 return False
-            self.like = self._last = atom  # What came before was a script.
+            self.main = self._last = atom  # What came before was a script.
         elif not self._may_be_script(atom, gap):
             return False
         self.atoms.append(atom)
@@ -75,7 +79,7 @@ class Line:
         return True
 
     def _may_be_script(self, atom: Atom, gap: float) -> bool:
-        last, size = self._last, self.like.size
+        last, size = self._last, self.main.size
         if atom.left < max(last.left + 0.05 * size, last.right - 0.8 * size):
             return False
         top, bottom = min(last.top, last.axis - 0.45 * size), max(last.bottom, last.axis + AXIS * size)
@@ -94,7 +98,7 @@ class Line:
             is_nested = (
                 terms
                 and len(terms[-1].atoms) > 1
-                and atom.size < SMALLER * min(self.like.size, terms[-1].base.size)
+                and atom.size < SMALLER * min(self.main.size, terms[-1].base.size)
             )
             if (
                 not terms
@@ -108,12 +112,12 @@ class Line:
         return terms
 
     def is_base(self, atom: Atom) -> bool:
-        like = self.like
-        if atom.axis == like.axis and atom.size == like.size:
+        main = self.main
+        if atom.axis == main.axis and atom.size == main.size:
             return True
-        if atom.is_centred or like.is_centred or atom.size >= SMALLER * like.size:
-            return _share_axis(atom, like)
-        return abs(atom.axis + AXIS * atom.size - like.axis - AXIS * like.size) < 0.015 * like.size
+        if atom.is_centred or main.is_centred or atom.size >= SMALLER * main.size:
+            return _share_axis(atom, main)
+        return abs(atom.axis + AXIS * atom.size - main.axis - AXIS * main.size) < 0.015 * main.size
 
 
 def _is_parted(term: Term, script: Atom) -> bool:
@@ -129,11 +133,11 @@ def _share_axis(one: Atom, other: Atom) -> bool:
     return abs(one.axis - other.axis) < (ROUGHLY_ON_AXIS if is_rough else ON_AXIS) * max(one.size, other.size)
 
 
-def split_lines(atoms: list[Atom]) -> list[Line]:
-    lines: list[Line] = []
+def split_lines(atoms: list[Atom]) -> list[AtomLine]:
+    lines: list[AtomLine] = []
     for atom in atoms:
         if not lines or not lines[-1].takes(atom):
-            lines.append(Line(atom))
+            lines.append(AtomLine(atom))
     return lines
 
 
@@ -141,21 +145,21 @@ def read_block(atoms: list[Atom]) -> tuple[Row, Atom]:
     """The atoms as one row or a grid, and an atom that stands on the first line."""
     lines = split_lines(atoms)
     if len(lines) == 1:
-        return read_terms(lines[0].terms(), lines[0]), lines[0].like
-    atoms[0].is_doubtful |= any(lower.like.axis < upper.like.axis for upper, lower in pairwise(lines))
-    return (read_grid(lines),), lines[0].like
+        return read_terms(lines[0].terms(), lines[0]), lines[0].main
+    atoms[0].is_doubtful |= any(lower.main.axis < upper.main.axis for upper, lower in pairwise(lines))
+    return (read_grid(lines),), lines[0].main
 
 
-def read_terms(terms: list[Term], line: Line, is_display: bool = False) -> Row:
+def read_terms(terms: list[Term], line: AtomLine, is_display: bool = False) -> Row:
     nodes: list[Node] = []
-    size = line.like.size
+    size = line.main.size
     for place, term in enumerate(terms):
         if place:
             nodes += _space(terms[place - 1], term, size)
         base, *scripts = term.atoms
         if not line.is_base(base):
             base.is_doubtful |= any(atom.text in RELATIONS for atom in term.atoms)  # No index begins so.
-            nodes += _scripts(term.atoms, line.like)
+            nodes += _scripts(term.atoms, line.main)
             continue
         nodes += _as_spaced(terms, place) or (_at_size(base, size) if is_display else base.row)
         if not scripts:
@@ -247,19 +251,19 @@ def _is_upright(atom: Atom) -> bool:
 
 def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
     """One pair, or several where the indexes of a tensor take turns."""
-    stretches: list[tuple[bool, Line]] = []
+    stretches: list[tuple[bool, AtomLine]] = []
     for atom in atoms:
         is_above = atom.axis < base.axis
         atom.is_doubtful |= atom.is_centred and atom.bottom - atom.top > TALLEST_SCRIPT * base.size
         if stretches:
             side, line = stretches[-1]
             is_near = (
-                atom.size < SMALLER * line.like.size or abs(atom.axis - line.like.axis) < 0.4 * atom.size
+                atom.size < SMALLER * line.main.size or abs(atom.axis - line.main.axis) < 0.4 * atom.size
             )
             is_inner = is_near and atom.left > line.atoms[-1].left
             if (side == is_above or is_inner) and line.takes(atom):
                 continue
-        stretches.append((is_above, Line(atom)))
+        stretches.append((is_above, AtomLine(atom)))
     found: list[Scripts] = []
     last = None
     for is_above, line in sorted(stretches, key=lambda stretch: stretch[1].left):
@@ -284,12 +288,12 @@ def _scripts(atoms: list[Atom], base: Atom) -> list[Scripts]:
     return found
 
 
-def read_grid(lines: list[Line], column_gap: float = COLUMN_GAP) -> Grid:
+def read_grid(lines: list[AtomLine], column_gap: float = COLUMN_GAP) -> Grid:
     """Columns are parted by the gaps that all lines share."""
-    size = max(line.like.size for line in lines)
-    rows: list[list[tuple[Term, Line]]] = []
-    for line in sorted(lines, key=lambda line: line.like.axis):  # Some producers draw column by column.
-        if not rows or line.like.axis - rows[-1][0][1].like.axis > ON_AXIS * size:
+    size = max(line.main.size for line in lines)
+    rows: list[list[tuple[Term, AtomLine]]] = []
+    for line in sorted(lines, key=lambda line: line.main.axis):  # Some producers draw column by column.
+        if not rows or line.main.axis - rows[-1][0][1].main.axis > ON_AXIS * size:
             rows.append([])
         rows[-1] += [(term, line) for term in line.terms()]
     columns: list[list[float]] = []
@@ -324,6 +328,6 @@ def alignment(cells: list[list[Term]], size: float) -> str:
     return best if spreads[best] < 2 * ALIGNED * size else "l"
 
 
-def extent(line: Line) -> tuple[float, float]:
+def extent(line: AtomLine) -> tuple[float, float]:
     """Its top and bottom."""
     return bounds(line.atoms)[1::2]

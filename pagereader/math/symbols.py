@@ -2,6 +2,7 @@
 
 import functools
 import unicodedata
+from collections.abc import Iterable
 
 from pagereader.math.tree import Face, Symbol
 
@@ -124,6 +125,11 @@ def symbol_of(character: str) -> Symbol:
     name = unicodedata.name(character)
     faces = (face for words, face in _UNICODE_FACES.items() if words in name)
     return Symbol(symbol_of(chr(int(plain, 16))).text, next(faces, ""))
+
+
+def bracket_depth(signs: Iterable[str]) -> int:
+    """How many more they open than close."""
+    return sum((sign in OPENING) - (sign in CLOSING) for sign in signs)
 
 
 def negated(sign: str) -> str | None:

@@ -41,9 +41,9 @@ def write_latex(row: Row) -> str:
     return _write(row, True)
 
 
-def _write(row: Row, is_roomy: bool = False) -> str:
-    """Relations and signs get spaces around them where the row `is_roomy`, as a script is not."""
-    return _joined(_pieces(row, is_roomy))
+def _write(row: Row, with_spaces: bool = False) -> str:
+    """Relations and signs get spaces around them only `with_spaces`, which a script is not."""
+    return _joined(_pieces(row, with_spaces))
 
 
 def _joined(pieces: Iterable[str]) -> str:
@@ -56,7 +56,7 @@ def _joined(pieces: Iterable[str]) -> str:
     return text[:-1] if text.endswith(" ") and not text.endswith("\\ ") else text
 
 
-def _pieces(row: Row, is_roomy: bool) -> Iterator[str]:
+def _pieces(row: Row, with_spaces: bool) -> Iterator[str]:
     has_grid = any(isinstance(node, Grid) for node in row)
     pairs = _paired(row) if any(isinstance(node, Symbol) and node.height for node in row) else {}
     place, is_named = 0, False
@@ -71,10 +71,10 @@ def _pieces(row: Row, is_roomy: bool) -> Iterator[str]:
         elif isinstance(node, Symbol):
             text = (pairs.get(place) or _SIZES[min(node.height, 4)]) + _sign(node.text)
             is_assignment = node.text == ":" and row[place + 1 : place + 2] == (Symbol("="),)
-            text = " :" if is_assignment else _spaced(text, node.text, before) if is_roomy else text
+            text = " :" if is_assignment else _spaced(text, node.text, before) if with_spaces else text
         else:
             is_loose = isinstance(node, Scripts) and (before is None or isinstance(before, Scripts | Space))
-            text = "{}" * is_loose + _structure(node, is_roomy)
+            text = "{}" * is_loose + _structure(node, with_spaces)
         is_named = text[1:] in FUNCTIONS
         yield text
         place += taken
@@ -157,19 +157,23 @@ def _lettering(row: Row, first: int) -> tuple[str, int]:
     return f"\\{FACES[head.face]}{{{_joined(map(_sign, signs))}}}", len(signs)
 
 
-def _structure(node: Node, is_roomy: bool) -> str:
+def _structure(node: Node, with_spaces: bool) -> str:
     match node:
         case Scripts(below, above):
             primes = "'" * len(above) if set(above) == {_PRIME} else ""
             return primes + _script("_", below) + _script("^", () if primes else above)
         case Fraction(above, below, is_small):
-            return (r"\tfrac" if is_small else r"\frac") + _group(above, is_roomy) + _group(below, is_roomy)
+            return (
+                (r"\tfrac" if is_small else r"\frac")
+                + _group(above, with_spaces)
+                + _group(below, with_spaces)
+            )
         case Root(body, degree):
             index = _write(degree)
             index = f"{{{index}}}" if "]" in index else index
-            return r"\sqrt" + f"[{index}]" * bool(index) + _group(body, is_roomy)
+            return r"\sqrt" + f"[{index}]" * bool(index) + _group(body, with_spaces)
         case Accent(command, body):
-            return f"\\{command}{_group(body, is_roomy)}"
+            return f"\\{command}{_group(body, with_spaces)}"
         case Stack():
             return _stack(node)
         case Grid():
@@ -191,8 +195,8 @@ def _stack(stack: Stack) -> str:
     return text
 
 
-def _group(row: Row, is_roomy: bool = False) -> str:
-    return f"{{{_write(row, is_roomy)}}}"
+def _group(row: Row, with_spaces: bool = False) -> str:
+    return f"{{{_write(row, with_spaces)}}}"
 
 
 def _script(mark: str, row: Row) -> str:

@@ -64,10 +64,10 @@ def _is_wrong(seen: Comparison, pair: Pair) -> bool:
         return False
     if seen.page.has_math and len(ours) > len(theirs):
         return False  # The text may have the rest of a formula that the reader could not put together.
-    return _is_a_slip(ours, theirs) if all(term.is_formula for term in pair.ours) else pair.is_certain
+    return _is_engine_error(ours, theirs) if all(term.is_formula for term in pair.ours) else pair.is_certain
 
 
-def _is_a_slip(ours: list[Sign], theirs: list[Sign]) -> bool:
+def _is_engine_error(ours: list[Sign], theirs: list[Sign]) -> bool:
     """Whether they differ as engines err. In any other way, the reader may be the one that is wrong."""
     if Counter(sign.text for sign in ours) != Counter(sign.text for sign in theirs):
         return True

@@ -3,46 +3,46 @@
 from itertools import pairwise
 
 from pagereader.math.atoms import TOUCHING, Atom
-from pagereader.math.rows import ON_AXIS, SMALLER, Line, split_lines
+from pagereader.math.rows import ON_AXIS, SMALLER, AtomLine, split_lines
 
 REACH = 0.6  # Ems. No gutter is as narrow.
 MAX_PAIRS = 100_000  # A page with more is a table or a chart.
 
 
-def seat_fragments(lines: list[Line]) -> list[Line]:
-    guests = [line for line in lines if not any(len(atom.text) > 3 for atom in line.atoms)]
-    if len(guests) * len(lines) > MAX_PAIRS:
+def merge_fragments(lines: list[AtomLine]) -> list[AtomLine]:
+    fragments = [line for line in lines if not any(len(atom.text) > 3 for atom in line.atoms)]
+    if len(fragments) * len(lines) > MAX_PAIRS:
         return lines
     groups = {line: [line] for line in lines}
-    for guest in guests:
-        for host in lines:
-            if _adjoins(guest, host) and groups[guest] is not groups[host]:
-                group = groups[host] + groups[guest]
+    for fragment in fragments:
+        for other in lines:
+            if _adjoins(fragment, other) and groups[fragment] is not groups[other]:
+                group = groups[other] + groups[fragment]
                 groups.update(dict.fromkeys(group, group))
-    seated: list[Line] = []
-    taken: set[Line] = set()
+    merged: list[AtomLine] = []
+    taken: set[AtomLine] = set()
     for line in lines:
         if line not in taken:
             whole = _as_one(groups[line]) if len(groups[line]) > 1 else None
-            seated.append(whole or line)
+            merged.append(whole or line)
             taken.update(groups[line] if whole else ())
-    return seated
+    return merged
 
 
-def _adjoins(guest: Line, host: Line) -> bool:
-    size, offset = host.like.size, abs(guest.like.axis - host.like.axis)
-    if offset > 0.7 * size or max(guest.left - host.right, host.left - guest.right) > REACH * size:
+def _adjoins(fragment: AtomLine, other: AtomLine) -> bool:
+    size, offset = other.main.size, abs(fragment.main.axis - other.main.axis)
+    if offset > 0.7 * size or max(fragment.left - other.right, other.left - fragment.right) > REACH * size:
         return False
-    return offset < ON_AXIS * size or guest.like.size < SMALLER * size
+    return offset < ON_AXIS * size or fragment.main.size < SMALLER * size
 
 
-def _as_one(fragments: list[Line]) -> Line | None:
+def _as_one(fragments: list[AtomLine]) -> AtomLine | None:
     """None unless they make one line with a formula in it, with nothing drawn over anything else."""
     pieces: list[list[Atom]] = []
     for line in fragments:
         right = float("-inf")
         for term in line.terms():
-            if term.left - right > TOUCHING * line.like.size:
+            if term.left - right > TOUCHING * line.main.size:
                 pieces.append([])
             pieces[-1] += term.atoms
             right = term.right
