@@ -16,8 +16,8 @@ from pagereader.math.symbols import ACCENTS, FACES
 from pagereader.math.tree import leaves
 from repair.audit.terms import STOPS, Sign, equation_numbers, numbered_formulas, terms
 
-MAX_TRIALS = 300
-"""Of one edit. A formula that needs more has little left to keep."""
+MAX_PARSED = 150_000
+"""Characters of all the trials for one formula: half a second. One that needs more has little to keep."""
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\*?\}(?:\{[lcr |]+\})?|\\[A-Za-z]+|\\?\S")
 _STRUCTURE = re.compile(r"[_^]|\\[dt]?(frac|binom)|\\sqrt")
 _STYLES = {f"\\{name}" for name in (*ACCENTS, *FACES.values(), "text", "operatorname")}
@@ -38,11 +38,11 @@ def mend_latex(written: str, printed: str) -> str:
         plain = Levenshtein.distance(*([sign.unadorned for sign in side] for side in (signs, wanted)))
         return plain, Levenshtein.distance(signs, wanted) - plain
 
-    wrong, unsettled = distance(written)
+    (wrong, unsettled), trials = distance(written), MAX_PARSED // len(written)
     for with_groups in (False, True):
         while wrong:
-            for edited in islice(_edits(written, printed, with_groups), MAX_TRIALS):
-                found = distance(edited)
+            for edited in islice(_edits(written, printed, with_groups), trials):
+                found, trials = distance(edited), trials - 1
                 if found[0] < wrong and found[1] == unsettled and not _has_double_script(edited):
                     written, wrong = edited, found[0]
                     break
@@ -127,11 +127,7 @@ def _whole_groups(latex: str, tokens: list[Token], with_style: bool) -> Extent:
             opened.append((before.start() if before[0] in _STYLES else found.start(), found.start()))
         elif found[0] == "}" and opened:
             (first, left), right = opened.pop(), found.start()
-            is_filled = first < left and latex[left + 1 : right].strip() == latex[start:end]
-            if (
-                start <= left < end
-                or start <= right < end
-                or (with_style and is_filled and left < start < right)
-            ):
+            is_filled = first < left < start < right and latex[left + 1 : right].strip() == latex[start:end]
+            if start <= left < end or start <= right < end or (with_style and is_filled):
                 ends += first, found.end()
     return min(ends), max(ends)

@@ -71,8 +71,8 @@ def _is_engine_error(ours: list[Sign], theirs: list[Sign]) -> bool:
     """Whether they differ as engines err. In any other way, the reader may be the one that is wrong."""
     if Counter(sign.text for sign in ours) != Counter(sign.text for sign in theirs):
         return True
-    if [sign[:2] for sign in ours] == [sign[:2] for sign in theirs]:
-        return False  # Only a face differs, which the reader takes from a font's name.
+    if [sign.unadorned for sign in ours] == [sign.unadorned for sign in theirs]:
+        return False
     is_swapped = Counter(map(_either_way_up, ours)) == Counter(map(_either_way_up, theirs))
     return is_swapped or all(map(_differs_by_a_script, ours, theirs))
 

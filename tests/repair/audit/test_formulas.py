@@ -83,6 +83,11 @@ def test_a_mend_leaves_what_the_glyphs_do_not_settle():
     assert mended == r"\(\hat{\epsilon} - \mathbf{x} = \frac{a^2}{b}\)"
 
 
+def test_a_formula_with_too_many_faults_to_try_is_replaced_whole():
+    written, printed = (rf"\({' + '.join([term] * 400)}\)" for term in ("x_{1}", "y_2"))
+    assert mend_latex(written, printed) == printed
+
+
 def test_a_lost_passage_comes_back_with_its_formulas():
     assert run_cascade(PAGE, "\n\n".join([FIRST, SECOND, THIRD]))[0].text == TEXT
 
