@@ -1,26 +1,21 @@
-"""How often the audit finds faults planted in the true text of scans, and how well OCR reads them.
+"""How often the audit finds faults planted in the true text of scans.
 
-python -m benchmarks.audit_scans FOLDER [GLOB] [--errors]
+python -m benchmarks.audit_scans FOLDER [GLOB]
 FOLDER holds pdfs/NAME.pdf, one scanned page each, and truth/NAME.txt. Faults are planted in English.
-`--errors` gives OCR's character error rates instead, by the part of NAME before its first `_`.
 """
 
 import argparse
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
-
-from rapidfuzz.distance import Levenshtein
 
 from pagemend.engines.base import Job
 from pagemend.engines.ocr import recognise_page
 from pagereader.evidence import PageRef
 from pagereader.gather import gather
-from pagereader.markdown.tables import flatten
 from repair.audit.reference import Reference
 from repair.audit.verdict import Verdict
 from repair.records import EXTERNAL, Answer, Audit
@@ -33,7 +28,6 @@ _AUXILIARY = re.compile(r"\b(?:is|are|was|were|ha[sd]|have|[cw]ould|should|will|
 class Scan(NamedTuple):
     name: str
     page: Reference
-    reading: Answer
     truth: str
 
     def audit(self, text: str) -> Audit:
@@ -68,7 +62,7 @@ def read_scan(pdf: Path) -> Scan:
     evidence = gather(ref)
     reading = recognise_page(Job(ref, evidence), keep_furniture=True)
     truth = (pdf.parents[1] / "truth" / f"{pdf.stem}.txt").read_text(encoding="utf-8").strip()
-    return Scan(pdf.stem, Reference.of(evidence, ref, reading), reading, truth)
+    return Scan(pdf.stem, Reference.of(evidence, ref, reading), truth)
 
 
 def planted(scan: Scan, scans: Sequence[Scan], fault: str) -> list[str]:
@@ -96,30 +90,13 @@ def report_recall(scans: Sequence[Scan]) -> None:
         )
 
 
-def report_errors(scans: Iterable[Scan]) -> None:
-    def plain(text: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", text).split())
-
-    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for scan in scans:
-        truth, read = plain(scan.truth), plain(flatten(scan.reading.text).replace("\\", ""))
-        errors, converted = Levenshtein.distance(read, truth), int(scan.reading.outcome == "ok")
-        totals[scan.name.partition("_")[0]].update(
-            pages=1, converted=converted, errors=errors, letters=len(truth)
-        )
-    for name, total in totals.items():
-        rate = total["errors"] / total["letters"]
-        print(f"{name:14} {total['converted']} of {total['pages']} converted, {rate:.1%} of characters wrong")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("glob", nargs="?", default="*")
-    parser.add_argument("--errors", action="store_true")
     arguments = parser.parse_args()
     scans = [read_scan(pdf) for pdf in sorted((arguments.folder / "pdfs").glob(f"{arguments.glob}.pdf"))]
-    (report_errors if arguments.errors else report_recall)(scans)
+    report_recall(scans)
 
 
 if __name__ == "__main__":

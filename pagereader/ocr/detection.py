@@ -18,7 +18,7 @@ LETTER_PIXELS = 4.5
 FEWEST_PIXELS = 300_000  # Keeps a printed letterhead legible above large handwriting.
 MOST_PIXELS = 6_000_000  # A broadsheet of small print.
 MISSED_LETTERS, MISSED_SHARE = 100, 0.06  # More marks of a letter's size than both, outside any line, ...
-SECOND_LOOK = 2.8  # ... and the detector looks again at this many times the pixels.
+RETRY_PIXELS = 2.8  # ... and the detector looks again at this many times the pixels.
 ROUGH_PIXELS = 3_000_000  # Enough to measure letters and to see rules.
 RULE_PIXELS, LETTER_SHARE = 3, 0.25  # A line's ink is higher than both: pixels, and a share of its thickness.
 SOLID, DOTTED = 0.7, 0.9  # Dots and dashes fill this much of their boxes, and make this much of a leader.
@@ -46,7 +46,7 @@ def find_lines(picture: Picture) -> list[Strip]:
     pixels = max(rough.pixels.size * (LETTER_PIXELS / letter) ** 2, FEWEST_PIXELS)
     probability = _text_probability(_shrink(picture, rough, pixels))
     if _misses_letters(probability, centres):
-        probability = _text_probability(_shrink(picture, rough, SECOND_LOOK * pixels))
+        probability = _text_probability(_shrink(picture, rough, RETRY_PIXELS * pixels))
     height, width = probability.shape
     if has_rules := rules.pixels.any():
         probability[resize(rules.pixels * np.uint8(255), width, height) > 0] = 0

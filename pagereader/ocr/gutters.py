@@ -7,13 +7,13 @@ import numpy as np
 
 from pagereader.evidence import Strip
 from pagereader.ocr.morphology import opened
-from pagereader.ocr.strips import LONG, angle, length, part
+from pagereader.ocr.strips import LONG, angle, length, part, point_at
 from pagereader.pixels import Grey, Picture
 
 RULE_LETTERS = 20  # A thin stroke as long as this many small letters are high is no part of a headline.
 # In thicknesses: how far a gutter is looked for, how near the next line is, and how ragged an edge may be.
 NEIGHBOURHOOD, ADJACENT, RAGGED = 10, 1.8, 1.0
-WITNESSES = 3  # Lines that must end at a gutter, and as many that must start there.
+FEWEST_LINES = 3  # Lines that must end at a gutter, and as many that must start there.
 GUTTER_INK = 0.45  # A faint rule and the tips of letters ink less of a gutter than this.
 PASSES = 3  # Each frees the lines next to those that the last one split.
 
@@ -61,13 +61,13 @@ def _split(strip: Strip, starts: np.ndarray, ends: np.ndarray, ink: Picture) -> 
         ]
         for points in (starts, ends)
     )
-    for x in starts[:, 0] if len(ends) >= WITNESSES else ():
+    for x in starts[:, 0] if len(ends) >= FEWEST_LINES else ():
         sides = [points[abs(points[:, 0] - x) < RAGGED * thickness] for points in (starts, ends)]
-        if min(map(len, sides)) < WITNESSES:
+        if min(map(len, sides)) < FEWEST_LINES:
             continue
         gutter = float(np.mean([np.median(side[:, 0]) for side in sides]))
         place = (gutter - left) / (right - left)
-        y = part(strip, 0, place).end[1]
+        y = point_at(strip, place)[1]
         touches = abs(np.concatenate(sides)[:, 1] - y).min() < ADJACENT * thickness
         if touches and ink.window((gutter, y, gutter, y), thickness / 4).mean() < GUTTER_INK:
             return [part(strip, 0, place), part(strip, place, 1)]

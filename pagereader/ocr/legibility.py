@@ -17,8 +17,8 @@ PHRASE_SQUARES = 15  # Less than this beside a text layer is a logo or a formula
 LEGIBLE = 0.94  # A line's mean probability, below which it has a wrong letter in every few words.
 DOUBTFUL_SHARE = 1 / 3  # Letterheads and signatures are less than this of a typed letter.
 # The model lacks these languages' accented letters, and drops them with full confidence.
-TELLTALES = {"Greek": (re.compile("[α-ω]"), 0.3), "Vietnamese": (re.compile("[ơư]"), 0.008)}
-FEWEST_TELLTALES = 3
+DISTINCTIVE_LETTERS = {"Greek": (re.compile("[α-ω]"), 0.3), "Vietnamese": (re.compile("[ơư]"), 0.008)}
+FEWEST_DISTINCTIVE = 3
 LATIN_PHRASE = re.compile(r"[a-z]{3,}\b.* [A-Za-z]?[a-z]{3,}")
 
 
@@ -27,17 +27,17 @@ def is_read(strip: Strip, text: str) -> bool:
 
 
 def unsupported_language(text: str) -> str | None:
-    for language, (letters, share) in TELLTALES.items():
-        if len(letters.findall(text)) >= max(FEWEST_TELLTALES, share * len(text)):
+    for language, (letters, share) in DISTINCTIVE_LETTERS.items():
+        if len(letters.findall(text)) >= max(FEWEST_DISTINCTIVE, share * len(text)):
             return language
     return None
 
 
-def is_legible(strip: Strip, text: str, sure: float, language: str | None) -> bool:
+def is_legible(strip: Strip, text: str, confidence: float, language: str | None) -> bool:
     """`language` is the page's, if that is one whose accented letters are dropped."""
-    if language and (language != "Greek" or TELLTALES[language][0].search(text)):
+    if language and (language != "Greek" or DISTINCTIVE_LETTERS[language][0].search(text)):
         return False
-    return sure >= LEGIBLE and any(map(str.isalnum, text)) and is_read(strip, text)
+    return confidence >= LEGIBLE and any(map(str.isalnum, text)) and is_read(strip, text)
 
 
 def is_latin_phrase(line: ReadLine) -> bool:
@@ -61,7 +61,9 @@ def complaint(lines: Sequence[tuple[Strip, str, float]], kept_length: float) -> 
     long = [line for line in lines if is_long(line[0])]
     empty = [strip for strip, text, _ in long if not is_read(strip, text)]
     lost = sum(map(length, empty))
-    doubtful = sum(length(strip) for strip, text, sure in long if is_read(strip, text) and sure < LEGIBLE)
+    doubtful = sum(
+        length(strip) for strip, text, confidence in long if is_read(strip, text) and confidence < LEGIBLE
+    )
     is_word = kept_length and sum(length(strip) / strip.thickness for strip in empty) < PHRASE_SQUARES
     too_much_lost = lost > LOST_SHARE * drawn and not is_word
     if too_much_lost and lost > doubtful:

@@ -17,6 +17,7 @@ Floats = NDArray[np.float32]
 STEP = 8  # Pixels of a line's width, for each of which the recogniser gives one feature vector.
 NARROW_MIXERS = 4  # In integers, these first blocks gain the least time and lose the most accuracy.
 GPU_TILE = 1024  # No tile of the detector's is larger.
+NARROWEST, WIDEST = 32, 6400  # Attention over a line takes memory by the square of its width.
 GPU_WIDTH = 1600  # Nearly all lines are narrower.
 
 
@@ -122,5 +123,5 @@ def head() -> Head:
 def features(line: Grey, quick: bool = False) -> Floats:
     """A vector for each step along the line. The `quick` network is good for clean Latin print only."""
     height, width = line.shape
-    gpu_width = GPU_WIDTH if width <= GPU_WIDTH else 4 * GPU_WIDTH
+    gpu_width = GPU_WIDTH if width <= GPU_WIDTH else WIDEST
     return _recogniser(quick)[0].run(line, (height, gpu_width))[: (width + 3) // STEP]

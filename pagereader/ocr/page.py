@@ -16,8 +16,8 @@ from pagereader.ocr import strips as geometry
 from pagereader.ocr.legibility import is_read
 from pagereader.ocr.lines import ReadLine
 from pagereader.ocr.marks import stray_marks
+from pagereader.ocr.merged_lines import split_merged_lines
 from pagereader.ocr.packs import VIETNAMESE, usable_packs
-from pagereader.ocr.parting import with_lines_parted
 from pagereader.ocr.reading import read_lines
 from pagereader.ocr.sheet import assemble
 from pagereader.ocr.survey import SURE, samples, survey
@@ -60,13 +60,13 @@ def recognise_anew(ref: PageRef, evidence: Evidence) -> Recognised:
 
 
 def _recognised(picture: Picture, evidence: Evidence, kept: Sheet) -> Recognised:
-    read = with_lines_parted(picture, list(read_lines(picture, evidence)))
+    read = split_merged_lines(picture, list(read_lines(picture, evidence)))
     complaint = legibility.complaint(read, sum(geometry.length(geometry.along_run(run)) for run in kept.runs))
     language = legibility.unsupported_language(" ".join(text for _, text, _ in read))
     lines = [
-        ReadLine(strip, text if _is_text(strip, text, sure) else "", sure, is_legible)
-        for strip, text, sure in read
-        for is_legible in [legibility.is_legible(strip, text, sure, language)]
+        ReadLine(strip, text if _is_text(strip, text, confidence) else "", confidence, is_legible)
+        for strip, text, confidence in read
+        for is_legible in [legibility.is_legible(strip, text, confidence, language)]
     ]
     rotation = evidence.rotation
     if foreign := _in_another_script(picture, lines, kept, rotation, language):
@@ -123,7 +123,7 @@ def _marks(ink: Picture, lines: Sequence[ReadLine], kept: Sheet) -> list[ReadLin
     ]
 
 
-def _is_text(strip: Strip, text: str, sure: float) -> bool:
+def _is_text(strip: Strip, text: str, confidence: float) -> bool:
     if not text or not is_read(strip, text):
-        return sure >= SURE and any(map(str.isalnum, text))
-    return sure >= (NOISE if len(text) > 2 else SPECK)
+        return confidence >= SURE and any(map(str.isalnum, text))
+    return confidence >= (NOISE if len(text) > 2 else SPECK)

@@ -9,7 +9,7 @@ import numpy as np
 from pagereader.evidence import Strip
 from pagereader.lexicon import is_word
 from pagereader.ocr.legibility import is_read
-from pagereader.ocr.recognition import QUICK, SQUARE, USUAL, Reading, read, straighten
+from pagereader.ocr.recognition import QUICK, SQUARE, USUAL, Reading, read, rectify
 from pagereader.ocr.strips import is_long, length, part
 from pagereader.pixels import Picture
 
@@ -36,17 +36,19 @@ def read_quickly(picture: Picture, strip: Strip, known: Mapping[Strip, str]) -> 
     ):
         return None
     stretch = min(PITCH / statistics.median(pitch_of(*line) for line in known.items()), WIDEST_STRETCH)
-    line = read(straighten(picture, strip, QUICK, stretch), quick=True)
+    line = read(rectify(picture, strip, QUICK, stretch), quick=True)
     if line.confidence < CLEAN or not is_read(strip, line.text) or OTHER_LETTER.search(line.text):
         return None
     if pitch_of(strip, line.text) * stretch < LEAST_PITCH:
         return None
     for word in reversed(list(WORD.finditer(line.text))):
-        if _is_doubtful(word[0], line.chances[word.start() : word.end()]):
+        if _is_doubtful(word[0], line.probabilities[word.start() : word.end()]):
             line = with_word_read_again(picture, strip, line, *word.span())
     spaces = [space.start() for space in HAIR_SPACE.finditer(line.text)]
     return Reading(
-        HAIR_SPACE.sub("", line.text), np.delete(line.chances, spaces), np.delete(line.places, spaces)
+        HAIR_SPACE.sub("", line.text),
+        np.delete(line.probabilities, spaces),
+        np.delete(line.positions, spaces),
     )
 
 
@@ -57,26 +59,28 @@ def pitch_of(strip: Strip, text: str) -> float:
 
 def with_word_read_again(picture: Picture, strip: Strip, line: Reading, first: int, stop: int) -> Reading:
     """A quick reading's usual slip is to drop a narrow letter. The dictionary only says where to look."""
-    start = float(line.places[first - 1]) if first else 0.0
-    end = float(line.places[stop]) if stop < len(line.text) else 1.0
+    start = float(line.positions[first - 1]) if first else 0.0
+    end = float(line.positions[stop]) if stop < len(line.text) else 1.0
     stretch = max(1.0, ROOMY_PITCH / pitch_of(strip, line.text))
-    word = read(straighten(picture, part(strip, start, end), USUAL, stretch))
+    word = read(rectify(picture, part(strip, start, end), USUAL, stretch))
     if (
         len(word.text) < stop - first - 1
         or word.confidence < SURE_WORD
-        or _is_doubtful(word.text, word.chances)
+        or _is_doubtful(word.text, word.probabilities)
     ):
         return line
     return Reading(
         line.text[:first] + word.text + line.text[stop:],
-        np.concatenate([line.chances[:first], word.chances, line.chances[stop:]]),
-        np.concatenate([line.places[:first], start + (end - start) * word.places, line.places[stop:]]),
+        np.concatenate([line.probabilities[:first], word.probabilities, line.probabilities[stop:]]),
+        np.concatenate(
+            [line.positions[:first], start + (end - start) * word.positions, line.positions[stop:]]
+        ),
     )
 
 
-def _is_doubtful(text: str, chances: np.ndarray) -> bool:
+def _is_doubtful(text: str, probabilities: np.ndarray) -> bool:
     if OTHER_LETTER.search(text):
         return True
     if any(map(str.isdigit, text)):
-        return bool(chances.min() < SURE_WORD)
+        return bool(probabilities.min() < SURE_WORD)
     return not all(map(is_word, LOWER_CASE.findall(text)))

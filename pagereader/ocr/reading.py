@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pagereader.evidence import Evidence
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.legibility import is_read
-from pagereader.ocr.parting import Read
+from pagereader.ocr.merged_lines import Read
 from pagereader.ocr.quick import CLEAN, pitch_of, read_quickly
-from pagereader.ocr.recognition import CAREFUL, USUAL, Reading, confidence, read, read_strip, straighten
+from pagereader.ocr.recognition import CAREFUL, USUAL, Reading, confidence, read, read_strip, rectify
 from pagereader.ocr.sheet import split_at_gaps
-from pagereader.ocr.survey import SURE, merit
+from pagereader.ocr.survey import SURE, sure_characters
 from pagereader.pixels import Picture
 
 PITCH = 14.5  # Pixels of a usual crop's width for each character.
@@ -33,19 +33,19 @@ def read_lines(picture: Picture, evidence: Evidence) -> Iterator[Read]:
     for strip in evidence.strips:
         lately, is_long = confidence(recent) if recent else CLEAN, geometry.is_long(strip)
         if lately < WORN:
-            reading = read(straighten(picture, strip, CAREFUL, max(stretch, 1.0)))
+            reading = read(rectify(picture, strip, CAREFUL, max(stretch, 1.0)))
         elif strip in known:
             yield strip, known[strip], SURE
             continue
         elif lately >= CLEAN and (quick := read_quickly(picture, strip, known)):
             reading = quick
         else:
-            reading = read(straighten(picture, strip, USUAL, stretch if is_long else max(stretch, 1.0)))
+            reading = read(rectify(picture, strip, USUAL, stretch if is_long else max(stretch, 1.0)))
         if is_long:
             recent.append(reading)
         if geometry.angle(strip) != evidence.rotation and reading.confidence < SURE:
             other = read_strip(picture, geometry.reverse(strip))
-            if merit([other]) > merit([reading]):
+            if sure_characters([other]) > sure_characters([reading]):
                 strip, reading = geometry.reverse(strip), other
         whole = not reading.text or not is_read(strip, reading.text)
         for part, text in [(strip, reading.text)] if whole else split_at_gaps(strip, reading):

@@ -11,7 +11,7 @@ import numpy as np
 
 from pagereader.evidence import Strip
 from pagereader.ocr import models
-from pagereader.ocr.strips import length, scaled
+from pagereader.ocr.strips import length, point_at, scaled
 from pagereader.pixels import Grey, Picture, resize
 
 
@@ -28,7 +28,6 @@ USUAL = Crop(32, 1.0)  # It reads most print as well as PaddleOCR's own crop, wh
 CAREFUL = Crop(48, 1.28)  # A tenth fewer errors on worn print.
 SQUARE = 32  # Pixels of a crop's width for each length of the strip's thickness, unless it is stretched.
 MOST_SAMPLES = 4  # Of the page's pixels, along each side of one of the crop's.
-NARROWEST, WIDEST = 32, 6400  # Attention over a line takes memory by the square of its width.
 OLD_STYLE_ZERO = re.compile(r"(?<=\d)o+(?=\d)")  # It has the very shape of the letter.
 CJK_START = "\u2e80"
 # Scoring 16,000 CJK characters is a fifth of the work, so it waits for a step at which no other character
@@ -39,9 +38,9 @@ QUICKLY_SETTLED = 12.0  # Amid English. Of 539 CJK characters, 95% came at such 
 
 class Reading(NamedTuple):
     text: str
-    chances: models.Floats
+    probabilities: models.Floats
     """The model's probability for each character."""
-    places: models.Floats
+    positions: models.Floats
     """Where each character lies, from 0 at the strip's start to 1 at its end."""
 
     @property
@@ -52,37 +51,35 @@ class Reading(NamedTuple):
 def confidence(readings: Sequence[Reading]) -> float:
     """The mean probability of a character."""
     count = sum(len(reading.text) for reading in readings)
-    return sum(float(reading.chances.sum()) for reading in readings) / max(count, 1)
+    return sum(float(reading.probabilities.sum()) for reading in readings) / max(count, 1)
 
 
 def read_strip(picture: Picture, strip: Strip, careful: bool = False) -> Reading:
-    return read(straighten(picture, strip, CAREFUL if careful else USUAL))
+    return read(rectify(picture, strip, CAREFUL if careful else USUAL))
 
 
-def chances_along(picture: Picture, strip: Strip) -> models.Floats:
+def probabilities_along(picture: Picture, strip: Strip) -> models.Floats:
     """For each step of a careful reading, the probability of each of the recogniser's characters."""
     head = models.head()
-    scores = models.features(straighten(picture, strip, CAREFUL)) @ head.weights + head.biases
-    chances: models.Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    chances /= chances.sum(axis=1, keepdims=True)
-    return chances
+    scores = models.features(rectify(picture, strip, CAREFUL)) @ head.weights + head.biases
+    probabilities: models.Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    return probabilities
 
 
-def straighten(picture: Picture, strip: Strip, crop: Crop = USUAL, stretch: float = 1.0) -> Grey:
+def rectify(picture: Picture, strip: Strip, crop: Crop = USUAL, stretch: float = 1.0) -> Grey:
     """The strip's pixels as a level line of the size that the recogniser is to take."""
     strip = scaled(strip, picture.scale)
-    start, middle, end = map(np.array, (strip.start, strip.middle, strip.end))
     span, thickness = max(length(strip), 1e-3), max(strip.thickness, 1e-3)
-    width = int(np.clip(span / thickness * SQUARE * stretch, NARROWEST, WIDEST))
+    width = int(np.clip(span / thickness * SQUARE * stretch, models.NARROWEST, models.WIDEST))
     samples = min(math.ceil(thickness * crop.looseness / crop.height), MOST_SAMPLES)
-    steps = np.linspace(-1, 1, width * samples)[:, None]
-    spine = middle + steps * (end - start) / 2 + steps**2 * ((start + end) / 2 - middle) - 0.5
+    spine = np.array(point_at(strip, np.linspace(0, 1, width * samples))) - 0.5
     rows = crop.height * samples
     across = ((np.arange(rows) + 0.5) / rows - 0.5) * thickness * crop.looseness
-    right, down = (end - start) / span
+    right, down = np.subtract(strip.end, strip.start) / span
     xs, ys = (
         np.add.outer(offsets.astype(np.float32), places.astype(np.float32))
-        for offsets, places in zip((-across * down, across * right), spine.T, strict=True)
+        for offsets, places in zip((-across * down, across * right), spine, strict=True)
     )
     method = cv2.INTER_LINEAR if samples > 1 else cv2.INTER_CUBIC
     line = cv2.remap(picture.pixels, xs, ys, method, borderMode=cv2.BORDER_REPLICATE)
@@ -90,18 +87,18 @@ def straighten(picture: Picture, strip: Strip, crop: Crop = USUAL, stretch: floa
 
 
 def read(line: Grey, quick: bool = False) -> Reading:
-    best, chances = _classify(models.features(line, quick), QUICKLY_SETTLED if quick else SETTLED)
+    best, probabilities = _classify(models.features(line, quick), QUICKLY_SETTLED if quick else SETTLED)
 
     # A character may last several steps: it is as likely as its best one.
     firsts = np.flatnonzero(np.diff(best, prepend=-1))
-    chances = np.maximum.reduceat(chances, firsts)
+    probabilities = np.maximum.reduceat(probabilities, firsts)
     alphabet = models.head().characters
     characters = [alphabet[number] for number in best[firsts]]
     seen = [at for at, character in enumerate(characters) if character.strip()]
     kept = [at for at in range(seen[0], seen[-1] + 1) if characters[at]] if seen else []
-    places = ((firsts[kept] + 0.5) / len(best)).astype(np.float32)
+    positions = ((firsts[kept] + 0.5) / len(best)).astype(np.float32)
     text = OLD_STYLE_ZERO.sub(lambda zeros: "0" * len(zeros[0]), "".join(characters[at] for at in kept))
-    return Reading(text, chances[kept], places)
+    return Reading(text, probabilities[kept], positions)
 
 
 def _classify(features: models.Floats, settled: float) -> tuple[np.ndarray, models.Floats]:
@@ -111,8 +108,8 @@ def _classify(features: models.Floats, settled: float) -> tuple[np.ndarray, mode
     rivals = features[scores.max(axis=1) < settled] @ head.weights + head.biases
     if any(head.characters[number] >= CJK_START for number in rivals.argmax(axis=1)):
         return _likeliest(features @ head.weights + head.biases)
-    best, chances = _likeliest(scores)
-    return common[best], chances
+    best, probabilities = _likeliest(scores)
+    return common[best], probabilities
 
 
 def _likeliest(scores: models.Floats) -> tuple[np.ndarray, models.Floats]:

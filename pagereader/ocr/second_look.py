@@ -12,14 +12,14 @@ from pagereader.evidence import Evidence, PageRef, Strip
 from pagereader.folding import squeeze
 from pagereader.ocr import models
 from pagereader.ocr.lines import ReadLine
-from pagereader.ocr.recognition import Reading, chances_along, read_strip
+from pagereader.ocr.recognition import Reading, probabilities_along, read_strip
 from pagereader.ocr.strips import along_run
 from pagereader.pdf import open_page
 from pagereader.pixels import Picture, close_up
 from pagereader.runs import Run, Sheet
 
 ANYTHING = "*"  # Stands for any letters, or none.
-LEAST_CHANCE = 1e-6  # No one letter may outweigh a whole word.
+LEAST_PROBABILITY = 1e-6  # No one letter may outweigh a whole word.
 
 
 class SecondLook:
@@ -49,14 +49,16 @@ class SecondLook:
         All three texts are squeezed. Asking this is fairer than reading again: a worn letter allows two.
         """
         lines = [self._letters(strip) for strip in strips]
-        return _log_chance(lines, before + letters + after) - _log_chance(lines, before + ANYTHING + after)
+        return _log_probability(lines, before + letters + after) - _log_probability(
+            lines, before + ANYTHING + after
+        )
 
     def _letters_along(self, strip: Strip) -> dict[str, models.Floats]:
         """Each squeezed letter's probability at each step. Under "" is that of no letter."""
-        chances, spelt = chances_along(self._picture, strip), _squeezed_alphabet()
+        probabilities, spelt = probabilities_along(self._picture, strip), _squeezed_alphabet()
         letters: dict[str, models.Floats] = {}
-        for number in [0, *np.flatnonzero(chances[:, 1:].max(axis=0) > LEAST_CHANCE) + 1]:
-            letters[spelt[number]] = chances[:, number] + letters.get(spelt[number], 0)
+        for number in [0, *np.flatnonzero(probabilities[:, 1:].max(axis=0) > LEAST_PROBABILITY) + 1]:
+            letters[spelt[number]] = probabilities[:, number] + letters.get(spelt[number], 0)
         return letters | {ANYTHING: np.max(list(letters.values()), axis=0)}
 
 
@@ -65,7 +67,7 @@ def _squeezed_alphabet() -> list[str]:
     return [squeeze(character) for character in models.head().characters]
 
 
-def _log_chance(lines: Sequence[dict[str, models.Floats]], text: str) -> float:
+def _log_probability(lines: Sequence[dict[str, models.Floats]], text: str) -> float:
     """That of the text's best path through the steps, by CTC's rules (Graves et al., 2006)."""
     states = ["", *(state for letter in text for state in (letter, ""))]
     steps = np.vstack(
@@ -76,7 +78,7 @@ def _log_chance(lines: Sequence[dict[str, models.Floats]], text: str) -> float:
     )
     best = np.full(len(states), -math.inf)
     best[0] = 0
-    for step in np.log(steps.clip(LEAST_CHANCE)):
+    for step in np.log(steps.clip(LEAST_PROBABILITY)):
         reached = best.copy()
         reached[1:] = np.maximum(reached[1:], best[:-1])
         reached[2:] = np.maximum(reached[2:], best[:-2] + barred)

@@ -9,7 +9,7 @@ import cv2
 from msgspec.structs import replace
 
 from pagereader.blocks import Box
-from pagereader.boxes import enclose, turn
+from pagereader.boxes import enclose, holds_centre, turn
 from pagereader.evidence import Point, Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.morphology import opened
@@ -26,16 +26,20 @@ def split_at_gaps(strip: Strip, reading: Reading) -> list[tuple[Strip, str]]:
     """The detector may run a line across a gutter or the cells of a table."""
     seen = [at for at, character in enumerate(reading.text) if character != " "]
     square = strip.thickness / geometry.length(strip)
-    places = reading.places.tolist()
+    positions = reading.positions.tolist()
     cuts = [
-        (before, after) for before, after in pairwise(seen) if places[after] - places[before] > GAP * square
+        (before, after)
+        for before, after in pairwise(seen)
+        if positions[after] - positions[before] > GAP * square
     ]
-    firsts, lasts = [0, *(after for _, after in cuts)], [*(before for before, _ in cuts), len(places) - 1]
+    firsts, lasts = [0, *(after for _, after in cuts)], [*(before for before, _ in cuts), len(positions) - 1]
     reach = (geometry.END_MARGIN + 0.25) * square
     return [
         (
             geometry.part(
-                strip, places[first] - reach if first else 0, places[last] + reach if last < lasts[-1] else 1
+                strip,
+                positions[first] - reach if first else 0,
+                positions[last] + reach if last < lasts[-1] else 1,
             ),
             reading.text[first : last + 1],
         )
@@ -64,16 +68,12 @@ def assemble(lines: Sequence[tuple[Strip, str]], kept: Sheet, rotation: int, ink
     if kept.images or not rules:  # The PDF does not state those in a picture.
         rules += _rules(ink, usual, place)
     # A picture that was read is text, and its lines are no labels of a figure.
-    centres = [strip.middle for strip, _ in lines]
+    centres = [(*strip.middle, *strip.middle) for strip, _ in lines]
     images, drawings = (
-        [turned(box) for box in boxes if not any(_holds(box, centre) for centre in centres)]
+        [turned(box) for box in boxes if not any(holds_centre(box, centre) for centre in centres)]
         for boxes in (kept.images, kept.drawings)
     )
     return Sheet(width, height, runs, rules, images, drawings)
-
-
-def _holds(box: Box, point: Point) -> bool:
-    return box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3]
 
 
 def _run(strip: Strip, text: str, usual: float) -> Run:

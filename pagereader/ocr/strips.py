@@ -3,11 +3,17 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from pagereader.blocks import Box
 from pagereader.boxes import enclose
 from pagereader.evidence import Point, Strip
 from pagereader.runs import Run
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Positions = TypeVar("Positions", float, "np.ndarray")
 
 END_MARGIN = 0.3  # Of its thickness: the paper that a strip holds before its first letter and after its last.
 LONG = 4  # A strip this many times longer than thick holds a word or two, and shows its direction.
@@ -22,19 +28,19 @@ def is_long(strip: Strip) -> bool:
     return length(strip) >= LONG * strip.thickness
 
 
-def heading(strip: Strip) -> float:
+def direction(strip: Strip) -> float:
     """Radians clockwise from rightwards."""
     return math.atan2(strip.end[1] - strip.start[1], strip.end[0] - strip.start[0])
 
 
 def angle(strip: Strip) -> int:
     """Degrees clockwise that turn it upright, to the nearest quarter turn."""
-    return -round(heading(strip) / (math.pi / 2)) % 4 * 90
+    return -round(direction(strip) / (math.pi / 2)) % 4 * 90
 
 
 def slant(strips: Sequence[Strip]) -> float:
     """Radians clockwise by which the long lines lean from the nearest axis."""
-    leans = [math.remainder(heading(strip), math.pi / 2) for strip in strips if is_long(strip)]
+    leans = [math.remainder(direction(strip), math.pi / 2) for strip in strips if is_long(strip)]
     return statistics.median(leans) if leans else 0.0
 
 
@@ -76,15 +82,17 @@ def along_run(run: Run) -> Strip:
     return reverse(strip) if run.angle >= 180 else strip
 
 
+def point_at(strip: Strip, position: Positions) -> tuple[Positions, Positions]:
+    """On the parabola through its three points. Positions run from 0 at the start to 1 at the end."""
+    step = 2 * position - 1
+    x, y = (
+        middle + step * (end - start) / 2 + step**2 * ((start + end) / 2 - middle)
+        for start, middle, end in zip(strip.start, strip.middle, strip.end, strict=True)
+    )
+    return x, y
+
+
 def part(strip: Strip, first: float, last: float) -> Strip:
-    """The stretch between two places, which run from 0 at the start to 1 at the end."""
-
-    def at(place: float) -> Point:
-        step = 2 * place - 1
-        x, y = (
-            middle + step * (end - start) / 2 + step**2 * ((start + end) / 2 - middle)
-            for start, middle, end in zip(strip.start, strip.middle, strip.end, strict=True)
-        )
-        return x, y
-
-    return Strip(at(first), at((first + last) / 2), at(last), strip.thickness)
+    """The stretch between two positions."""
+    start, middle, end = (point_at(strip, position) for position in (first, (first + last) / 2, last))
+    return Strip(start, middle, end, strip.thickness)

@@ -11,7 +11,7 @@ from pagereader.ocr import strips as geometry
 from pagereader.ocr.detection import find_lines
 from pagereader.ocr.legibility import is_read, unsupported_language
 from pagereader.ocr.quick import read_quickly
-from pagereader.ocr.recognition import Reading, read, read_strip, straighten
+from pagereader.ocr.recognition import Reading, read, read_strip, rectify
 from pagereader.ocr.sheet import split_at_gaps
 from pagereader.pixels import Picture
 
@@ -59,19 +59,21 @@ def _is_inverted(picture: Picture, probes: Sequence[Probe], bias: float) -> bool
     doubtful = [one for one in probes if not _is_sure(one)]
     if 2 * len(doubtful) <= len(probes):
         return False
-    forward, backward = merit([one.reading for one in probes if _is_sure(one)]), 0.0
+    forward, backward = sure_characters([one.reading for one in probes if _is_sure(one)]), 0.0
     for strip, reading in doubtful[:INVERTED_PROBES]:
         inverted = read_strip(picture, geometry.reverse(strip))
-        forward += merit([reading]) + 1
-        backward += merit([inverted]) if is_read(strip, inverted.text) and inverted.confidence > FAIR else 0
+        forward += sure_characters([reading]) + 1
+        backward += (
+            sure_characters([inverted]) if is_read(strip, inverted.text) and inverted.confidence > FAIR else 0
+        )
         if forward > bias * backward + CLEAR_LEAD:
             return False
     return backward > bias * forward
 
 
-def merit(readings: Sequence[Reading]) -> float:
+def sure_characters(readings: Sequence[Reading]) -> float:
     """Grows with the number of characters that the model is sure of."""
-    return sum(float((reading.chances**8).sum()) for reading in readings)
+    return sum(float((reading.probabilities**8).sum()) for reading in readings)
 
 
 def probe(picture: Picture, strips: Sequence[Strip]) -> list[Probe]:
@@ -121,9 +123,9 @@ def shows_writing(picture: Picture) -> bool:
     probes = survey(picture).probes
     if any(_is_sure(one) and _is_word(one) for one in probes):
         return True
-    lines = [straighten(picture, one.strip) for one in probes]
-    mirrored = max(merit([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1))
-    lead = merit([one.reading for one in probes]) - mirrored
+    lines = [rectify(picture, one.strip) for one in probes]
+    mirrored = max(sure_characters([read(np.flip(line, axis)) for line in lines]) for axis in (0, 1))
+    lead = sure_characters([one.reading for one in probes]) - mirrored
     if abs(lead) > len(probes):
         return lead > 0
     # Neither way reads: it is too blurred, or in another script.

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from pagereader.blocks import Box
-from pagereader.boxes import holds_centre
+from pagereader.boxes import holds_centre, turn
 from pagereader.evidence import Point, Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.lines import ReadLine
@@ -48,12 +48,16 @@ def likely_packs(picture: Picture, rotation: int, strip: Strip) -> list[str]:
     sample = _upright(picture.window(geometry.box_of(strip), SAMPLE_REACH * strip.thickness), rotation)
 
     @functools.cache
-    def merit(pack: str) -> float:
+    def confidence_with(pack: str) -> float:
         return _confidence(_words(sample, pack, ONE_BLOCK)) if pack in installed_packs() else 0
 
     # One pack tells the script, so that a machine with all of them does not try each.
-    packs = max(filter(None, by_script), key=lambda packs: merit(packs[0]), default=[])
-    return [pack for pack in sorted(packs, key=merit, reverse=True)[:FINALISTS] if merit(pack) > merit(LATIN)]
+    packs = max(filter(None, by_script), key=lambda packs: confidence_with(packs[0]), default=[])
+    return [
+        pack
+        for pack in sorted(packs, key=confidence_with, reverse=True)[:FINALISTS]
+        if confidence_with(pack) > confidence_with(LATIN)
+    ]
 
 
 def read_lines(
@@ -85,10 +89,10 @@ def read_lines(
 
 
 def _lines(found: Sequence[Word], picture: Picture, rotation: int, pack: str) -> list[ReadLine]:
-    height, width = picture.pixels.shape
+    height, width = np.rot90(picture.pixels, rotation // 90).shape
 
     def back(x: float, y: float) -> Point:
-        x, y = {0: (x, y), 90: (y, height - x), 180: (width - x, height - y), 270: (width - y, x)}[rotation]
+        x, y = turn((x, y, x, y), -rotation % 360, width, height)[:2]
         return x / picture.scale, y / picture.scale
 
     usual = statistics.median([word.height for word in found for _ in word.text] or [1])
@@ -98,9 +102,11 @@ def _lines(found: Sequence[Word], picture: Picture, rotation: int, pack: str) ->
         thickness = float(np.percentile([word.height for word in whole], 75))
         for words in _split_at_gaps(whole, GAP * max(thickness, usual)):
             strip = geometry.move(_strip(words, whole, thickness), back, 1 / picture.scale)
-            text, sure = " ".join(word.text for word in words), _confidence(words)
-            is_text = thickness >= THINNEST * usual and (geometry.is_long(strip) or sure >= LEGIBLE)
-            lines.append(ReadLine(strip, text if is_text else "", sure, is_text and sure >= LEGIBLE, pack))
+            text, confidence = " ".join(word.text for word in words), _confidence(words)
+            is_text = thickness >= THINNEST * usual and (geometry.is_long(strip) or confidence >= LEGIBLE)
+            lines.append(
+                ReadLine(strip, text if is_text else "", confidence, is_text and confidence >= LEGIBLE, pack)
+            )
     return lines
 
 

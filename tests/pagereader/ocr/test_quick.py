@@ -40,7 +40,7 @@ def test_a_dropped_letter_returns_in_its_place():
     short = Reading(ENGLISH.replace("fig", "fg"), *(np.delete(values, at + 1) for values in whole[1:]))
     mended = with_word_read_again(picture, strip, short, at, at + len("fgures"))
     assert mended.text == ENGLISH
-    assert mended.places == pytest.approx(whole.places, abs=0.015)
+    assert mended.positions == pytest.approx(whole.positions, abs=0.015)
 
 
 def test_an_old_style_zero_is_a_digit():
