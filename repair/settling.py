@@ -55,59 +55,59 @@ class Candidate:
     @property
     def structure(self) -> int:
         """The words in sound tables, and in formulas where the page has any that only a model can write."""
-        seen, faults = self.verdict.seen, self.verdict.faults
-        math = seen.math if seen.page.has_math or seen.page.lines or not seen.page.is_exact else []
-        extents = {*math, *((table.start, table.end) for table in seen.tables)}
-        return sum(len(seen.words.within(*extent)) for extent in extents - {fault.span for fault in faults})
+        diff, faults = self.verdict.diff, self.verdict.faults
+        math = diff.math if diff.page.has_math or diff.page.lines or not diff.page.is_exact else []
+        extents = {*math, *((table.start, table.end) for table in diff.tables)}
+        return sum(len(diff.words.within(*extent)) for extent in extents - {fault.span for fault in faults})
 
     @cached_property
     def disagreements(self) -> dict[Hazard, int]:
         """The words that an engine arranges otherwise than layout, by the doubt that layout may have."""
-        seen = self.verdict.seen
-        if self.rank == Rank.BUILT_IN or seen.page.lines or not seen.page.is_exact:
+        diff = self.verdict.diff
+        if self.rank == Rank.BUILT_IN or diff.page.lines or not diff.page.is_exact:
             return {}
-        return {"doubtful_order": words_out_of_order(seen), "hard_table": words_in_other_cells(seen)}
+        return {"doubtful_order": words_out_of_order(diff), "hard_table": words_in_other_cells(diff)}
 
     @cached_property
     def settles(self) -> set[Hazard]:
         """The doubts of layout's in which the engine is believed."""
         hazards = {hazard for hazard in self.verdict.page.hazards if self.disagreements.get(hazard)}
-        is_refuted = "hard_table" in hazards and has_crossed_rows(self.verdict.seen)
+        is_refuted = "hard_table" in hazards and has_crossed_rows(self.verdict.diff)
         return hazards - {"hard_table"} if is_refuted else hazards
 
     @property
     def doubted(self) -> int:
         """The words in which an engine departs from a layer and a layout that are in no doubt there."""
-        seen, page = self.verdict.seen, self.verdict.page
+        diff, page = self.verdict.diff, self.verdict.page
         if not self.disagreements or self.attempt.engine == EXTERNAL:
             return 0
         arranged = sum(words for hazard, words in self.disagreements.items() if hazard not in self.settles)
-        arranged += count_spacing_slips(seen)
+        arranged += count_spacing_slips(diff)
         if page.doubts or self.verdict.faults:
             return arranged
-        found = list(doubts(seen))
+        found = list(doubts(diff))
         lacking = (piece for doubt in found for piece in page.pieces(doubt.theirs))
         # A model rightly leaves out furniture that layout kept, and reads words in pictures.
         added = 0 if page.images else sum(len(doubt.ours) for doubt in found if not doubt.theirs)
-        formulas = sum(1 for _ in doubts_of_formulas(seen))
-        return arranged + added + formulas + sum(len(piece) for piece in lacking if not is_aside(seen, piece))
+        formulas = sum(1 for _ in doubts_of_formulas(diff))
+        return arranged + added + formulas + sum(len(piece) for piece in lacking if not is_aside(diff, piece))
 
     @property
-    def is_frayed(self) -> bool:
+    def is_patchwork(self) -> bool:
         """Mostly patches, with stray words between them that are each too few to count as a fault."""
-        seen = self.verdict.seen
+        diff = self.verdict.diff
         own = sum(
             span.end - span.start for span in self.draft.spans if span.engine == self.attempt.engine.name
         )
         mostly_patches = 2 * own < len(self.draft.text)
-        return mostly_patches and seen.page.is_exact and not self.structure and bool(seen.alignment.added)
+        return mostly_patches and diff.page.is_exact and not self.structure and bool(diff.alignment.added)
 
     @property
     def has_only_slips(self) -> bool:
         return not self.is_scrap and all(fault.kind.startswith("changed") for fault in self.verdict.faults)
 
     def keeps_little_of(self, verdict: Verdict) -> bool:
-        kept = len(verdict.page.words) - len(verdict.seen.alignment.lost)
+        kept = len(verdict.page.words) - len(verdict.diff.alignment.lost)
         return not self.draft.text or (
             kept < MIN_WORTH_KEEPING * len(verdict.page.words) and not self.structure
         )
@@ -181,7 +181,7 @@ def _lost_in_place_of(model: Candidate, plain: Candidate) -> float:
     """In words: the tables and formulas that `plain` flattens, and what the model settles for layout."""
     settled = sum(model.disagreements[hazard] for hazard in model.settles)
     is_own_text = model.attempt.engine == EXTERNAL and model.has_only_slips
-    form = WORTH_OF_FORM * len(plain.verdict.seen.words) if is_own_text else 0
+    form = WORTH_OF_FORM * len(plain.verdict.diff.words) if is_own_text else 0
     return max(0, model.structure - plain.structure, settled) + form
 
 
@@ -200,7 +200,7 @@ def _mended(candidate: Candidate, others: list[Candidate]) -> Candidate:
         donors = Donors(page, answers, READER.name, any(other.rank == Rank.BUILT_IN for other in others))
         is_scrap = candidate.keeps_little_of(candidate.verdict)
         candidate = Candidate(attempt, *patch(candidate.draft, candidate.verdict, donors))
-        candidate = replace(candidate, is_scrap=is_scrap or candidate.is_frayed)
+        candidate = replace(candidate, is_scrap=is_scrap or candidate.is_patchwork)
     outcome = attempt.answer.outcome
     # Where the layer or the reading has all the text, the audit sees for itself what a loop or a marker cost.
     is_known = is_clean(page.lines) if page.lines else bool(page.words) and not page.unread

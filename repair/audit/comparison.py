@@ -14,7 +14,7 @@ from repair.audit.alignment import Alignment, Side
 from repair.audit.differences import MAX_WORDS, Difference, find_differences
 from repair.audit.drawn import Drawn
 from repair.audit.formulas import extent_of, pair_formulas
-from repair.audit.pixels import Shows, shown
+from repair.audit.pixels import Wording, drawn_wording
 from repair.audit.reference import Reference
 from repair.audit.words import Words, is_number
 from repair.records import Kind, Traits
@@ -90,8 +90,8 @@ class Comparison:
         """The layer's words that the text has others for, one for one."""
         return {word for one in self.differences if len(one.ours) == len(one.theirs) for word in one.theirs}
 
-    def shows(self, difference: Difference) -> Shows:
-        return shown(
+    def drawn_wording(self, difference: Difference) -> Wording:
+        return drawn_wording(
             self.page, difference.anchor, difference.printed, self.words.bare[slice(*difference.span)]
         )
 

@@ -55,10 +55,10 @@ class Odds(NamedTuple):
 
 
 class Disputes:
-    def __init__(self, seen: Comparison) -> None:
-        self._seen, self._page, self._reading = seen, seen.page, seen.page.reading
-        self._odds, self._is_clean = cache(self._look_again), is_clean(seen.page.lines)
-        self._ink, layer = UnreadInk(self._reading, seen.theirs), seen.page.layer
+    def __init__(self, diff: Comparison) -> None:
+        self._diff, self._page, self._reading = diff, diff.page, diff.page.reading
+        self._odds, self._is_clean = cache(self._look_again), is_clean(diff.page.lines)
+        self._ink, layer = UnreadInk(self._reading, diff.theirs), diff.page.layer
         self._has_layer = bool(layer and layer.is_exact and layer.blocks)
 
     def upholds(self, fault: Fault) -> bool:
@@ -78,30 +78,30 @@ class Disputes:
 
     def doubts(self) -> Iterator[str]:
         """Why the reading does not bear out the whole text, the cheapest to find first."""
-        seen = self._seen
+        diff = self._diff
         if not self._is_clean:
             yield "OCR could not read much of the page, which may be handwritten, worn or in another script"
         if self._ink.may_be_writing:
             yield "OCR could not read some of the ink, which may be writing or part of a picture"
-        if seen.math:
+        if diff.math:
             yield "OCR cannot check a formula"
         for dispute in self._all:
             if not self._is_excused(dispute) and (
                 (odds := self._odds(dispute)) is None or odds.ours < ALLOWED
             ):
                 yield self._described(dispute)
-        for doubt in doubts(seen):  # Signs, and the words of a text layer, are weighed as on any page.
+        for doubt in doubts(diff):  # Signs, and the words of a text layer, are weighed as on any page.
             if not (doubt.ours or doubt.theirs) or self._page.is_in_the_layer(doubt.theirs):
                 yield doubt.message
 
     def _is_excused(self, dispute: Dispute) -> bool:
         """Whether the words need not be on both sides, or only stand at the end of another line."""
-        seen = self._seen
-        ours = [seen.words.keys[word] for word in dispute.ours if not seen.may_be_added(word)]
+        diff = self._diff
+        ours = [diff.words.keys[word] for word in dispute.ours if not diff.may_be_added(word)]
         theirs = [self._page.words.keys[word] for word in dispute.theirs if not self._may_be_lost(word)]
         if not (ours or theirs) or self._page.is_in_the_layer(dispute.theirs):
             return True
-        words, run = (seen.words, dispute.ours) if ours else (self._page.words, dispute.theirs)
+        words, run = (diff.words, dispute.ours) if ours else (self._page.words, dispute.theirs)
         is_apart = not dispute.is_placed or max(words.pause(run.start), words.pause(run.stop)) >= 2
         return is_apart and not (ours and theirs) and self._surplus.isdisjoint(ours + theirs)
 
@@ -109,16 +109,16 @@ class Disputes:
         """A line that is only likely to be a running head must at least stand in the margin."""
         block = self._page.block_at(word)[0]
         is_likely = block.is_edge and not block.left_out and not self._page.in_margin(block.box)
-        return self._seen.may_be_lost(word) and not is_likely
+        return self._diff.may_be_lost(word) and not is_likely
 
     @cached_property
     def _surplus(self) -> set[str]:
         """The words that one side has more of than the other."""
-        ours, theirs = Counter(self._seen.words.keys), Counter(self._page.words.keys)
+        ours, theirs = Counter(self._diff.words.keys), Counter(self._page.words.keys)
         return {*(ours - theirs), *(theirs - ours)}
 
     def _described(self, dispute: Dispute) -> str:
-        ours = dispute.ours and quote(self._seen.words, dispute.ours)
+        ours = dispute.ours and quote(self._diff.words, dispute.ours)
         theirs = dispute.theirs and quote(self._page.words, dispute.theirs)
         if ours and theirs:
             return f"the text has {ours} where OCR reads {theirs}"
@@ -128,7 +128,7 @@ class Disputes:
 
     @cached_property
     def _all(self) -> list[Dispute]:
-        ours, theirs = self._seen.ours, self._seen.theirs
+        ours, theirs = self._diff.ours, self._diff.theirs
         disputes, faced = [], set()
         for run in ours.runs():
             facing = ours.facing(run, theirs)
@@ -158,12 +158,12 @@ class Disputes:
         return max(facing, bare, key=lambda theirs: self._likeness(Dispute(run, theirs)))
 
     def _behind(self, fault: Fault) -> list[Dispute]:
-        ours, theirs = self._seen.words.within(*fault.span), fault.source or range(0)
+        ours, theirs = self._diff.words.within(*fault.span), fault.source or range(0)
         return [one for one in self._all if _overlap(one.ours, ours) or _overlap(one.theirs, theirs)]
 
     def _letters(self, dispute: Dispute) -> tuple[str, str]:
         place = self._reading.span(dispute.theirs)
-        ours = squeeze("".join(self._seen.words.keys[dispute.ours.start : dispute.ours.stop]))
+        ours = squeeze("".join(self._diff.words.keys[dispute.ours.start : dispute.ours.stop]))
         return ours, self._reading.letters[place.start : place.stop]
 
     def _likeness(self, dispute: Dispute) -> float:
@@ -171,9 +171,9 @@ class Disputes:
 
     def _would_write_a_misreading(self, fault: Fault) -> bool:
         """Whether its fix swaps words, and no numbers, for ones that are like them."""
-        if not (fault.fix and fault.source) or self._seen.theirs.paired[fault.source.start]:
+        if not (fault.fix and fault.source) or self._diff.theirs.paired[fault.source.start]:
             return False
-        dispute = Dispute(self._seen.words.within(*fault.span), fault.source)
+        dispute = Dispute(self._diff.words.within(*fault.span), fault.source)
         return self._likeness(dispute) >= MISREAD and not "".join(self._letters(dispute)).isdigit()
 
     def _refutes(self, dispute: Dispute) -> bool:
@@ -181,7 +181,7 @@ class Disputes:
         lines = self._lines_at(dispute)
         if not lines and not theirs:  # Amid the text layer, only the drawn lines can excuse it.
             return not self._has_room(dispute, len(ours))
-        if any(map(self._seen.is_reworded, dispute.ours)) and len(theirs) < len(ours) + PARAGRAPH:
+        if any(map(self._diff.is_reworded, dispute.ours)) and len(theirs) < len(ours) + PARAGRAPH:
             return False
         if self._is_beyond_ocr(ours, lines) and not (self._is_clean and len(theirs) >= PARAGRAPH):
             return False
@@ -248,7 +248,7 @@ class Disputes:
 
     def _is_elsewhere(self, dispute: Dispute) -> bool:
         """Whether the reading has our words to spare, as where layout put a column of numbers apart."""
-        keys = self._seen.words.keys[dispute.ours.start : dispute.ours.stop]
+        keys = self._diff.words.keys[dispute.ours.start : dispute.ours.stop]
         return len(keys) <= min(len(self._unpaired), FEW_WORDS) and all(
             process.extractOne(key, self._unpaired, scorer=fuzz.ratio, score_cutoff=NEAR_MATCH)
             for key in keys
@@ -256,7 +256,7 @@ class Disputes:
 
     @cached_property
     def _unpaired(self) -> set[str]:
-        return {key for _, keys in self._seen.theirs.passages() for key in keys}
+        return {key for _, keys in self._diff.theirs.passages() for key in keys}
 
     def _is_beyond_ocr(self, letters: str, lines: list[ReadLine]) -> bool:
         """A recogniser drops the words of a script that it lacks, and leaves no trace."""
@@ -266,7 +266,7 @@ class Disputes:
     def _has_room(self, dispute: Dispute, letters: int) -> bool:
         """Whole lines of the text may come from anywhere on the page, and other words only from nearby."""
         run, lines = dispute.ours, self._lines_at(dispute)
-        has_lines = sum(self._seen.words.pause(at) >= 2 for at in range(run.start, run.stop + 1)) > 1
+        has_lines = sum(self._diff.words.pause(at) >= 2 for at in range(run.start, run.stop + 1)) > 1
         if has_lines or not dispute.is_placed:
             return self._ink.may_hold(letters)
         if len(lines) == 1 and not dispute.theirs:

@@ -14,7 +14,7 @@ from pagereader.markdown.extents import Extent
 from repair.audit.reference import Reference
 from repair.audit.signs import SIGNS, plain_signs
 
-Shows = Literal["layer", "text", "unclear"]
+Wording = Literal["layer", "text", "unclear"]
 
 MAX_LINES = 40
 """Lines of one page that are read, at about 50 ms each. A text that differs in more has greater faults."""
@@ -26,7 +26,7 @@ _LOOK_ALIKES = str.maketrans("1i0", "llo")
 _readings: WeakKeyDictionary[object, dict[Box, str]] = WeakKeyDictionary()
 
 
-def shown(page: Reference, anchor: int, printed: Extent, written: str) -> Shows:
+def drawn_wording(page: Reference, anchor: int, printed: Extent, written: str) -> Wording:
     """Whether the layer's text at `printed`, in the block of the word `anchor`, is drawn, or `written` is.
 
     A reading of the line takes a side only if it agrees with that side wherever the two differ.
@@ -67,7 +67,7 @@ def shown(page: Reference, anchor: int, printed: Extent, written: str) -> Shows:
     return _side(*(each.translate(_LOOK_ALIKES) for each in wordings))
 
 
-def _side(layer: str, text: str, read: str) -> Shows:
+def _side(layer: str, text: str, read: str) -> Wording:
     apart = Levenshtein.distance(layer, text)
     lead = Levenshtein.distance(read, text) - Levenshtein.distance(read, layer)
     if not apart or abs(lead) < apart or not read:
@@ -77,7 +77,7 @@ def _side(layer: str, text: str, read: str) -> Shows:
 
 def is_drawn(page: Reference, words: range) -> bool:
     """Whether the pixels show these words of the layer, letter for letter."""
-    return shown(page, words.start, page.words.span(words), "") == "layer"
+    return drawn_wording(page, words.start, page.words.span(words), "") == "layer"
 
 
 def _find(joined: str, before: str, inside: str, after: str) -> int | None:

@@ -37,22 +37,22 @@ def doubts_of_a_copy(page: Reference) -> Iterator[str]:
     yield from (HAZARD_DOUBTS[hazard] for hazard in page.hazards if not hazard.endswith("math"))
 
 
-def doubts_of_structure(seen: Comparison) -> Iterator[str]:
+def doubts_of_structure(diff: Comparison) -> Iterator[str]:
     """Of what the words alone do not show. Order and cells count as checked where layout agrees."""
-    if seen.page.has_math:
+    if diff.page.has_math:
         yield UNCHECKED_FORMULA
-    yield from islice(doubts_of_formulas(seen), 1)
-    if words_out_of_order(seen):
+    yield from islice(doubts_of_formulas(diff), 1)
+    if words_out_of_order(diff):
         yield "the text and the page's layout give different reading orders"
-    if words_in_other_cells(seen):
+    if words_in_other_cells(diff):
         yield "the text and the page's layout give a table different cells"
-    if (ticks := _ticks(seen.page.words.text)) and ticks != _ticks(seen.text):
+    if (ticks := _ticks(diff.page.words.text)) and ticks != _ticks(diff.text):
         yield "the text and the page have different boxes ticked"
-    for start, end in find_images(seen.text):
-        if len(seen.alignment.added.intersection(seen.words.within(start, end))) >= MIN_DESCRIPTION:
+    for start, end in find_images(diff.text):
+        if len(diff.alignment.added.intersection(diff.words.within(start, end))) >= MIN_DESCRIPTION:
             yield "nothing checks what the text says of a picture"
-    printed = "".join(seen.page.words.text.split()).replace("\\", "")
-    for address in _LINK.findall(seen.text):
+    printed = "".join(diff.page.words.text.split()).replace("\\", "")
+    for address in _LINK.findall(diff.text):
         if address.rstrip("/") not in printed:
             yield f"the page has no link to {quote_text(address)}"
 
@@ -61,18 +61,18 @@ def _ticks(text: str) -> list[bool]:
     return [bool(ticked) for ticked in _BOX.findall(text)]
 
 
-def doubts_of_formulas(seen: Comparison) -> Iterator[str]:
-    layer = seen.page.words
-    for pair in seen.formulas:
+def doubts_of_formulas(diff: Comparison) -> Iterator[str]:
+    layer = diff.page.words
+    for pair in diff.formulas:
         if pair.agrees or (
-            pair.theirs and seen.may_be_left_out(seen.page.words_at(extent_of(pair.theirs)).start)
+            pair.theirs and diff.may_be_left_out(diff.page.words_at(extent_of(pair.theirs)).start)
         ):
             continue
         if not pair.ours:
             yield f"the text lacks the formula {quote_text(layer.text[slice(*extent_of(pair.theirs))])}"
             continue
-        written = quote_text(seen.text[slice(*extent_of(pair.ours))])
+        written = quote_text(diff.text[slice(*extent_of(pair.ours))])
         if error := next((term.error for term in pair.ours if term.error), None):
             yield f"the formula {written} cannot be checked: {error}"
-        elif not seen.page.has_math:
+        elif not diff.page.has_math:
             yield f"the page's glyphs do not bear out the formula {written}"

@@ -11,7 +11,7 @@ from pagereader.markdown.extents import enclosing
 from pagereader.markdown.tables import Row, Table
 from repair.audit.comparison import Comparison
 from repair.audit.leftovers import may_be_reversed
-from repair.audit.words import Words, is_telling
+from repair.audit.words import Words, is_lexical
 
 RUNNING_TEXT = ("paragraph", "heading", "list_item", "code")
 """Other blocks float, and may rightly stand in several places."""
@@ -19,39 +19,39 @@ MAX_CROSSED = 1 / 3
 """Share of a table's rows. A cell that spans rows is printed amid them, and crosses one."""
 
 
-def words_out_of_order(seen: Comparison) -> int:
+def words_out_of_order(diff: Comparison) -> int:
     """Those that must move for the running text, and each caption or note, to read as on the page."""
     running, floats = list[int](), []
-    for block, words in _blocks(seen):
+    for block, words in _blocks(diff):
         if block.kind in RUNNING_TEXT and not (block.is_edge or block.left_out):
             running += words
         elif block.kind in ("caption", "footnote"):
             floats.append(words)
-    return _moved(seen, [running, *floats])
+    return _moved(diff, [running, *floats])
 
 
-def words_in_other_cells(seen: Comparison) -> int:
+def words_in_other_cells(diff: Comparison) -> int:
     """A word for each cell of the rows that only one side has, or else the words that must move."""
-    ours, theirs = _rows(seen.words, seen.tables), _rows(seen.page.words, seen.page.tables)
+    ours, theirs = _rows(diff.words, diff.tables), _rows(diff.page.words, diff.page.tables)
     unmatched = max(sum(map(len, own.elements())) for own in (ours - theirs, theirs - ours))
-    return unmatched or _moved(seen, [words for block, words in _blocks(seen) if block.kind == "table"])
+    return unmatched or _moved(diff, [words for block, words in _blocks(diff) if block.kind == "table"])
 
 
-def has_crossed_rows(seen: Comparison) -> bool:
+def has_crossed_rows(diff: Comparison) -> bool:
     """Whether a table's rows often hold words that the page prints level with those of the next row.
 
     This needs nothing that layout guessed. Only words that each side has once can be placed.
     """
-    lines, written = defaultdict(list), Counter(seen.words.keys)
-    for line in seen.page.printed if seen.tables else ():
+    lines, written = defaultdict(list), Counter(diff.words.keys)
+    for line in diff.page.printed if diff.tables else ():
         for key in Words(line.text).keys:
             lines[key].append(line.box)
     places = {
         key: own[0] for key, own in lines.items() if len(own) == written[key] == 1 and _is_level(own[0])
     }
-    for table in seen.tables:
-        spans = (seen.words.within(row.start, row.end) for row in table.rows)
-        keys = (seen.words.keys[words.start : words.stop] for words in spans)
+    for table in diff.tables:
+        spans = (diff.words.within(row.start, row.end) for row in table.rows)
+        keys = (diff.words.keys[words.start : words.stop] for words in spans)
         rows = [boxes for own in keys if (boxes := [places[key] for key in own if key in places])]
         crossed = [
             max((box[1] + box[3]) / 2 for box in upper) > min(box[1] for box in lower)
@@ -66,23 +66,23 @@ def _is_level(line: Box) -> bool:
     return line[2] - line[0] > line[3] - line[1]
 
 
-def _blocks(seen: Comparison) -> Iterator[tuple[Block, range]]:
-    return (seen.page.block_at(words.start) for words in seen.page.pieces(range(len(seen.page.words))))
+def _blocks(diff: Comparison) -> Iterator[tuple[Block, range]]:
+    return (diff.page.block_at(words.start) for words in diff.page.pieces(range(len(diff.page.words))))
 
 
-def _moved(seen: Comparison, passages: Sequence[Sequence[int]]) -> int:
+def _moved(diff: Comparison, passages: Sequence[Sequence[int]]) -> int:
     """Keys are compared and not places, since of two equal words either may have been paired."""
-    layer, partner, moved = seen.page.words, seen.theirs.partner, 0
+    layer, partner, moved = diff.page.words, diff.theirs.partner, 0
     # Too few in a row to be paired. The text has them, and not in their place.
-    strays = {word for run in seen.theirs.runs() if not seen.theirs.facing(run, seen.ours) for word in run}
-    strays -= seen.alignment.lost
+    strays = {word for run in diff.theirs.runs() if not diff.theirs.facing(run, diff.ours) for word in run}
+    strays -= diff.alignment.lost
     for words in passages:
-        prose = [word for word in words if not enclosing(seen.page.math, layer.starts[word])]
-        paired = [word for word in prose if partner[word] >= 0 and not seen.is_reworded(partner[word])]
+        prose = [word for word in words if not enclosing(diff.page.math, layer.starts[word])]
+        paired = [word for word in prose if partner[word] >= 0 and not diff.is_reworded(partner[word])]
         as_written = sorted(paired, key=partner.__getitem__)
         moved += Indel.distance(*([layer.keys[word] for word in each] for each in (paired, as_written))) // 2
         keys = (layer.keys[word] for word in strays.intersection(prose))
-        moved += sum(is_telling(key) and not may_be_reversed(key) for key in keys)
+        moved += sum(is_lexical(key) and not may_be_reversed(key) for key in keys)
     return moved
 
 

@@ -15,7 +15,7 @@ from repair.audit.disputes import Disputes
 from repair.audit.doubts import doubts
 from repair.audit.drawn import LETTERS_PER_WORD, expected_letters
 from repair.audit.reference import Reference
-from repair.audit.words import Words, is_telling
+from repair.audit.words import Words, is_lexical
 from repair.records import Answer, Audit, Finding, Kind, Outcome, Rank, Status, Traits
 
 _OUTCOMES: dict[Outcome, tuple[Kind, str]] = {
@@ -45,12 +45,12 @@ class Verdict:
         return self.engine.rank == Rank.BUILT_IN and not self.engine.reads_ink
 
     @cached_property
-    def seen(self) -> Comparison:
+    def diff(self) -> Comparison:
         return Comparison(self.page, self.answer.text, self.engine)
 
     @cached_property
     def _disputes(self) -> Disputes:
-        return Disputes(self.seen)
+        return Disputes(self.diff)
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -59,7 +59,7 @@ class Verdict:
             return faults or self._of_no_text()
         # The reader copies the layer and OCR reads the rest line by line, so they can only fall short.
         if self.engine.rank == Rank.BUILT_IN:
-            written = self.seen.drawn.written if self.page.unread and self.engine.reads_ink else 0
+            written = self.diff.drawn.written if self.page.unread and self.engine.reads_ink else 0
             return [*faults, *filter(None, [ink.shortfall(self.page, written, len(text))])]
         return [*faults, *self._of_the_text()]
 
@@ -102,9 +102,9 @@ class Verdict:
         return list(dict.fromkeys([*own, *page.doubts]))
 
     def _doubts_of_the_text(self) -> Iterator[str]:
-        of_words = self._disputes.doubts() if self.page.lines else (one.message for one in doubts(self.seen))
+        of_words = self._disputes.doubts() if self.page.lines else (one.message for one in doubts(self.diff))
         yield from islice(of_words, 1)  # Each may cost a look at the pixels.
-        yield from standing.doubts_of_structure(self.seen)
+        yield from standing.doubts_of_structure(self.diff)
 
     def _box(self, fault: Fault) -> Box | None:
         """Words that are not on the page are placed at the last line that the text had right."""
@@ -112,13 +112,13 @@ class Verdict:
             return self.page.close_box(fault.blamed or fault.source)
         if fault.box or not self.page.blocks or self._is_the_layer:
             return fault.box
-        word = self.seen.ours.paired.rfind(1, 0, self.seen.words.within(0, fault.span[0] + 1).stop)
-        other = self.seen.ours.partner[word] if word >= 0 else None
+        word = self.diff.ours.paired.rfind(1, 0, self.diff.words.within(0, fault.span[0] + 1).stop)
+        other = self.diff.ours.partner[word] if word >= 0 else None
         return None if other is None else self.page.close_box(range(other, other + 1))
 
     def _of_no_text(self) -> list[Fault]:
         page = self.page
-        gaps = [*omissions.check(self.seen), *ink.check(self.seen)]
+        gaps = [*omissions.check(self.diff), *ink.check(self.diff)]
         content = Words(" ".join(block.text for block in page.blocks if block.kind != "furniture"))
         has_text = (
             gaps
@@ -127,7 +127,7 @@ class Verdict:
                 line.is_legible and is_long(line.strip) and not page.in_margin(line.box)
                 for line in page.lines
             )
-            or sum(map(is_telling, content.keys))
+            or sum(map(is_lexical, content.keys))
             >= (omissions.MIN_WORDS if page.is_exact else omissions.MIN_WORDS_ON_SCANS)
         )
         if page.blank or not has_text:
@@ -158,6 +158,6 @@ class Verdict:
         faults: list[Fault] = []
         for check in checks.in_order():
             cuts = sorted(fault.span for fault in faults if fault.fix == "")
-            found = (fault for fault in check(self.seen) if fault.is_gap or not overlaps(cuts, fault.span))
+            found = (fault for fault in check(self.diff) if fault.is_gap or not overlaps(cuts, fault.span))
             faults += filter(self._disputes.upholds, found) if self.page.lines else found
         return faults

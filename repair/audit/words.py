@@ -51,7 +51,7 @@ _OPENS_REMARK = re.compile(r"(?:[(\[{*_`~=>@]|(?:—|--|\s[-–]) ?)\Z")
 _OPERATORS = frozenset("sin cos tan cot sec log ln exp lim max min det sup inf dim gcd arg ker".split())  # noqa: SIM905
 
 # Shorter Latin words are as likely to be variables, units or list labels.
-MIN_TELLING_LETTERS = 3
+MIN_LEXICAL_LETTERS = 3
 MIN_PASSAGE = 3
 """Fewer words in a sentence, with nothing to set them off, are a slip such as "do not" and no remark."""
 
@@ -84,9 +84,9 @@ def is_number(key: str) -> bool:
     return key[0].isdigit()
 
 
-def is_telling(key: str) -> bool:
+def is_lexical(key: str) -> bool:
     """Whether the word says something alone, unlike a number or a symbol in a formula."""
-    return not is_number(key) and (len(key) >= MIN_TELLING_LETTERS or key[0] >= "\u0e00")
+    return not is_number(key) and (len(key) >= MIN_LEXICAL_LETTERS or key[0] >= "\u0e00")
 
 
 def runs_of(words: Iterable[int]) -> Iterator[range]:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pagereader.markdown.code import code_spans
 from pagereader.markdown.extents import Extent, blank_out, enclosing
 from pagereader.markdown.math import find_math
-from repair.audit.words import Words, is_telling
+from repair.audit.words import Words, is_lexical
 from repair.documents.anchors import find_anchors
 from repair.documents.printed import Phrase, PrintedPage, phrases
 
@@ -127,7 +127,7 @@ class Cutter:
         ours, theirs = self._support([page], among), self._support(rivals, among)
         keys = self.words.keys[among.start : among.stop]
         votes = [
-            own - other if own or other else strange * is_telling(key)
+            own - other if own or other else strange * is_lexical(key)
             for key, own, other in zip(keys, ours, theirs, strict=True)
         ]
         copies = Counter(self.phrases[among.start : among.stop])

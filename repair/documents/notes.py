@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pagereader.markdown.extents import Edit, Extent, blank_out, enclosing
 from pagereader.markdown.tables import find_tables
 from repair.audit.alignment import Alignment
-from repair.audit.words import Words, is_telling, runs_of
+from repair.audit.words import Words, is_lexical, runs_of
 from repair.documents.boundaries import merged
 from repair.patch.draft import removal
 from repair.records import Finding
@@ -75,7 +75,7 @@ def _would_lose_a_remark(alignment: Alignment, table: Extent, kept: Sequence[Ext
     is_rewritten = words.text[slice(*table)].partition("\n")[0] not in after
     for remark in _REMARK.finditer(words.text, *table):
         own = words.within(*remark.span())
-        is_new = any(word in alignment.added and is_telling(words.keys[word]) for word in own)
+        is_new = any(word in alignment.added and is_lexical(words.keys[word]) for word in own)
         if is_new and remark[0] not in after and (is_rewritten or not enclosing(kept, remark.end() - 1)):
             return True
     return False

@@ -55,37 +55,37 @@ def patch(draft: Draft, verdict: Verdict, donors: Donors) -> tuple[Draft, Verdic
 
 
 def _proposals(verdict: Verdict, donors: Donors) -> Iterator[list[Edit]]:
-    seen = verdict.seen
+    diff = verdict.diff
     for fault in verdict.faults:
         if fault.kind == "table":
-            yield from tables.mends(seen, fault, donors)
-    edits = fillings(seen, donors, verdict.faults)
+            yield from tables.mends(diff, fault, donors)
+    edits = fillings(diff, donors, verdict.faults)
     if edits:
         yield edits
     if len(edits) > 1:
         yield from ([edit] for edit in edits[:MAX_STEPS])
 
 
-def fillings(seen: Comparison, donors: Donors, faults: Iterable[Fault]) -> list[Edit]:
+def fillings(diff: Comparison, donors: Donors, faults: Iterable[Fault]) -> list[Edit]:
     """An insertion for each gap that the donors can fill."""
     gaps = [fault.source for fault in faults if fault.is_gap and fault.source]
-    is_small = sum(map(len, gaps)) <= SMALL_LOSS * len(seen.page.words)
-    return [edit for gap in gaps if (edit := _fill(seen, gap, donors, is_small))]
+    is_small = sum(map(len, gaps)) <= SMALL_LOSS * len(diff.page.words)
+    return [edit for gap in gaps if (edit := _fill(diff, gap, donors, is_small))]
 
 
-def _fill(seen: Comparison, gap: range, donors: Donors, is_small: bool) -> Edit | None:
-    if edit := tables.fill_from_lines(seen, gap, donors.author):
+def _fill(diff: Comparison, gap: range, donors: Donors, is_small: bool) -> Edit | None:
+    if edit := tables.fill_from_lines(diff, gap, donors.author):
         return edit
-    whole = seen.page.block_at(gap.start)[1]
-    beside = (word for word in (gap.start - 1, gap.stop) if word in whole and seen.theirs.paired[word])
-    is_cell_sized = len(gap) <= MAX_WORDS and seen.page.block_at(gap.start)[0].kind != "table"
-    if is_cell_sized and any(_is_amid_a_table(seen, seen.theirs.partner[word]) for word in beside):
+    whole = diff.page.block_at(gap.start)[1]
+    beside = (word for word in (gap.start - 1, gap.stop) if word in whole and diff.theirs.paired[word])
+    is_cell_sized = len(gap) <= MAX_WORDS and diff.page.block_at(gap.start)[0].kind != "table"
+    if is_cell_sized and any(_is_amid_a_table(diff, diff.theirs.partner[word]) for word in beside):
         return None  # The text has this block in cells, and nothing says which one lacks the words.
-    gift = donors.passage(gap, is_small)
-    return gift and insert(seen, gap, gift)
+    excerpt = donors.passage(gap, is_small)
+    return excerpt and insert(diff, gap, excerpt)
 
 
-def _is_amid_a_table(seen: Comparison, word: int) -> bool:
+def _is_amid_a_table(diff: Comparison, word: int) -> bool:
     """Prose may have run into a table's last row."""
-    table = seen.table_at(word)
-    return table is not None and seen.words.starts[word] < table.rows[-1].start
+    table = diff.table_at(word)
+    return table is not None and diff.words.starts[word] < table.rows[-1].start

@@ -16,7 +16,7 @@ MOST = 0.6
 """Share of a table that must be missing for the whole of it to go in."""
 
 
-class Gift(NamedTuple):
+class Excerpt(NamedTuple):
     text: str
     engine: str
     is_whole_block: bool = False
@@ -29,37 +29,37 @@ class Donors:
         """`author` wrote the page's text. Unless `layer_is_free`, only small plain pieces are taken."""
         self.page, self.answers, self.author, self.layer_is_free = page, answers, author, layer_is_free
 
-    def passage(self, piece: range, is_small: bool) -> Gift | None:
+    def passage(self, piece: range, is_small: bool) -> Excerpt | None:
         """Text for some words of one block of the layer."""
         block, whole = self.page.block_at(piece.start)
         kind = block.kind
         if kind == "table" and len(piece) >= MOST * len(whole):
             return next(self.tables(whole), None)
-        gifts = self._passages(piece, kind == "formula")
-        if gift := next(gifts, None):
-            return gift
+        excerpts = self._passages(piece, kind == "formula")
+        if excerpt := next(excerpts, None):
+            return excerpt
         has_math = self.page.has_math and (kind == "formula" or self._has_symbols(piece))
         if self.layer_is_free or (is_small and kind != "table" and not has_math):
-            return Gift(self.page.excerpt(piece), self.author)
+            return Excerpt(self.page.excerpt(piece), self.author)
         return None
 
-    def tables(self, source: range) -> Iterator[Gift]:
+    def tables(self, source: range) -> Iterator[Excerpt]:
         """Whole tables for those of the layer that `source` takes in."""
         for answer in self.answers:
-            for pair in matched_tables(answer.seen):
+            for pair in matched_tables(answer.diff):
                 if (
                     pair.source == source
                     and answer.engine.rank != Rank.FLAT
                     and _is_sound(answer, *pair.span)
                 ):
-                    yield Gift(answer.seen.text[slice(*pair.span)], answer.engine.name, True)
+                    yield Excerpt(answer.diff.text[slice(*pair.span)], answer.engine.name, True)
         if self.layer_is_free:
             pieces = (
                 piece
                 for piece in self.page.pieces(source)
                 if self.page.block_at(piece.start)[0].kind == "table"
             )
-            yield Gift("\n\n".join(map(self.page.excerpt, pieces)), self.author, True)
+            yield Excerpt("\n\n".join(map(self.page.excerpt, pieces)), self.author, True)
 
     def _has_symbols(self, piece: range) -> bool:
         text = self.page.words.text[slice(*self.page.words.span(piece))]
@@ -67,27 +67,27 @@ class Donors:
             char in "=<>^\\" or "\u0370" <= char <= "\u03ff" or "\u2190" <= char <= "\u22ff" for char in text
         )
 
-    def _passages(self, piece: range, is_formula: bool) -> Iterator[Gift]:
+    def _passages(self, piece: range, is_formula: bool) -> Iterator[Excerpt]:
         for answer in self.answers:
-            seen = answer.seen
-            partners = [word for word in seen.theirs.partner[piece.start : piece.stop] if word >= 0]
+            diff = answer.diff
+            partners = [word for word in diff.theirs.partner[piece.start : piece.stop] if word >= 0]
             if is_formula and not partners:
-                words = seen.theirs.facing(piece, seen.ours)
+                words = diff.theirs.facing(piece, diff.ours)
             elif partners and (is_formula or _is_faithful(partners, piece, answer)):
                 words = range(min(partners), max(partners) + 1)
             else:
                 continue
             if not words or any(
-                seen.ours.paired[word] and seen.ours.partner[word] not in piece for word in words
+                diff.ours.paired[word] and diff.ours.partner[word] not in piece for word in words
             ):
                 continue
-            start, end = seen.words.passage(words)
-            start = min(start, (enclosing(seen.math, seen.words.starts[words.start]) or (start,))[0])
-            end = max(end, (enclosing(seen.math, seen.words.starts[words[-1]]) or (end,))[-1])
+            start, end = diff.words.passage(words)
+            start = min(start, (enclosing(diff.math, diff.words.starts[words.start]) or (start,))[0])
+            end = max(end, (enclosing(diff.math, diff.words.starts[words[-1]]) or (end,))[-1])
             if _drops_a_sign(answer, (start, end), piece):
                 continue
-            if _is_sound(answer, start, end) and not any(map(seen.table_at, (words.start, words[-1]))):
-                yield Gift(seen.text[start:end], answer.engine.name)
+            if _is_sound(answer, start, end) and not any(map(diff.table_at, (words.start, words[-1]))):
+                yield Excerpt(diff.text[start:end], answer.engine.name)
 
 
 def _is_faithful(partners: list[int], piece: range, answer: Verdict) -> bool:
@@ -102,7 +102,7 @@ def _drops_a_sign(answer: Verdict, extent: Extent, piece: range) -> bool:
         return False
     layer = answer.page.words
     printed = plain_signs(layer.bare[slice(*layer.span(piece))])
-    written = plain_signs(answer.seen.words.bare[slice(*extent)])
+    written = plain_signs(answer.diff.words.bare[slice(*extent)])
     return any(printed.count(sign) > written.count(sign) for sign in f"{SIGNS}()")
 
 

@@ -10,8 +10,8 @@ from repair.audit.verdict import Verdict
 def borrowed_formulas(text: str, answers: Sequence[Verdict]) -> Iterator[Edit]:
     """Only those that have the very symbols of the page, so that the model says no more than their places."""
     for answer in answers:
-        seen, page = answer.seen, answer.page
-        for pair in seen.formulas if page.has_math else ():
+        diff, page = answer.diff, answer.page
+        for pair in diff.formulas if page.has_math else ():
             if not (pair.ours and pair.theirs and all(one.is_formula and not one.error for one in pair.ours)):
                 continue
             extent = extent_of(pair.theirs)
@@ -21,5 +21,5 @@ def borrowed_formulas(text: str, answers: Sequence[Verdict]) -> Iterator[Edit]:
             ours, theirs = (sorted(sign.text for sign in signs_of(side)) for side in (pair.ours, pair.theirs))
             printed = page.words.text[slice(*extent)]
             if (is_plain or extent in page.guesses) and ours == theirs and text.count(printed) == 1:
-                start, written = text.index(printed), seen.text[slice(*extent_of(pair.ours))]
+                start, written = text.index(printed), diff.text[slice(*extent_of(pair.ours))]
                 yield Edit(start, start + len(printed), written, answer.engine.name)

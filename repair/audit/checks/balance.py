@@ -32,19 +32,19 @@ MAX_FORMULA = 2000
 """Characters. No formula that fits a page is longer."""
 
 
-def check(seen: Comparison) -> Iterator[Fault]:
-    if not any(sign in seen.text for sign in "\\$<"):
+def check(diff: Comparison) -> Iterator[Fault]:
+    if not any(sign in diff.text for sign in "\\$<"):
         return
-    text, printed = mask_code(seen.text), "\n".join(line.text for line in seen.page.printed)
+    text, printed = mask_code(diff.text), "\n".join(line.text for line in diff.page.printed)
     strays = chain(
-        _delimiters(blank_out(text, seen.math)),
+        _delimiters(blank_out(text, diff.math)),
         _dollars(text),
-        (stray for formula in seen.math for stray in _nesting(text, formula)),
+        (stray for formula in diff.math for stray in _nesting(text, formula)),
         _tags(text),
     )
     for mark, span, fix in islice(strays, MAX_STRAYS):
         if mark not in printed or mark in "{}":  # A printed brace is escaped in a formula.
-            context = quote_text(seen.text[max(0, span[0] - 40) : span[1] + 15])
+            context = quote_text(diff.text[max(0, span[0] - 40) : span[1] + 15])
             yield Fault("unbalanced", f"{mark} has no partner near {context}.", span, 1, fix=fix)
 
 

@@ -54,23 +54,23 @@ _MESSAGES: dict[Kind, str] = {
 }
 
 
-def check(seen: Comparison) -> Iterator[Fault]:
-    matches = list(_CHATTER.finditer(seen.text))
-    code = code_spans(seen.text) if matches else []
+def check(diff: Comparison) -> Iterator[Fault]:
+    matches = list(_CHATTER.finditer(diff.text))
+    code = code_spans(diff.text) if matches else []
     for match in matches:
         kind = next(kind for kind in _OPENINGS if match[kind])
-        words = seen.words.within(*match.span())
-        if not enclosing(code, match.start()) and not _is_printed(seen, kind, words):
+        words = diff.words.within(*match.span())
+        if not enclosing(code, match.start()) and not _is_printed(diff, kind, words):
             yield Fault(kind, _MESSAGES[kind].format(quote_text(match[0])), match.span(), len(words), fix="")
 
 
-def _is_printed(seen: Comparison, kind: Kind, words: range) -> bool:
-    paired = seen.ours.paired.count(1, words.start, words.stop)
+def _is_printed(diff: Comparison, kind: Kind, words: range) -> bool:
+    paired = diff.ours.paired.count(1, words.start, words.stop)
     if kind == "leaked_prompt":  # An anchor's line holds the page's own text after its position.
-        return bool(words) and words.start not in seen.alignment.added and paired >= len(words) / 2
-    if paired >= len(words) / 2 or not any(word in seen.alignment.added for word in words):
+        return bool(words) and words.start not in diff.alignment.added and paired >= len(words) / 2
+    if paired >= len(words) / 2 or not any(word in diff.alignment.added for word in words):
         return True
-    if not seen.page.drawn_lines:
+    if not diff.page.drawn_lines:
         return False
     # A scan may well say "This document describes". There, only an answer that is all talk is suspect.
-    return kind == "summary" and words.start > 0 and words.stop < len(seen.words)
+    return kind == "summary" and words.start > 0 and words.stop < len(diff.words)

@@ -14,34 +14,34 @@ MIN_IN_TABLE = 0.8
 """Share of a block's words that a table must hold, out of order, for the block to be a column of it."""
 
 
-def check(seen: Comparison) -> Iterator[Fault]:
-    if not seen.tables or not seen.page.is_exact:
+def check(diff: Comparison) -> Iterator[Fault]:
+    if not diff.tables or not diff.page.is_exact:
         return
-    layer = seen.page.words
-    matched = [table for pair in matched_tables(seen) for table in pair.ours]
-    for table in (table for table in seen.tables if table not in matched):
-        words = seen.words.within(table.start, table.end)
-        held = Counter(seen.words.keys[word] for word in words if _is_loose(seen.ours, word))
+    layer = diff.page.words
+    matched = [table for pair in matched_tables(diff) for table in pair.ours]
+    for table in (table for table in diff.tables if table not in matched):
+        words = diff.words.within(table.start, table.end)
+        held = Counter(diff.words.keys[word] for word in words if _is_loose(diff.ours, word))
         lost = [
             word
-            for block in (seen.page.pieces(range(len(layer))) if held.total() >= MIN_WORDS else ())
-            if _is_column(seen, block, held)
+            for block in (diff.page.pieces(range(len(layer))) if held.total() >= MIN_WORDS else ())
+            if _is_column(diff, block, held)
             for word in block
-            if word in seen.alignment.lost and is_worth_a_cell(layer.keys[word])
+            if word in diff.alignment.lost and is_worth_a_cell(layer.keys[word])
         ]
-        if lost := [word for word in lost if word not in seen.misread]:
+        if lost := [word for word in lost if word not in diff.misread]:
             first = range(lost[0], lost[0] + 1)
             message = f"The table lacks {len(lost)} of the page's words, such as {quote(layer, first)}."
             yield Fault("table", message, (table.start, table.end), len(lost), first)
 
 
-def _is_column(seen: Comparison, block: range, held: Counter[str]) -> bool:
-    loose = Counter(seen.page.words.keys[word] for word in block if _is_loose(seen.theirs, word))
+def _is_column(diff: Comparison, block: range, held: Counter[str]) -> bool:
+    loose = Counter(diff.page.words.keys[word] for word in block if _is_loose(diff.theirs, word))
     is_out_of_order = loose.total() >= max(MIN_WORDS, len(block) / 2)
     return (
         is_out_of_order
         and (loose & held).total() >= loose.total() / 2  # The rest may be misread.
-        and sum(word not in seen.alignment.lost for word in block) >= MIN_IN_TABLE * len(block)
+        and sum(word not in diff.alignment.lost for word in block) >= MIN_IN_TABLE * len(block)
     )
 
 

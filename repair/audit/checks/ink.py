@@ -13,12 +13,12 @@ MIN_EXPECTED = 30
 """Fewer letters' worth of ink may be a signature, a stamp or a logo."""
 
 
-def check(seen: Comparison) -> Iterator[Fault]:
-    page = seen.page.layer or seen.page
-    if not page.unread or is_clean(seen.page.lines):
+def check(diff: Comparison) -> Iterator[Fault]:
+    page = diff.page.layer or diff.page
+    if not page.unread or is_clean(diff.page.lines):
         return
-    written = letters(seen.words.keys) - letters(page.words.keys) if seen.page.lines else seen.drawn.written
-    if fault := shortfall(page, max(0, written), len(seen.text)):
+    written = letters(diff.words.keys) - letters(page.words.keys) if diff.page.lines else diff.drawn.written
+    if fault := shortfall(page, max(0, written), len(diff.text)):
         yield fault
 
 

@@ -7,7 +7,7 @@ from pagereader.markdown.extents import enclosing, overlaps
 from repair.audit.checks.tables import matched_tables
 from repair.audit.comparison import Comparison, Fault, quote
 from repair.audit.pixels import is_drawn
-from repair.audit.words import is_number, is_telling
+from repair.audit.words import is_lexical, is_number
 
 ORDER = 100
 MIN_WORDS = 4
@@ -30,89 +30,89 @@ MIN_LOST_OF_FORMULA = 0.9
 """LaTeX reorders and renames so much of a formula that only one wholly absent is surely absent."""
 
 
-def check(seen: Comparison) -> Iterator[Fault]:
-    in_tables = {word for pair in matched_tables(seen) for word in pair.source}
-    for run in seen.theirs.runs():
-        pieces = [piece for piece in seen.page.pieces(run) if piece.start not in in_tables]
-        for piece in _missing(seen, run, pieces):
-            position = place_of(seen, piece)
-            what = quote(seen.page.words, piece)
-            if not seen.text[position:].strip() and _is_tail(seen, run):
+def check(diff: Comparison) -> Iterator[Fault]:
+    in_tables = {word for pair in matched_tables(diff) for word in pair.source}
+    for run in diff.theirs.runs():
+        pieces = [piece for piece in diff.page.pieces(run) if piece.start not in in_tables]
+        for piece in _missing(diff, run, pieces):
+            position = place_of(diff, piece)
+            what = quote(diff.page.words, piece)
+            if not diff.text[position:].strip() and _is_tail(diff, run):
                 yield Fault(
                     "truncation", f"The text ends before {what}.", (position, position), len(piece), piece
                 )
             else:
-                kind = seen.page.block_at(piece.start)[0].kind
+                kind = diff.page.block_at(piece.start)[0].kind
                 noun = "text" if kind in ("paragraph", "figure") else kind.replace("_", " ")
                 yield Fault(
                     "omission", f"The {noun} {what} is missing.", (position, position), len(piece), piece
                 )
 
 
-def _missing(seen: Comparison, run: range, pieces: list[range]) -> list[range]:
+def _missing(diff: Comparison, run: range, pieces: list[range]) -> list[range]:
     """The pieces that matter, and the smaller ones that are lost along with them."""
-    kinds = {piece: seen.page.block_at(piece.start)[0].kind for piece in pieces}
-    missing = [piece for piece in pieces if _is_content(seen, piece) and _matters(seen, run, piece)]
+    kinds = {piece: diff.page.block_at(piece.start)[0].kind for piece in pieces}
+    missing = [piece for piece in pieces if _is_content(diff, piece) and _matters(diff, run, piece)]
     if len(run) < LONG_GAP:
         return missing
     short = [
         piece
         for piece in pieces
         if kinds[piece] != "figure"
-        and _is_content(seen, piece)
+        and _is_content(diff, piece)
         and piece not in missing
-        and piece == seen.page.block_at(piece.start)[1]
-        and _is_lost(seen, list(piece))
-        and not is_aside(seen, piece)
+        and piece == diff.page.block_at(piece.start)[1]
+        and _is_lost(diff, list(piece))
+        and not is_aside(diff, piece)
     ]
     # Short blocks add up, as the entries of an index do, unless they may be scattered around a figure.
-    has_figures = seen.page.has_pictures or any(
-        block.kind in ("figure", "formula") for block in seen.page.blocks
+    has_figures = diff.page.has_pictures or any(
+        block.kind in ("figure", "formula") for block in diff.page.blocks
     )
-    adds_up = seen.page.is_exact and (not has_figures or len(run) > len(seen.page.words) / 2)
+    adds_up = diff.page.is_exact and (not has_figures or len(run) > len(diff.page.words) / 2)
     is_long = sum(map(len, missing + short if adds_up else missing)) >= LONG_GAP
     return sorted(missing + short, key=lambda piece: piece.start) if is_long else missing
 
 
-def _is_content(seen: Comparison, piece: range) -> bool:
-    block, layer = seen.page.block_at(piece.start)[0], seen.page.words
+def _is_content(diff: Comparison, piece: range) -> bool:
+    block, layer = diff.page.block_at(piece.start)[0], diff.page.words
     is_struck = all(enclosing(layer.unprinted, layer.starts[word]) for word in piece)
     return block.kind != "furniture" and not block.left_out and not is_struck
 
 
-def _matters(seen: Comparison, run: range, piece: range) -> bool:
-    block, whole = seen.page.block_at(piece.start)
-    keys = seen.page.words.keys
-    if _is_read_formula(seen, piece) or _may_be_in_latex(seen, piece):
+def _matters(diff: Comparison, run: range, piece: range) -> bool:
+    block, whole = diff.page.block_at(piece.start)
+    keys = diff.page.words.keys
+    if _is_read_formula(diff, piece) or _may_be_in_latex(diff, piece):
         return False
     if block.kind == "formula":
         return (
-            seen.page.is_exact
+            diff.page.is_exact
             and piece == whole
             and len(piece) >= MIN_SYMBOLS
-            and not seen.page.may_be_a_label(block)
-            and not _labels_a_figure(seen, whole)
-            and _is_lost(seen, list(piece), MIN_LOST_OF_FORMULA)
-            and not seen.theirs.facing(run, seen.ours)
+            and not diff.page.may_be_a_label(block)
+            and not _labels_a_figure(diff, whole)
+            and _is_lost(diff, list(piece), MIN_LOST_OF_FORMULA)
+            and not diff.theirs.facing(run, diff.ours)
         )
-    in_table = block.kind == "table" or _is_in_our_table(seen, run)
-    words = [word for word in piece if is_telling(keys[word]) or (in_table and is_number(keys[word]))]
-    if not words or not _is_lost(seen, words):
+    in_table = block.kind == "table" or _is_in_our_table(diff, run)
+    words = [word for word in piece if is_lexical(keys[word]) or (in_table and is_number(keys[word]))]
+    if not words or not _is_lost(diff, words):
         return False
-    least = _least_words(seen, block, piece, piece == whole)
+    least = _least_words(diff, block, piece, piece == whole)
     if (
         in_table
-        and seen.page.is_exact
-        and not seen.theirs.facing(run, seen.ours)
+        and diff.page.is_exact
+        and not diff.theirs.facing(run, diff.ours)
         and block.kind not in ("table", "figure")
     ):
         least = 1
-    return len(words) >= least or (least == MIN_WORDS and piece == whole == run and _is_skipped(seen, run))
+    return len(words) >= least or (least == MIN_WORDS and piece == whole == run and _is_skipped(diff, run))
 
 
-def _is_read_formula(seen: Comparison, piece: range) -> bool:
+def _is_read_formula(diff: Comparison, piece: range) -> bool:
     """The check of formulas speaks for those that were surely read from their glyphs."""
-    page, starts = seen.page, seen.page.words.starts
+    page, starts = diff.page, diff.page.words.starts
     is_formula = page.block_at(piece.start)[0].kind == "formula" and overlaps(
         page.math, page.words.span(piece)
     )
@@ -120,25 +120,25 @@ def _is_read_formula(seen: Comparison, piece: range) -> bool:
     return is_read and not overlaps(page.guesses, page.words.span(piece))
 
 
-def _may_be_in_latex(seen: Comparison, piece: range) -> bool:
+def _may_be_in_latex(diff: Comparison, piece: range) -> bool:
     """Whether these are only symbols, at a place where the text has a formula."""
     if (
-        not seen.math
-        or sum(map(is_telling, seen.page.words.keys[piece.start : piece.stop])) >= MIN_WORDS // 2
+        not diff.math
+        or sum(map(is_lexical, diff.page.words.keys[piece.start : piece.stop])) >= MIN_WORDS // 2
     ):
         return False
-    place = place_of(seen, piece)
-    return overlaps(seen.math, (place - BESIDE, place + BESIDE))
+    place = place_of(diff, piece)
+    return overlaps(diff.math, (place - BESIDE, place + BESIDE))
 
 
-def _is_skipped(seen: Comparison, run: range) -> bool:
+def _is_skipped(diff: Comparison, run: range) -> bool:
     """Whether a short block, such as a table's "(in thousands)", is all that lacks between two others."""
-    page, facing = seen.page, seen.theirs.facing(run, seen.ours)
+    page, facing = diff.page, diff.theirs.facing(run, diff.ours)
     if facing is None or facing or not run.start or run.stop == len(page.words):
         return False
     around = [page.block_at(word)[0] for word in (run.start - 1, run.stop)]
     return (
-        seen.alignment.lost.issuperset(run)
+        diff.alignment.lost.issuperset(run)
         and all(
             block.kind not in ("figure", "formula", "caption") or around[1].kind == "table"
             for block in around
@@ -147,39 +147,39 @@ def _is_skipped(seen: Comparison, run: range) -> bool:
     )
 
 
-def _least_words(seen: Comparison, block: Block, piece: range, is_whole: bool) -> int:
-    if is_aside(seen, piece):
+def _least_words(diff: Comparison, block: Block, piece: range, is_whole: bool) -> int:
+    if is_aside(diff, piece):
         return MIN_WORDS_ASIDE
-    if not seen.page.is_exact:
+    if not diff.page.is_exact:
         return MIN_WORDS_ON_SCANS
     if is_whole and block.kind in ("heading", "caption"):
         return 1
-    is_line = seen.page.words.pause(piece.start) >= 2 and seen.page.words.pause(piece.stop) >= 2
-    is_end = seen.theirs.partner[piece.start - 1] >= len(seen.words) - 2 and piece.start and not is_whole
+    is_line = diff.page.words.pause(piece.start) >= 2 and diff.page.words.pause(piece.stop) >= 2
+    is_end = diff.theirs.partner[piece.start - 1] >= len(diff.words) - 2 and piece.start and not is_whole
     return MIN_WORDS // 2 if is_end or (is_line and block.kind == "list_item") else MIN_WORDS
 
 
-def is_aside(seen: Comparison, piece: range) -> bool:
+def is_aside(diff: Comparison, piece: range) -> bool:
     """Whether the block may be furniture or a figure's label, whatever its kind says."""
-    block, whole = seen.page.block_at(piece.start)
+    block, whole = diff.page.block_at(piece.start)
     if block.kind == "figure" or block.is_edge:
         return True
     if (
         block.is_title
         or block.kind == "caption"
-        or seen.theirs.paired.count(1, whole.start, whole.stop) > len(whole) / 4
+        or diff.theirs.paired.count(1, whole.start, whole.stop) > len(whole) / 4
     ):
         return False
-    if _labels_a_figure(seen, whole):
+    if _labels_a_figure(diff, whole):
         return True
     if block.kind == "heading":
-        return seen.page.is_out_of_line(block.box)
-    return seen.page.may_be_furniture(block) or seen.page.may_be_a_label(block)
+        return diff.page.is_out_of_line(block.box)
+    return diff.page.may_be_furniture(block) or diff.page.may_be_a_label(block)
 
 
-def _labels_a_figure(seen: Comparison, whole: range) -> bool:
+def _labels_a_figure(diff: Comparison, whole: range) -> bool:
     """Whether only other labels stand between the block and a figure, or the caption below one."""
-    page, block = seen.page, seen.page.block_at(whole.start)[0]
+    page, block = diff.page, diff.page.block_at(whole.start)[0]
     is_short = _is_terse(block) and block.kind in ("paragraph", "heading")
     if not is_short and block.kind not in ("table", "formula"):
         return False
@@ -203,28 +203,28 @@ def _is_terse(block: Block) -> bool:
     return all(len(line.text.split()) <= MAX_LABEL for line in block.lines)
 
 
-def _is_lost(seen: Comparison, words: list[int], share: float = MIN_LOST) -> bool:
-    return sum(word in seen.alignment.lost for word in words) >= share * len(words)
+def _is_lost(diff: Comparison, words: list[int], share: float = MIN_LOST) -> bool:
+    return sum(word in diff.alignment.lost for word in words) >= share * len(words)
 
 
-def _is_in_our_table(seen: Comparison, run: range) -> bool:
-    if not seen.tables or not run.start or run.stop == len(seen.page.words):
+def _is_in_our_table(diff: Comparison, run: range) -> bool:
+    if not diff.tables or not run.start or run.stop == len(diff.page.words):
         return False
-    table = seen.table_at(seen.theirs.partner[run.start - 1])
-    return table is not None and table is seen.table_at(seen.theirs.partner[run.stop])
+    table = diff.table_at(diff.theirs.partner[run.start - 1])
+    return table is not None and table is diff.table_at(diff.theirs.partner[run.stop])
 
 
-def _is_tail(seen: Comparison, run: range) -> bool:
-    rest = range(run.stop, len(seen.page.words))
-    return seen.theirs.paired.count(1, rest.start, rest.stop) <= len(run) / 4
+def _is_tail(diff: Comparison, run: range) -> bool:
+    rest = range(run.stop, len(diff.page.words))
+    return diff.theirs.paired.count(1, rest.start, rest.stop) <= len(run) / 4
 
 
-def place_of(seen: Comparison, piece: range) -> int:
+def place_of(diff: Comparison, piece: range) -> int:
     """Where in the text the layer's words belong: after those that come before them on the page."""
-    earlier = seen.theirs.paired.rfind(1, 0, piece.start)
+    earlier = diff.theirs.paired.rfind(1, 0, piece.start)
     if earlier < 0:
         return 0
-    word = seen.theirs.partner[earlier]
-    if word == len(seen.words) - 2 and not seen.ours.paired[-1]:  # The last word was cut in half.
+    word = diff.theirs.partner[earlier]
+    if word == len(diff.words) - 2 and not diff.ours.paired[-1]:  # The last word was cut in half.
         word += 1
-    return seen.words.passage(range(word, word + 1))[1]
+    return diff.words.passage(range(word, word + 1))[1]

@@ -121,7 +121,7 @@ def test_the_texts_own_markup_stays(before, after):
 )
 def test_another_way_to_write_the_same_is_neither_fault_nor_doubt(old, new):
     verdict = judged(page(*BLOCKS), LETTER.replace(old, new, 1))
-    assert (verdict.faults, list(doubts(verdict.seen))) == ([], [])
+    assert (verdict.faults, list(doubts(verdict.diff))) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -129,13 +129,13 @@ def test_another_way_to_write_the_same_is_neither_fault_nor_doubt(old, new):
 )
 def test_the_pixels_clear_a_text_that_a_fonts_bad_map_contradicts(drawn, mapped):
     verdict = judged(page(FIRST, SECOND.replace(drawn, mapped)), f"{FIRST}\n\n{SECOND}", page(FIRST, SECOND))
-    assert (verdict.faults, list(doubts(verdict.seen))) == ([], [])
+    assert (verdict.faults, list(doubts(verdict.diff))) == ([], [])
 
 
 def test_a_word_that_the_pixels_do_not_settle_stays_and_is_a_doubt():
     verdict = judged(page(SECOND), SECOND.replace("flood", "tide"), page(SECOND.replace("flood", "f1xxd")))
     assert verdict.faults == []
-    assert [doubt.message for doubt in doubts(verdict.seen)] == [
+    assert [doubt.message for doubt in doubts(verdict.diff)] == [
         "the text has “tide” where the text layer has “flood”"
     ]
 
@@ -178,7 +178,7 @@ DOUBTS = {
 def test_an_unclear_difference_changes_nothing_and_is_a_doubt(case):
     verdict = judged(*DOUBTS[case])
     assert verdict.faults == []
-    assert list(doubts(verdict.seen))
+    assert list(doubts(verdict.diff))
 
 
 def test_a_loop_on_a_row_leaves_no_half_row():
@@ -223,7 +223,7 @@ WORDS = BODY.split()
 def test_no_small_edit_passes_and_no_mend_adds_harm(at, count, new):
     text = LETTER.replace(BODY, " ".join([*WORDS[:at], *new, *WORDS[at + count :]]))
     verdict = judged(page(*BLOCKS), text)
-    assert text == LETTER or verdict.faults or list(doubts(verdict.seen))
+    assert text == LETTER or verdict.faults or list(doubts(verdict.diff))
     assert Words(mended(verdict)).keys in (Words(LETTER).keys, Words(text).keys)
 
 
