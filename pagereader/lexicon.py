@@ -2,17 +2,18 @@
 
 import functools
 import gzip
+from bisect import bisect_left
 from importlib.resources import files
-
-import msgspec
 
 
 @functools.cache
-def _english() -> dict[str, int]:
-    """pyspellchecker's list, without the tables for corrections that its class takes far longer to build."""
+def _english() -> list[bytes]:
+    """The keys of pyspellchecker's table, in order. Parsing it as JSON takes over twice as long."""
     packed = (files("spellchecker") / "resources/en.json.gz").read_bytes()
-    return msgspec.json.decode(gzip.decompress(packed), type=dict[str, int])
+    return sorted(gzip.decompress(packed).split(b'"')[1::2])
 
 
 def is_word(text: str) -> bool:
-    return text.lower() in _english()
+    words, word = _english(), text.lower().encode(errors="replace")
+    at = bisect_left(words, word)
+    return words[at : at + 1] == [word]

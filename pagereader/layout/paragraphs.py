@@ -155,13 +155,15 @@ def _usual(pitches: list[float]) -> float:
 def _set_margins(stack: list[TextLine], prose: Sequence[Box]) -> None:
     """Wrapped lines show their own margin. For others it is that of the running text around them."""
     rights = [line.right for line in stack]
-    least = 0.0
+    least, widest = 0.0, max(rights)
     if not is_prose(stack):
-        left, right, size = min(line.left for line in stack), max(rights), stack[0].size
-        around = (box[2] for box in prose if box[0] < left + size and right < box[2] + size)
+        left, size = min(line.left for line in stack), stack[0].size
+        around = (box[2] for box in prose if box[0] < left + size and widest < box[2] + size)
         least = min(around, default=left + LONGEST_VERSE * size if len(stack) == 1 else 0)
     for place, line in enumerate(stack):
-        line.margin = max(least, *rights[max(place - 2, 0) : place + 3])
+        # Beside a picture, only the nearest lines have the same margin.
+        near = [widest] if ends_sentence(line.text) else rights[max(place - 2, 0) : place + 3]
+        line.margin = max(least, *near)
 
 
 def ends_early(upper: TextLine, lower: TextLine, margin: float) -> bool:
@@ -271,10 +273,16 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
     if len(earlier) == 1 and (_stands_apart(last, line) or _is_term_over(last, line, margin)):
         return True
     ended = ends_sentence(last.text)
-    if last.text[-1] in "-," or line.text[0].islower():
-        is_term = any(not mark.start for mark in line.marks)
-        return ended and is_term and ends_early(last, line, last.margin)
-    if line.bold != last.bold and (ended or (earlier[0].bold and not breaks_off(last.text))):
+    is_term = line.left < last.left - INDENT * line.size or any(not mark.start for mark in line.marks)
+    is_entry = ended and is_term and not (last.bold and line.bold) and ends_early(last, line, last.margin)
+    if is_entry or last.text[-1] in "-," or line.text[0].islower():
+        return is_entry
+    is_last_word = line.bold and line.text[-1] == "." and " " not in line.text
+    if (
+        line.bold != last.bold
+        and not is_last_word
+        and (ended or (earlier[0].bold and not breaks_off(last.text)))
+    ):
         return True
     if CAPTION.match(line.text) and (ended or _begins_bold(line) > last.bold):
         return True

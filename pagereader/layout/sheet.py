@@ -20,6 +20,7 @@ from pagereader.runs import Run, Sheet
 
 SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
 WATERMARK_SIZE = 28  # Points. Slanted text this large is a watermark, and never a table's heading.
+FRAME_FONTS = ("LCIRCLE", "LINE10", "LINEW10")  # LaTeX draws ovals and slanted lines with glyphs.
 LABEL_REACH = 30  # Points from a chart to the label of its axis.
 LABEL_LETTERS = 60  # Shorter sideways text is the label of an axis.
 
@@ -28,6 +29,7 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
     """Text at each angle is laid out by itself, and the angle with the most text comes first."""
     waiting = {drawn: run for drawn, run in enumerate(sheet.runs) if run.text.strip("\ufffd ")}
     watermarks = [waiting.pop(drawn) for drawn in _watermarks(waiting)]
+    corners = [waiting.pop(drawn) for drawn, run in list(waiting.items()) if run.font.startswith(FRAME_FONTS)]
     letters: Counter[int] = Counter()
     for run in waiting.values():
         letters[run.angle] += 0 if run.tilted else len(run.text)
@@ -47,6 +49,7 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
         if block.kind == "figure" and any(holds_centre(box, block.box, LABEL_REACH) for box in charts):
             block.left_out = LABELS
     blocks += [_loose(run, "furniture", "it is a watermark") for run in watermarks]
+    blocks += [_loose(run, "furniture", "it is a piece of a drawn line") for run in corners]
     mark_edges([block for block in blocks if not block.left_out], sheet.width, sheet.height)
     if blocks:
         add_figures(blocks, sheet)

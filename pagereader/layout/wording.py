@@ -19,7 +19,7 @@ HARD_BREAK = "  \n"
 EARLY_LINES = 0.2  # Of a paragraph's. Beside a picture, only the last of the short lines ends early.
 MAX_WORDS = 5  # More, one to a line, are a list.
 SHORT_LINE = 0.7  # Of the measure.
-PAGES = re.compile(r", \d{1,4}(?:[-–]\d{1,4})?$")
+PAGES = re.compile(r", \d{1,3}(?:[-–]\d{1,3})?$")
 FRESH_START = re.compile(r"[“\"'‘(+]?[0-9A-Za-zÀ-ԯ]")
 
 
@@ -75,21 +75,17 @@ def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
     lines = part.lines
     if len(lines) == 1 or _is_verse(part, measure) or _is_list_of_words(part):
         return [[line] for line in lines]
-    is_index = 2 * sum(map(_ends_in_pages, lines)) > len(lines)
+    is_index = sum(bool(PAGES.search(line.text[-10:])) for line in lines) >= max(2, len(lines) / 3)
     if lines[0].measured or not (is_index or _many_end_early(lines)):
         return [lines]
     pieces = [[lines[0]]]
     for upper, lower in pairwise(lines):
         is_open = breaks_off(upper.text) or ITEM.match(lower.text)
         is_early = not is_open and ends_early(upper, lower, max(upper.margin, part.box[2]))
-        if is_early or (is_index and _ends_in_pages(upper)):
+        if is_early or (is_index and not (is_open or upper.text[-1] == "," or lower.text[0].isdigit())):
             pieces.append([])
         pieces[-1].append(lower)
     return pieces
-
-
-def _ends_in_pages(line: TextLine) -> bool:
-    return bool(PAGES.search(line.text[-12:]))
 
 
 def _is_list_of_words(part: Part) -> bool:
