@@ -12,6 +12,7 @@ from pagemend.progress import Progress
 from pagemend.training.options import Selection
 from pagemend.workspace import Workspace
 from pagemend.workspace.corpus import Corpus
+from pagemend.workspace.ledger.rows import BY_A_VLM
 from pagemend.workspace.store import LocalStore
 
 _DEFAULT = Selection()
@@ -46,7 +47,7 @@ def training_set(
 ) -> dg.MaterializeResult[None]:
     from pagemend.training.dataset import build_dataset
 
-    if not config.out and not workspace.ledger.query("SELECT 1 FROM pages WHERE engine LIKE 'vlm:%' LIMIT 1"):
+    if not config.out and not workspace.ledger.query(f"SELECT 1 FROM pages WHERE {BY_A_VLM} LIMIT 1"):
         return dg.MaterializeResult(metadata={"note": "No VLM has written a page, so the set is empty."})
     selection = Selection(**config.model_dump(exclude={"out"}))
     out = launched_path(config.out or "")

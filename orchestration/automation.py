@@ -40,11 +40,11 @@ def pending_batches(
     context: dg.SensorEvaluationContext, workspace: dg.ResourceParam[Workspace]
 ) -> list[dg.RunRequest] | dg.SkipReason:
     """Launches each batch that is not yet published, and launches it again after a crash or an outage."""
-    names = workspace.ledger.batch_names()
-    register(context.instance, names)
+    pending = workspace.ledger.pending_batches()
+    register(context.instance, workspace.ledger.batch_names())
     held = defaultdict(list, {IN_WORK: sorted(set(_busy_batches(context.instance)))})
     requests: list[dg.RunRequest] = []
-    for name in sorted(set(names) - workspace.ledger.completed_batches() - set(held[IN_WORK])):
+    for name in sorted(set(pending) - set(held[IN_WORK])):
         if len(requests) + len(held[IN_WORK]) >= MOST_RUNS_WAITING:
             break
         runs = batch_runs(context.instance, of_batch(name))
@@ -63,7 +63,7 @@ def finished_refreshes(workspace: dg.ResourceParam[Workspace]) -> dg.RunRequest 
     """Runs the user's own tests once every batch of a refresh or backfill is published."""
     if not workspace.settings.tests:
         return dg.SkipReason("The setting `tests` names no folder.")
-    if set(workspace.ledger.batch_names()) - workspace.ledger.completed_batches():
+    if workspace.ledger.pending_batches():
         return dg.SkipReason("A batch is still pending.")
     [latest] = workspace.ledger.query("SELECT max(completed_at) AS moment FROM completion_rows")
     return dg.RunRequest(run_key=str(latest["moment"]))

@@ -67,11 +67,11 @@ def _has_nothing_to_do(workspace: "Workspace", engines: "Engines", sources: Sequ
     from pagemend.progress import Progress
     from pagemend.workspace.scanning.scan import Scan
 
-    settings, ledger = workspace.settings, workspace.ledger
+    settings = workspace.settings
     if settings.tests or any(each.startswith("s3://") or each not in settings.sources for each in sources):
         return False
     scan = Scan(workspace, engines, Progress())
-    if set(ledger.batch_names()) - ledger.completed_batches() or not scan.would_change_nothing(sources):
+    if workspace.ledger.pending_batches() or not scan.would_change_nothing(sources):
         return False
     scan.announce()
     return True

@@ -91,7 +91,7 @@ def summarise(workspace: Workspace) -> Summary:
         {engine: count for engine, count in engines.most_common() if engine},
         repaired,
         demoted,
-        len(set(ledger.batch_names()) - ledger.completed_batches()),
+        len(ledger.pending_batches()),
         _firsts(failed),
         _firsts(quarantined),
         dict([(doubt, count) for doubt, count in doubts.most_common() if doubt][:LISTED_DOUBTS]),

@@ -27,6 +27,7 @@ from pagemend.training.shards import (
 )
 from pagemend.workspace.corpus import Corpus, PageHistory
 from pagemend.workspace.fetching import sha256_of
+from pagemend.workspace.ledger.rows import BY_A_VLM
 from pagemend.workspace.own_files import OwnFiles, rewriting
 from pagemend.workspace.store import Store
 from pagereader.errors import PagemendError, UnreadableError, UsageError
@@ -34,11 +35,11 @@ from pagereader.evidence import PageRef
 
 # Draws come from hashes of content, so a document keeps its pages and its split as the corpus grows.
 # Equal pages are taken once, or one could stand in both splits.
-_CHOSEN = """
+_CHOSEN = f"""
     WITH good AS (
         SELECT p.source, p.path, page, repaired, engine, key, sha256, output, file_id
         FROM pages p JOIN documents d USING (file_id)
-        WHERE engine LIKE 'vlm:%' AND p.status IN ('verified', 'unverified')
+        WHERE {BY_A_VLM} AND p.status IN ('verified', 'unverified')
         QUALIFY row_number() OVER (PARTITION BY key ORDER BY file_id, page) = 1
     ), chosen AS (
         SELECT *, (md5_number(concat($1, sha256)) % 1000000) / 1e6 AS draw FROM good

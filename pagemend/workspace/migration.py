@@ -11,7 +11,7 @@ from pagemend.results import PageResult
 from pagemend.settings import Settings
 from pagemend.workspace.ledger import Ledger
 from pagemend.workspace.ledger.parts import MANIFEST, MIGRATION, Part
-from pagemend.workspace.ledger.rows import AliasRow, BlockRow, FileRow, batch_name
+from pagemend.workspace.ledger.rows import BY_A_VLM, AliasRow, BlockRow, FileRow, batch_name
 from pagereader.blocks import Block
 from pagereader.document import assemble
 from pagereader.errors import UsageError
@@ -58,9 +58,9 @@ def migrate(ledger: Ledger, settings: Settings) -> None:
         if rows:
             ledger.add(Part(BlockRow.table, batch, MIGRATION, 0, 0), rows)
     # A VLM's fingerprint held all of its built-in profile. The one in use is that of today's settings.
-    sql = """SELECT model, arg_max(fingerprint, (is_used IS true, created_at)) AS used FROM attempt_rows
-             LEFT JOIN (SELECT DISTINCT attempt_id, true AS is_used FROM pages) USING (attempt_id)
-             WHERE engine LIKE 'vlm:%' GROUP BY model"""
+    sql = f"""SELECT model, arg_max(fingerprint, (is_used IS true, created_at)) AS used FROM attempt_rows
+              LEFT JOIN (SELECT DISTINCT attempt_id, true AS is_used FROM pages) USING (attempt_id)
+              WHERE {BY_A_VLM} GROUP BY model"""
     aliases = [
         AliasRow(batch=batch_name(0), alias=_fingerprint(row["model"], settings), name=row["used"])
         for row in ledger.stream(sql)

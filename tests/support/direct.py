@@ -26,7 +26,7 @@ class DirectRuns:
         assert statuses == ["pending"]
         ledger, processor = self._workspace.ledger, Processor()
         with processor.threads:
-            for name in sorted(set(ledger.batch_names()) - ledger.completed_batches()):
+            for name in ledger.pending_batches():
                 batch = Batch(name, uuid.uuid4().hex, self._workspace, self._engines, Progress())
                 processor.begin(batch, again=False)
             for begun in processor.begun.values():
