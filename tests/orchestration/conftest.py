@@ -1,13 +1,50 @@
+import functools
 from contextlib import ExitStack, suppress
 
 import boto3
 import pytest
+from alembic.script import ScriptDirectory
 from botocore.exceptions import ClientError
+from dagster._core.storage.event_log.sqlite import consolidated_sqlite_event_log
+from dagster._core.storage.runs.sqlite import sqlite_run_storage
 from moto.server import ThreadedMotoServer
 
+from pagemend.engines import roster
+from pagemend.page_pool import page_pool
 from pagemend.workspace import s3
 from tests.support.command import free_port, wait_until
 from tests.support.services import running
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cheaper_dagster():
+    """Dagster reads its migrations anew for each instance, and compiles its SQL anew for each statement."""
+    engines, create_engine = {}, sqlite_run_storage.create_engine
+
+    def engine_of(url, **options):  # It keeps no connection open.
+        return engines.get(url) or engines.setdefault(url, create_engine(url, **options))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ScriptDirectory, "from_config", functools.cache(ScriptDirectory.from_config))
+        for module in (consolidated_sqlite_event_log, sqlite_run_storage):
+            patch.setattr(module, "create_engine", engine_of)
+        yield
+
+
+@pytest.fixture(scope="module")
+def shared_workers():
+    """Page workers outlive each command, since starting them costs more than a few pages do."""
+    with ExitStack() as pools, pytest.MonkeyPatch.context() as patch:
+
+        @functools.cache
+        def pool_of(size):
+            pool = page_pool(size)
+            pools.callback(pool.close)
+            pool.close = lambda: None
+            return pool
+
+        patch.setattr(roster, "page_pool", pool_of)
+        yield
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ from tests.support.command import EXECUTABLE, NO_MINERU, front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf, write_scan
 from tests.support.server import Loop, Say, ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 
 def test_a_folder_becomes_markdown_dolma_and_a_ledger(pagemend):
     write_pdf(pagemend.source / "a/b.pdf", [1, None, 2])

@@ -31,6 +31,8 @@ from tests.support.command import wait_until
 from tests.support.deployment import Deployment, plain
 from tests.support.pdfs import page_text, write_pdf
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 SERVER = "http://127.0.0.1:9/v1"
 
 

@@ -17,6 +17,8 @@ from tests.support.command import NO_MINERU, front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf
 from tests.support.server import ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 CALLS = "SELECT count(*) FROM attempts"
 
 

@@ -20,6 +20,8 @@ from tests.support.deployment import ASSETS, Deployment, plain
 from tests.support.pdfs import paragraphs, write_pdf
 from tests.support.server import Loop, ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 GREEN, RED = ["MATERIALIZED"] * 5, ["MATERIALIZED"] * 4 + ["FAILED"]
 FIRST, SECOND, THIRD = "000001", "000002", "000003"
 

@@ -15,6 +15,8 @@ from tests.support.command import EXECUTABLE
 from tests.support.pdfs import paragraphs, write_pdf
 from tests.support.server import ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 PROSE = "Compare this with the figures from last year's survey before citing it."
 NOTES = [
     PROSE,

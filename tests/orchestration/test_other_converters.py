@@ -19,6 +19,8 @@ from tests.support.command import front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf
 from tests.support.server import ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 A, B, C, D = map(page_text, range(4))
 QUICK = ("--mineru-tier", "off")
 

@@ -12,6 +12,8 @@ from tests.support.command import NO_MINERU, front_matter
 from tests.support.pdfs import page_text, paragraphs, write_pdf
 from tests.support.server import ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 
 def pictures(pagemend):
     return sorted((pagemend.workspace / "markdown").rglob("*.png"))

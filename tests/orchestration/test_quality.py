@@ -14,6 +14,8 @@ from tests.support.command import NO_MINERU
 from tests.support.pdfs import write_pdf
 from tests.support.server import ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 ENGINES = "SELECT engine FROM pages ORDER BY path, page"
 FIRST_BY_VLM = [("vlm:olmocr",), ("reader",)]
 

@@ -1,11 +1,15 @@
 import json
 import shutil
 
+import pytest
+
 from pagemend.workspace import converting
 from pagemend.workspace.scanning import scan
 from tests.support.command import front_matter
 from tests.support.pdfs import page_text, write_pdf
 from tests.support.server import ScriptedServer
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
 
 CALLS = "SELECT count(*) FROM attempts"
 

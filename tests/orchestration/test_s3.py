@@ -1,9 +1,13 @@
 import shutil
 
+import pytest
+
 from pagemend.workspace import Workspace, s3
 from pagemend.workspace.sources import list_source
 from tests.support.command import free_port
 from tests.support.pdfs import page_text, write_pdf
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
 
 
 def test_source_and_workspace_on_s3(pagemend, bucket, tmp_path):

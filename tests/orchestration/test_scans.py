@@ -1,6 +1,10 @@
+import pytest
+
 from tests.support.command import NO_MINERU
 from tests.support.pdfs import page_text, paragraphs, write_scan
 from tests.support.server import Say, ScriptedServer
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
 
 READINGS = "SELECT stage FROM attempts WHERE engine = 'ocr'"
 

@@ -23,6 +23,8 @@ from tests.support.command import NO_MINERU
 from tests.support.pdfs import page_text, write_pdf
 from tests.support.server import ScriptedServer
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 
 @pytest.fixture
 def format_1(pagemend):

@@ -15,13 +15,14 @@ import pytest
 
 from orchestration.cli import main
 from pagemend import flow
-from pagemend.engines import roster
 from pagemend.workspace import Workspace
 from pagemend.workspace.ledger import compaction
 from tests.support import direct, faults
 from tests.support.command import NO_MINERU, front_matter
 from tests.support.pdfs import page_text, write_pdf
 from tests.support.server import ScriptedServer
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
 
 PAID = "SELECT count(*) AS calls, count(DISTINCT key) AS pages FROM attempts WHERE engine LIKE 'vlm:%'"
 MOST_FILES = 5
@@ -188,10 +189,6 @@ EVENTS = [event for name, event in vars(Life).items() if not name.startswith("_"
 @pytest.fixture
 def walk(pagemend, monkeypatch, stack):
     prepare(monkeypatch)
-    pool = roster.page_pool(1)
-    stack.callback(pool.close)
-    monkeypatch.setattr(pool, "close", lambda: None)
-    monkeypatch.setattr(roster, "page_pool", lambda *_: pool)
     server = stack.enter_context(ScriptedServer())
 
     def go(seed, events):
