@@ -9,7 +9,6 @@ from pagemend.workspace.ledger.rows import FileRow
 from pagemend.workspace.sources import fetch
 from pagereader.errors import UnreadableError
 from pagereader.evidence import PageRef
-from pagereader.packing import inspect_in_worker as inspect_in_worker
 from pagereader.packing import open_file
 
 TRANSFER_THREADS = 8  # botocore keeps ten connections.

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from pagemend.engines.roster import Engines
 from pagemend.settings import passwords
 from pagemend.workers import TaskError
-from pagemend.workspace.fetching import inspect_in_worker, sha256_of
+from pagemend.workspace.fetching import sha256_of
 from pagemend.workspace.sources import Entry, fetch
 from pagereader.errors import UnreadableError
+from pagereader.packing import inspect_in_worker
 
 MAX_FILE_BYTES = 2 << 30
 END_BYTES = 1 << 16  # Far more padding than readers allow after a PDF's end mark.
