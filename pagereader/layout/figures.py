@@ -88,6 +88,7 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
                     or any(holds_centre(box, part.box) for box in images)
                 )
             ]
+        labels += _alike_beside(labels, loose, region, prose)
         own = set(labels)
         inside = [part for part in parts if part.role == "paragraph" and holds_centre(region, part.box)]
         # Among longer notes, the short ones are no more dispensable than those.
@@ -98,6 +99,21 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
             found.append((labels, whole))
             loose = [part for part in loose if part not in own]
     return found
+
+
+def _alike_beside(
+    labels: list[Part], loose: list[Part], region: Box, prose: set[tuple[float, str]]
+) -> list[Part]:
+    """Straight strokes may be all that joins a diagram's pieces, but its labels share a type."""
+    types = {(part.size, part.lines[0].font) for part in labels} - prose
+    return [
+        part
+        for part in (loose if types else ())
+        if (part.size, part.lines[0].font) in types
+        and region[1] - CAPTION_REACH * part.size < part.box[3]
+        and part.box[1] < region[3]
+        and part not in labels
+    ]
 
 
 def has_diagram(parts: list[Part], sheet: Sheet, body_size: float) -> bool:

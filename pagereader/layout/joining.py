@@ -11,6 +11,8 @@ HYPHENS = "-‐‑¬"
 WORD = re.compile(r"[^\W\d_]+")
 UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 ADDRESS = re.compile(r"https?:|www\.|doi:|@|%[\dA-F]{2}|/.*/|\.(?:com|org|gov|edu|net)\b")
+WEB = re.compile(r"https?://|www\.")
+REST_OF_ADDRESS = re.compile(r"(?!www\.)[a-z\d-]{2,}[./][a-z\d~]")
 ENGLISH = re.compile(r" (?:the|of|and|with|for) ")
 CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "bzw"])  # As in "short- and long-term".
 LINKING_WORDS = frozenset(["of", "to", "by", "in", "on", "the", "for"])
@@ -24,6 +26,11 @@ HOMOGRAPHS = (
 """Without their hyphen, these are other words."""
 WHOLE_WORD = 4  # Shorter pieces, such as "in" and "to", are as often syllables.
 LONGEST_PAGE = 50_000  # Characters. Searching a longer one for each hyphen would cost too much.
+
+
+def _is_broken_address(last: str, line: str) -> bool:
+    """After a dot, where what follows has a further dot or a slash in it."""
+    return last[-1] == "." and bool(REST_OF_ADDRESS.match(line) and WEB.search(last.rpartition(" ")[2]))
 
 
 class Joiner:
@@ -54,7 +61,7 @@ class Joiner:
             last = pieces[-1]
             if last[-1] in HYPHENS + "–—/" and last[-2:-1].strip():
                 pieces[-1] = self._mend(last, line)
-            elif not UNSPACED_PAIR.match(last[-1] + line[0]):
+            elif not (UNSPACED_PAIR.match(last[-1] + line[0]) or _is_broken_address(last, line)):
                 pieces.append(" ")
             pieces.append(line)
         return "".join(pieces)

@@ -251,6 +251,11 @@ def _begins_bold(line: TextLine) -> bool:
     return line.bold or any(mark.style == "bold" and not mark.start for mark in line.marks)
 
 
+def _begin_alike(first: TextLine, line: TextLine) -> bool:
+    """Each with a bold term, at the same margin."""
+    return abs(first.left - line.left) < 1 and all(_begins_bold(each) > each.bold for each in (first, line))
+
+
 def _is_centred(upper: TextLine, lower: TextLine) -> bool:
     is_shifted = abs(lower.left - upper.left) > INDENT * lower.size
     return is_shifted and abs(lower.left + lower.right - upper.left - upper.right) < lower.size
@@ -274,7 +279,12 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
         return True
     ended = ends_sentence(last.text)
     is_term = line.left < last.left - INDENT * line.size or any(not mark.start for mark in line.marks)
-    is_entry = ended and is_term and not (last.bold and line.bold) and ends_early(last, line, last.margin)
+    is_entry = (
+        (ended or _begin_alike(earlier[0], line))
+        and is_term
+        and not (last.bold and line.bold)
+        and ends_early(last, line, last.margin)
+    )
     if is_entry or last.text[-1] in "-," or line.text[0].islower():
         return is_entry
     is_last_word = line.bold and line.text[-1] == "." and " " not in line.text

@@ -1,10 +1,12 @@
 """Says what each paragraph is."""
 
+from collections import Counter
+
 from pagereader.blocks import Box
 from pagereader.layout.formulas import is_formula
 from pagereader.layout.headings import HEADING_LETTERS, TITLE_SIZE, is_heading
 from pagereader.layout.parts import Part
-from pagereader.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, NOTE_SIGNS
+from pagereader.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, NOTE_SIGNS, section_depth
 
 SMALL_PRINT = 0.94  # Times the size of the body text.
 MAX_NOTES = 60
@@ -31,9 +33,20 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
             part.role = "heading"
         elif BULLET.match(first) or ITEM.match(first):
             part.role = "list_item"
+    _demote_terms([part for part in body if len(part.lines) == 1 and part.lines[0].bold], text_size)
     _mark_footnotes(
         [part for part in body if part.role in ("paragraph", "list_item")], rules, height, text_size
     )
+
+
+def _demote_terms(bold: list[Part], body_size: float) -> None:
+    """Among terms in lower case, one that begins with a capital is a term too."""
+    looks = {part: (round(part.box[0]), part.size, part.lines[0].font) for part in bold}
+    terms = Counter(looks[part] for part in bold if part.role == "paragraph" and part.text[0].islower())
+    for part in bold:
+        is_plain = part.size <= body_size and not section_depth(part.text)
+        if part.role == "heading" and is_plain and terms[looks[part]] > 1:
+            part.role = "paragraph"
 
 
 def _mark_footnotes(parts: list[Part], rules: list[Box], height: float, body_size: float) -> None:

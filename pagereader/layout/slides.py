@@ -60,12 +60,8 @@ def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bo
         and bool(sizes)
         and first.size >= max(sizes)
         and first.size > LARGER * min(sizes)
-        and not (
-            first.lines[0].measured
-            or ITEM.match(first.text)
-            or BULLET.match(first.text)
-            or CAPTION.match(first.text)
-        )
+        and (first.size > LARGER * max(sizes) or not ITEM.match(first.text))
+        and not (first.lines[0].measured or BULLET.match(first.text) or CAPTION.match(first.text))
         and first.text[-1] not in ".:"
         and any(map(str.isalpha, first.text))
     )

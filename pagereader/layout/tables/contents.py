@@ -31,4 +31,8 @@ def contents_entries(lines: list[TextLine]) -> list[Part]:
         if not at or found[at - 1] or not row[0].text[0].islower():
             groups.append([])
         groups[-1] += row
+    if (
+        not found[0] and groups[0] == rows[0] and rows[1][0].top - rows[0][0].bottom > rows[0][0].size
+    ):  # The running head, whose parts are judged one by one.
+        groups[:1] = [[line] for line in rows[0]]
     return [part_of(group) for group in groups]

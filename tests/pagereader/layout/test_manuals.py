@@ -112,6 +112,25 @@ def test_an_item_that_is_carelessly_indented_follows_its_number():
     assert under_prose(runs) == ["1. Cast off", "2. Raise the sail", "3. Steer"]
 
 
+def test_a_term_with_a_capital_among_others_is_no_heading():
+    runs = [
+        each
+        for row, term in enumerate(["DUES", "berth.log", "tide.log"])
+        for each in (
+            run(term, 60, TOP + 40 * row, bold=True),
+            run("Kept for a year.", 80, TOP + 40 * row + 12),
+        )
+    ]
+    assert not [text for text in under_prose(runs) if text.startswith("#")]
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joint"), [("(http://www.", "hull.org) now", ""), ("www.hull.org.", "ships may", " ")]
+)
+def test_an_address_that_is_broken_at_a_dot_gets_no_space(end, start, joint):
+    assert Joiner([end, start]).join([f"see {end}", start]) == f"see {end}{joint}{start}"
+
+
 def test_labels_among_strokes_put_the_order_in_doubt():
     labels = [
         run(text, 100 + 40 * at, TOP + 20 * at) for at, text in enumerate(["sea", "lock", "dock", "quay"])
