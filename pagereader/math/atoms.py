@@ -27,6 +27,7 @@ KNOWN_WORDS = 1024  # That are kept for each font.
 STRETCHY = DELIMITERS | OPERATORS | {"√", "⨿"}
 VARIATION_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
 AS_DELIMITER = {"∣": "|", "∥": "‖"}  # Only the space around it makes a bar a relation.
+AS_OPERATOR = dict(zip("∪∩⊎⊔∧∨⊕⊗⊙⨿", "⋃⋂⨄⨆⋀⋁⨁⨂⨀∐", strict=True))  # An extension font has only large signs.
 SANS = re.compile(r"cmss|sfss|sans|sanl|helv|arial|biolinum|sf-kp", re.IGNORECASE)
 
 
@@ -195,7 +196,10 @@ class _Style:
     def _read_symbol(self, character: str) -> Symbol:
         if character == "-" and not self._family:
             return Symbol("‐")
-        symbol, font, family = symbol_of(AS_DELIMITER.get(character, character)), self._font, self._family
+        character = (AS_DELIMITER | AS_OPERATOR if self.is_extension else AS_DELIMITER).get(
+            character, character
+        )
+        symbol, font, family = symbol_of(character), self._font, self._family
         if symbol.face or not symbol.text.isalnum() or ord(character) > 0xFFFF or character == "ℎ":
             return symbol
         face: Face = ""

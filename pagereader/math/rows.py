@@ -59,6 +59,8 @@ class AtomLine:
             self.atoms.append(atom)  # As nearly all do.
             self._last, self.right = atom, atom.right
             return True
+        if gap > QUAD * size and len(atom.text) > 2 and not self.is_base(atom):
+            return False  # A word in smaller type, such as the next cell's, is no script.
         if _share_axis(atom, main) and atom.right > last.left:
             # An operator may come from a font of any size.
             tells_size = main.is_centred and (atom.size >= SMALLER * size or self.atoms[-1].text in OPERATORS)

@@ -117,6 +117,12 @@ def test_the_rule_under_a_spanning_head_is_no_fraction_bar(tmp_path: Path) -> No
     assert [formula.latex for formula in page.formulas] == ["x"]
 
 
+def test_heads_in_small_print_are_no_scripts_of_the_first(tmp_path: Path) -> None:
+    heads = " #h(2em) ".join(f"{name}$arrow.b$" for name in ("Error", "Jerk", "Span"))
+    page = typeset(tmp_path, f"{PROSE} It is $x$.\n\nMethod #h(2em) #text(8pt, baseline: 0.4pt)[{heads}]")
+    assert [formula.latex for formula in page.formulas] == ["x"]
+
+
 def test_a_formula_that_a_line_break_cuts_is_one(tmp_path: Path) -> None:
     page = typeset(tmp_path, f"{PROSE} We have $a = f(b +$ \\ $1)$ in all cases that we have seen.")
     assert r"We have \(a = f(b + 1)\)" in write_markdown(page.blocks)

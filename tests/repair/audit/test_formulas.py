@@ -83,8 +83,9 @@ def test_a_mend_leaves_what_the_glyphs_do_not_settle():
     assert mended == r"\(\hat{\epsilon} - \mathbf{x} = \frac{a^2}{b}\)"
 
 
-def test_a_formula_with_too_many_faults_to_try_is_replaced_whole():
-    written, printed = (rf"\({' + '.join([term] * 400)}\)" for term in ("x_{1}", "y_2"))
+def test_a_formula_with_too_many_faults_to_try_is_replaced_whole(monkeypatch):
+    monkeypatch.setattr("repair.audit.formula_edits.MAX_PARSED", 1000)
+    written, printed = (rf"\({' + '.join([term] * 20)}\)" for term in ("x_{1}", "y_2"))
     assert mend_latex(written, printed) == printed
 
 
