@@ -18,6 +18,7 @@ UNSEEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\ufeff]|\xad(?!$)")
 # Adobe keeps small capitals and old-style digits at their ASCII codes plus 0xF700.
 ADOBE_VARIANTS = {0xF700 + code: code for code in range(0x21, 0x7F)}
 ADOBE_VARIANTS |= str.maketrans("\uf6d9\uf6da\uf6db\uf8e8\uf8e9\uf8ea", "©®™®©™")  # With and without serifs.
+ADOBE_AREA = re.compile("[\uf6d9-\uf8ea]+")  # Translating all of a text is slow.
 TATWEEL = "\u0640"  # It only stretches a word to fill the line.
 # Fonts name a mirrored bracket by its look or by its meaning. The side that its word is on tells.
 BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]}»](?=\w)|(?<=[\w%.!؟\u064b-\u0652])[(\[{«](?!\w)")
@@ -34,7 +35,8 @@ def spell(raw: str) -> str:
     if CONTROL.search(text):
         text = CONTROL.sub(UNMAPPED, TEX_LIGATURE.sub(_ligature, text))
     text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    text = UNSEEN.sub("", text).translate(ADOBE_VARIANTS).replace("\xad", "-")
+    text = ADOBE_AREA.sub(lambda found: found[0].translate(ADOBE_VARIANTS), text)
+    text = UNSEEN.sub("", text).replace("\xad", "-")
     text = text.replace("‘‘", "“").replace("’’", "”")  # Typed as TeX has it, and drawn as one sign.
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
