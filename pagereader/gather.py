@@ -75,9 +75,8 @@ def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str
     glyphs = drop_doubles(layer.glyphs)
     bare = Sheet(layer.width, layer.height, [])
     look = functools.cache(lambda: close_up(layer.page, bare))
-    layer.glyphs = mend_ligatures(
-        glyphs.take(~glyphs.hidden) if glyphs.hidden.any() else glyphs, layer.fonts, look
-    )
+    glyphs = glyphs.take(~glyphs.hidden) if glyphs.hidden.any() else glyphs
+    layer.glyphs = mend_ligatures(glyphs, layer.fonts, look)
     math = read_formulas(layer)
     layer.glyphs = math.glyphs
     visible = tally_glyphs(layer.glyphs)

@@ -75,9 +75,8 @@ def floats(
     rows = np.empty((len(items), count))
     slots = [_slots(field * ctypes.sizeof(kind)) for field in range(pointers)]
     for start in range(0, len(items), BATCH):
-        rows[start : start + BATCH] = _written(name, owner, items[start : start + BATCH], slots).view(kind)[
-            :, :count
-        ]
+        written = _written(name, owner, items[start : start + BATCH], slots)
+        rows[start : start + BATCH] = written.view(kind)[:, :count]
     rows[~np.isfinite(rows)] = 0
     return rows
 

@@ -116,3 +116,15 @@ def test_pypdf_reads_a_font_that_pdfium_garbles(tmp_path):
     pdf = write(tmp_path / "a.pdf", text(["quarry jacket garden"], font=TIMES))
     evidence = evidence_of(remap(pdf, lambda letter: words.get(letter, "")))
     assert (evidence.layer, layer_text(evidence)) == ("hidden", ["quarry jacket garden"])
+
+
+def test_capitals_of_two_sizes_in_a_line_need_no_ocr(tmp_path, monkeypatch):
+    def heading(canvas):
+        line = canvas.beginText(72, 720)
+        for size, letters in [(12, "A"), (9, "NALYSIS USING "), (12, "PSNR AND SSIM")]:
+            line.setFont("Times-Roman", size)
+            line.textOut(letters)
+        canvas.drawText(line)
+
+    monkeypatch.setattr("pagereader.trust.fonts.read_strip", None)
+    assert evidence_of(write(tmp_path / "a.pdf", heading)).layer == "trusted"
