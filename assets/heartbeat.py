@@ -26,9 +26,9 @@ def heartbeat(
         while not stop.wait(BEAT_SECONDS):
             with suppress(Exception):  # The database's hiccup; the next beat tries again.
                 line = "\n".join(progress.lines()) or NOTHING_COUNTED
-                if context.has_partition_key:
+                if context.has_partition_key:  # Outside the run, whose log it would clutter.
                     sign = dg.AssetObservation(OBSERVED, line, partition=context.partition_key)
-                    context.log_event(sign)
+                    context.instance.report_runless_asset_event(sign)
                 context.log.info(line)
 
     thread = threading.Thread(target=beat, daemon=True)
