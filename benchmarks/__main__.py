@@ -13,7 +13,7 @@ parser.add_argument("folder", type=Path)
 data = parser.parse_args().folder
 for name, *arguments in (
     ("side_by_side", *(data / name for name in ("articles", "papers", "tables", "documents"))),
-    ("ocr_speed", data / "pages"),
+    ("ocr_speed", data / "scans"),
     ("vlm_throughput", data),
     ("vlm_tokens", data),
     ("commands",),

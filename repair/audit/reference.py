@@ -275,7 +275,7 @@ def _with_titles_kept(blocks: Sequence[Block], typeset: Sequence[Block]) -> list
             own > LARGER * usual > 0 for both in measures for own, usual in both
         )
 
-    sizes = [size(line) for block in blocks for line in block.lines for _ in line.text]
+    sizes = [each for block in blocks for line in block.lines for each in [size(line)] * len(line.text)]
     body = [median(measure) for measure in zip(*sizes, strict=True)]
     return [
         msgspec.structs.replace(block, is_edge=False)
