@@ -1,12 +1,13 @@
 """Where the text for a patch comes from."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pagereader.markdown.extents import Extent, enclosing
 from repair.audit.checks.tables import matched_tables
 from repair.audit.reference import Reference
-from repair.audit.signs import SIGNS, plain_signs
+from repair.audit.signs import plain_signs
 from repair.audit.verdict import Verdict
 from repair.records import Rank
 
@@ -14,6 +15,8 @@ MIN_PAIRED = 0.8
 """Share of a passage that another answer must have right to be worth more than the layer's plain copy."""
 MOST = 0.6
 """Share of a table that must be missing for the whole of it to go in."""
+SIGN_CATEGORIES = ("Sm", "Sc", "So", "Ps", "Pe", "Co")
+"""Unicode's, for signs, brackets and the glyphs that a font does not name."""
 
 
 class Excerpt(NamedTuple):
@@ -103,7 +106,8 @@ def _drops_a_sign(answer: Verdict, extent: Extent, piece: range) -> bool:
     layer = answer.page.words
     printed = plain_signs(layer.bare[slice(*layer.span(piece))])
     written = plain_signs(answer.diff.words.bare[slice(*extent)])
-    return any(printed.count(sign) > written.count(sign) for sign in f"{SIGNS}()")
+    signs = (char for char in set(printed) if unicodedata.category(char) in SIGN_CATEGORIES)
+    return any(printed.count(sign) > written.count(sign) for sign in signs)
 
 
 def _is_sound(answer: Verdict, start: int, end: int) -> bool:
