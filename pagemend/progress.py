@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TypeVar
 
+from pagemend.wording import counted
+
 Item = TypeVar("Item")
 
 
@@ -19,7 +21,7 @@ class Meter:
     started: float = field(default_factory=time.monotonic)
 
     def describe(self, seconds: float) -> str:
-        count = f"{self.doing}: {self.done:,} of {self.total:,} {self.unit}"
+        count = f"{self.doing}: {self.done:,} of {counted(self.total, self.unit.removesuffix('s'))}"
         if not self.done:
             return count
         rate = self.done / seconds

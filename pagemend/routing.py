@@ -4,10 +4,12 @@ from typing import Literal
 
 import msgspec
 
-from pagereader.evidence import Evidence
+from pagereader.evidence import HAZARD_DOUBTS, Evidence
 
 Mode = Literal["auto", "vlm", "mineru", "reader"]
 PLAIN = "the text layer is trusted, covers the ink and is simply laid out"
+DOUBTS_OF_A_DRAWING = {HAZARD_DOUBTS[hazard] for hazard in ("drawing", "doubtful_order", "hard_table")}
+"""Its wires and frames pass for the rules of a table."""
 
 
 class Route(msgspec.Struct, frozen=True):
@@ -23,6 +25,8 @@ def choose_route(evidence: Evidence, mode: Mode, has_vlm: bool, has_mineru_model
     doubts = "; ".join(evidence.all_doubts)
     if not doubts:
         return Route("reader", PLAIN)
+    if "drawing" in evidence.hazards and set(evidence.all_doubts) <= DOUBTS_OF_A_DRAWING:
+        return Route("reader", f"{HAZARD_DOUBTS['drawing']}; no model can settle that")
     if mode == "mineru" and has_mineru_models:
         return Route("mineru", doubts)
     if mode != "reader" and has_vlm:

@@ -12,7 +12,7 @@ Point = tuple[float, float]
 Layer = Literal["trusted", "hidden", "garbled", "absent"]
 """`trusted` text matches what is drawn. `hidden` is an earlier OCR's invisible text that reads well."""
 
-Hazard = Literal["display_math", "inline_math", "hard_table", "doubtful_order"]
+Hazard = Literal["display_math", "inline_math", "hard_table", "doubtful_order", "drawing"]
 """Something on the page that laid-out plain text is likely to get wrong."""
 
 LAYER_DOUBTS: dict[Layer, str] = {
@@ -25,6 +25,7 @@ HAZARD_DOUBTS: dict[Hazard, str] = {
     "inline_math": "the text has formulas in it",
     "hard_table": "the cells of a table are unclear",
     "doubtful_order": "the reading order is in doubt",
+    "drawing": "the page is a drawing, whose labels have no reading order",
 }
 
 

@@ -34,3 +34,11 @@ def test_the_reason_names_every_doubt():
     page = Evidence("key", 600, 800, "trusted", hazards=["hard_table"], unread=[(0, 0, 90, 10)])
     reason = choose_route(page, "auto", True, False).reason
     assert reason == "some drawn text is missing from the text layer; the cells of a table are unclear"
+
+
+def test_a_drawing_goes_to_a_model_only_for_what_a_model_can_read():
+    def target(**fields):
+        page = Evidence("key", 600, 800, "trusted", hazards=["drawing", "hard_table"], **fields)
+        return choose_route(page, "auto", True, False).target
+
+    assert (target(), target(unread=[(0, 0, 90, 10)])) == ("reader", "vlm")
