@@ -7,6 +7,7 @@ from statistics import median_high
 
 from pagereader.blocks import Block
 from pagereader.layout.furniture.reasons import BESIDE_IMPRINT, IS_IMPRINT
+from pagereader.layout.patterns import section_depth
 
 MIN_PAGES = 3  # Two pages can begin alike by chance, unless they are the whole document.
 MAX_STRIDE = 2  # Left and right pages have headers of their own.
@@ -41,6 +42,25 @@ def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
                 _leave_out(block, "it repeats a heading, where other pages have their running head")
         headings.update(_letters(block) for block in blocks if block.kind == "heading")
         _leave_out_footers(blocks, headings)
+    _leave_out_echoes(pages)
+
+
+def _leave_out_echoes(pages: Sequence[Sequence[Block]]) -> None:
+    """A numbered heading stands once. In smaller type, first on its page, it is a running head."""
+    firsts = [(min(blocks, key=lambda block: block.box[1]), blocks) for blocks in pages if blocks]
+    heights = Counter(height for first, _ in firsts for height in _heights(first))
+    headings: dict[str, float] = {}  # Only those so far: the contents name later ones.
+    for first, blocks in firsts:
+        others = (block for block in blocks if block.kind == "heading" and block is not first)
+        headings |= {_alphanumeric(block): block.box[3] - block.box[1] for block in others}
+        is_smaller = first.box[3] - first.box[1] < headings.get(_alphanumeric(first), 0) - 0.5
+        is_usual = heights[_heights(first)[1]] >= MIN_PAGES
+        if is_smaller and is_usual and not first.left_out and section_depth(first.text.lstrip("*")):
+            _leave_out(first, "it repeats a numbered heading, where other pages have their running head")
+
+
+def _alphanumeric(block: Block) -> str:
+    return "".join(filter(str.isalnum, block.text)).casefold()
 
 
 def _leave_out_footers(blocks: Sequence[Block], headings: set[str]) -> None:

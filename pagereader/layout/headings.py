@@ -91,10 +91,15 @@ def _run_in(line: TextLine, titles: set[str], is_indented: bool) -> int:
             end = start + len(mark.text)
             end += line.text[end : end + 1] in (".", ":")
             # An item of a list has its label hang out instead.
-            is_numbered = line.text[end - 1] in ".:" and (
-                section_depth(line.text) > 1 or (numbering and is_indented)
+            is_numbered = (
+                line.text[end - 1] in ".:"
+                and any(map(str.isalpha, mark.text))
+                and (section_depth(line.text) > 1 or (numbering and is_indented))
             )
-            if end < len(line.text) and (is_numbered or _letters(line.text[:end]) in titles):
+            is_subject = line.text[end - 1] not in ".:" and line.text[end:].lstrip()[:1].islower()
+            if end < len(line.text) and (
+                is_numbered or (_letters(line.text[:end]) in titles and not is_subject)
+            ):
                 return end
     return 0
 

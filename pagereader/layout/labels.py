@@ -13,7 +13,7 @@ REACH, TERM_REACH = 3.5, 16  # Ems: a tab stop, and a few.
 MAX_DIGITS = 3
 TERM_LETTERS = 36
 WORDS = re.compile(r"[^\W\d]{2}\S* \S*[^\W\d]")
-CATEGORY = re.compile(r"\[[^\W\d][\w -]{1,30}\]")
+CATEGORY = re.compile(r"\[[^\W\d][\w -]{1,30}\]|\([a-z]{4}[a-z ]{0,20}\)")
 MARGIN = 0.1  # Of the page's height. A header's parts stand side by side too.
 
 
@@ -35,8 +35,10 @@ def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[
             ):
                 attached[-1] = merge_runs([label, line], mirrored)
                 attached[-1].is_labelled = label in terms and not is_justified([label, line])
-            elif _is_category_of(label, line):  # It goes first, since the definition may wrap.
-                label.text, label.marks = joined([(f"{line.text} ", ()), (label.text, label.marks)])
+            elif _is_category_of(label, line):
+                pieces = [(label.text, label.marks), (" ", ()), (line.text, line.marks)]
+                # Texinfo's goes first, since the definition may wrap.
+                label.text, label.marks = joined(pieces[::-1] if line.text[0] == "[" else pieces)
                 label.is_labelled = True
             else:
                 attached.append(line)

@@ -150,6 +150,11 @@ def _is_code(row: Row) -> bool:
     """A line's number before it, and a comment or an arrow after it, may be in the text's font."""
     if row[0].text.startswith("• "):
         return False
+    if any(
+        mark.style == "code" and not mark.start and COMMENT.search(mark.text) and mark.text[0] in "$>#/"
+        for mark in row[0].marks
+    ):
+        return True
     for run in row[len(row) > 1 and row[0].text.isdecimal() :]:
         if not _is_fixed(run):
             return run is not row[0] and bool(OWN_COMMENT.match(run.text) or WRAP_SIGN.fullmatch(run.text))

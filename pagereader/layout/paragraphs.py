@@ -256,6 +256,18 @@ def _begin_alike(first: TextLine, line: TextLine) -> bool:
     return abs(first.left - line.left) < 1 and all(_begins_bold(each) > each.bold for each in (first, line))
 
 
+def _is_next_term(line: TextLine, earlier: list[TextLine]) -> bool:
+    """A manual's entry may begin in lower case. It is bold, marked or outdented."""
+    last = earlier[-1]
+    ended = ends_sentence(last.text)
+    is_outdented = line.left < last.left - INDENT * line.size
+    if line.bold > last.bold and ended:
+        return is_outdented or line.text[-1] != "." or " " in line.text  # Or it is the paragraph's last word.
+    is_term = is_outdented or any(not mark.start for mark in line.marks)
+    is_done = (ended or _begin_alike(earlier[0], line)) and ends_early(last, line, last.margin)
+    return is_term and is_done and not (last.bold and line.bold)
+
+
 def _is_centred(upper: TextLine, lower: TextLine) -> bool:
     is_shifted = abs(lower.left - upper.left) > INDENT * lower.size
     return is_shifted and abs(lower.left + lower.right - upper.left - upper.right) < lower.size
@@ -265,7 +277,7 @@ def _is_term_over(term: TextLine, line: TextLine, margin: float) -> bool:
     """A command or a bold term over its description, which may begin in lower case."""
     if term.fixed_width and not line.fixed_width:
         return True
-    is_other = line.left - term.left > INDENT * line.size or not _begins_bold(line)
+    is_other = line.left - term.left > INDENT / 2 * line.size or not _begins_bold(line)
     return term.bold and is_other and ends_early(term, line, margin) and not _is_centred(term, line)
 
 
@@ -273,26 +285,14 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
     last = earlier[-1]
     if line.tag != last.tag or line.tag in HEADING_TAGS:
         return line.tag != last.tag or bool(section_depth(line.text))
-    if _begins_entry(line, earlier):
+    if _begins_entry(line, earlier) or _is_next_term(line, earlier):
         return True
     if len(earlier) == 1 and (_stands_apart(last, line) or _is_term_over(last, line, margin)):
         return True
     ended = ends_sentence(last.text)
-    is_term = line.left < last.left - INDENT * line.size or any(not mark.start for mark in line.marks)
-    is_entry = (
-        (ended or _begin_alike(earlier[0], line))
-        and is_term
-        and not (last.bold and line.bold)
-        and ends_early(last, line, last.margin)
-    )
-    if is_entry or last.text[-1] in "-," or line.text[0].islower():
-        return is_entry
-    is_last_word = line.bold and line.text[-1] == "." and " " not in line.text
-    if (
-        line.bold != last.bold
-        and not is_last_word
-        and (ended or (earlier[0].bold and not breaks_off(last.text)))
-    ):
+    if last.text[-1] in "-," or line.text[0].islower():
+        return False
+    if last.bold > line.bold and (ended or (earlier[0].bold and not breaks_off(last.text))):
         return True
     if CAPTION.match(line.text) and (ended or _begins_bold(line) > last.bold):
         return True

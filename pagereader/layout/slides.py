@@ -8,14 +8,22 @@ from pagereader.runs import Sheet
 RIM = 0.2  # Of the slide's width and height.
 TINY = 0.62  # Times the size of the text.
 BAR_ENTRIES = 5
+TITLE_LETTERS = 60
+LARGEST_TEXT = 14 / 792  # Of the page's height.
 LARGER = 1.1
 SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
 BANNER = 0.8  # Of the slide's width.
 
 
 def text_size(lines: list[TextLine], sheet: Sheet) -> float:
-    """A slide's navigation may have more letters than its text."""
+    """A slide's navigation may have more letters than its text, and a chapter's first page no text at all."""
     size = usual_size(lines)
+    if (
+        sheet.width < sheet.height
+        and not lines[0].measured
+        and sum(len(line.text) for line in lines) < TITLE_LETTERS
+    ):
+        return min(size, LARGEST_TEXT * sheet.height)
     inner = [line for line in lines if not _is_on_rim(line, sheet)] if sheet.width > sheet.height else []
     has_bar = bool(inner) and len(lines) - len(inner) > 2 and size < TINY * usual_size(inner)
     return usual_size(inner) if has_bar else size

@@ -73,7 +73,7 @@ def _in_true_case(line: TextLine) -> str:
 def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
     """The lines between those breaks that the author made."""
     lines = part.lines
-    if len(lines) == 1 or _is_verse(part, measure) or _is_list_of_words(part):
+    if len(lines) == 1 or _is_verse(part, measure) or _is_list_of_words(part) or _begin_afresh(lines):
         return [[line] for line in lines]
     is_index = sum(bool(PAGES.search(line.text[-10:])) for line in lines) >= max(2, len(lines) / 3)
     if lines[0].measured or not (is_index or _many_end_early(lines)):
@@ -86,6 +86,21 @@ def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
             pieces.append([])
         pieces[-1].append(lower)
     return pieces
+
+
+def _begin_afresh(lines: list[TextLine]) -> bool:
+    """Each at one margin, with a name in code or with a capital, as wrapped lines hardly ever do."""
+    names = all(any(mark.style == "code" and not mark.start for mark in line.marks) for line in lines)
+    capitals = len(lines) > MAX_WORDS and all(
+        line.text[0].isupper() and not line.text.isupper() for line in lines
+    )
+    return (
+        (names or capitals)
+        and not any(line.fixed_width and line.text.count(" ") > MAX_WORDS for line in lines)  # Typed prose.
+        and not lines[0].measured
+        and all(abs(line.left - lines[0].left) < 1 for line in lines)
+        and not any(breaks_off(line.text) or line.text[-1] == "," for line in lines[:-1])
+    )
 
 
 def _is_list_of_words(part: Part) -> bool:

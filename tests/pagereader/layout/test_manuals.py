@@ -131,6 +131,26 @@ def test_an_address_that_is_broken_at_a_dot_gets_no_space(end, start, joint):
     assert Joiner([end, start]).join([f"see {end}", start]) == f"see {end}{joint}{start}"
 
 
+def test_a_bold_term_in_lower_case_leaves_the_paragraph_before_it():
+    runs = [
+        run("Moves the ship to the next berth along the quay.", 90, TOP),
+        run("next-quay", 60, TOP + 12, bold=True),
+    ]
+    assert under_prose(runs) == ["Moves the ship to the next berth along the quay.", "next-quay"]
+
+
+def test_a_chapters_title_alone_on_its_page_is_a_heading():
+    assert markdown([run("Chapter 1", 90, 160, 20), run("Tides", 90, 200, 25)]) == ["# Chapter 1 Tides"]
+
+
+def test_a_running_head_that_repeats_a_numbered_heading_is_left_out():
+    pages = [
+        [run(name, 60, 95, italic=True), run(name, 60, 140, 14), *column(page_text(seed), 60, 170, 90)]
+        for seed, name in enumerate(["2.1 Tides", "2.2 Dues", "2.3 Berths"])
+    ]
+    assert [sum("2." in text for text in page) for page in document(*pages)] == [1, 1, 1]
+
+
 def test_labels_among_strokes_put_the_order_in_doubt():
     labels = [
         run(text, 100 + 40 * at, TOP + 20 * at) for at, text in enumerate(["sea", "lock", "dock", "quay"])
