@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -40,19 +40,21 @@ def words_in_other_cells(diff: Comparison) -> int:
 def has_crossed_rows(diff: Comparison) -> bool:
     """Whether a table's rows often hold words that the page prints level with those of the next row.
 
-    This needs nothing that layout guessed. Only words that each side has once can be placed.
+    This needs no cell that layout guessed. Only words that both tables have once can be placed.
     """
-    lines, written = defaultdict(list), Counter(diff.words.keys)
-    for line in diff.page.printed if diff.tables else ():
+    lines = [line for block in diff.page.blocks if block.kind == "table" for line in block.lines]
+    places = defaultdict(list)
+    for line in lines or diff.page.printed:
         for key in Words(line.text).keys:
-            lines[key].append(line.box)
-    places = {
-        key: own[0] for key, own in lines.items() if len(own) == written[key] == 1 and _is_level(own[0])
-    }
+            places[key].append(line.box)
     for table in diff.tables:
         spans = (diff.words.within(row.start, row.end) for row in table.rows)
-        keys = (diff.words.keys[words.start : words.stop] for words in spans)
-        rows = [boxes for own in keys if (boxes := [places[key] for key in own if key in places])]
+        keys = [diff.words.keys[words.start : words.stop] for words in spans]
+        once = {key for key, count in Counter(chain(*keys)).items() if count == len(places[key]) == 1}
+        placed = (
+            [places[key][0] for key in own if key in once and _is_level(places[key][0])] for own in keys
+        )
+        rows = [boxes for boxes in placed if boxes]
         crossed = [
             max((box[1] + box[3]) / 2 for box in upper) > min(box[1] for box in lower)
             for upper, lower in pairwise(rows)
