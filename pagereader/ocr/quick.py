@@ -23,6 +23,8 @@ ACCENTED = 0.005  # Of the characters. English has fewer, with OCR's slips, and 
 OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
 WORD = re.compile(r"\S+")
 LOWER_CASE = re.compile(r"(?<![\w'’-])[a-z]{2,}(?![\w'’-])")  # Whole words, but not their broken halves.
+LOST_SPACE = re.compile(r"[a-z]{2}[.,;][\"”]?[A-Za-z]")
+ONE_OR_I = re.compile(r"(?<!\S)1 [a-z]")  # Only a usual reading of the whole line tells them apart.
 HAIR_SPACE = re.compile(r"(?<=[a-z]{2}) (?=[;:?!](?!\w))")  # Older English printing has one.
 
 
@@ -39,7 +41,7 @@ def read_quickly(picture: Picture, strip: Strip, known: Mapping[Strip, str]) -> 
     line = read(rectify(picture, strip, QUICK, stretch), quick=True)
     if line.confidence < CLEAN or not is_read(strip, line.text) or OTHER_LETTER.search(line.text):
         return None
-    if pitch_of(strip, line.text) * stretch < LEAST_PITCH:
+    if pitch_of(strip, line.text) * stretch < LEAST_PITCH or ONE_OR_I.search(line.text):
         return None
     for word in reversed(list(WORD.finditer(line.text))):
         if _is_doubtful(word[0], line.probabilities[word.start() : word.end()]):
@@ -79,7 +81,7 @@ def with_word_read_again(picture: Picture, strip: Strip, line: Reading, first: i
 
 
 def _is_doubtful(text: str, probabilities: np.ndarray) -> bool:
-    if OTHER_LETTER.search(text):
+    if OTHER_LETTER.search(text) or LOST_SPACE.search(text):
         return True
     if any(map(str.isdigit, text)):
         return bool(probabilities.min() < SURE_WORD)

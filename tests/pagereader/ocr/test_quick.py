@@ -23,10 +23,11 @@ def drawn(line):
         (ENGLISH, ENGLISH, ENGLISH),
         (ENGLISH.replace("ledger,", "ledger ;"), ENGLISH, ENGLISH.replace("ledger,", "ledger;")),
         (ENGLISH.replace("figures", "fgures"), ENGLISH, ENGLISH.replace("figures", "fgures")),
+        (ENGLISH.replace("he wrote", "1 wrote"), ENGLISH, None),
         (ENGLISH.replace("keeper", "émigré"), ENGLISH, None),
         (ENGLISH, ENGLISH.replace("keeper", "émigré"), None),
     ],
-    ids=["english", "hair space", "a misprint stays", "accents", "accents elsewhere on the page"],
+    ids=["english", "hair space", "a misprint stays", "1 or I", "accents", "accents elsewhere on the page"],
 )
 def test_only_print_with_no_accents_is_read_quickly(line, known, expected):
     picture, strip = drawn(line)
