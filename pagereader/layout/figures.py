@@ -19,6 +19,7 @@ SMALLEST = 0.02  # Share of the page under which a picture is a logo or an icon.
 MAX_FIGURES, MAX_SHAPES = 60, 1000
 LABEL_REACH, CAPTION_REACH = 1.5, 4  # Ems.
 MIN_TICKS = MIN_LABELS = 4
+DRAWING_LABELS, LABEL_SHARE = 20, 0.85  # The rest are its notes and its title block.
 TICK_LENGTH = 2.5  # Points. Shorter strokes are the corners of cells.
 PROSE = 130  # Letters. Shapes around a longer text are a panel.
 FIGURE_CAPTION = re.compile(r"(?i:fig|abb|scheme|chart|gr[aá]fico|gambar|рис|图|圖|図)")
@@ -140,6 +141,18 @@ def has_diagram(parts: list[Part], sheet: Sheet, body_size: float) -> bool:
         if is_scattered and any(holds_centre(region, box) for box in art):
             return True
     return False
+
+
+def is_drawing(parts: list[Part], sheet: Sheet) -> bool:
+    """Whether a page with a diagram is nothing else, as a schematic is. A form's labels stand in columns."""
+    text = [part for part in parts if part.role != "table"]
+    labels = [part for part in text if len(part.text) < PROSE_LETTERS]
+    return (
+        len(labels) >= max(DRAWING_LABELS, LABEL_SHARE * len(text))
+        and 2 * len(sheet.drawings) >= DRAWING_LABELS
+        and 3 * len({round(part.box[0]) for part in labels}) > len(labels)
+        and all(len(part.text) < 2 * PROSE for part in text)
+    )
 
 
 def _axes(rules: list[Box], body_size: float) -> list[Box]:

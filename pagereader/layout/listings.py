@@ -23,6 +23,7 @@ STATEMENT = re.compile(
     | (?:\w\(.*\) | ^[\w.>-]+\ \(.*[,=].*\));$  # A call.
     | ^(?:[\w.*\[\]>\ -]{1,30}[:+]?=.* | (?:return|break)\b\ ?\S*);$  # An assignment or a jump.
     | ^\#(?:include|define|if|endif|\ |\#*$) | ^//\  | ^/\* | \*/$  # A directive or a comment.
+    | ^"\w+":\  | ",$  # JSON.
     | ^</?[A-Za-z][\w:-]*(?:\ [^<>]*=[^<>]*)?/?>(?:$|.*</\w+>$)  # A tag.""",
     re.VERBOSE,
 )

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
-from pagereader.layout.figures import gather_labels, has_diagram, mark_labels
+from pagereader.layout.figures import gather_labels, has_diagram, is_drawing, mark_labels
 from pagereader.layout.flow import are_interleaved, in_order, join_asides, join_broken
 from pagereader.layout.formulas import (
     find_displays,
@@ -74,11 +74,13 @@ def arrange(
     groups = [kept for group in groups if (kept := [part for part in group if part not in taken])]
     groups += [[whole] for _, whole in figures]
     ordered, doubtful = in_order(groups, level + [run.box for run in typed], body_size)
+    is_diagram = has_diagram(ordered, sheet, body_size)
     found: dict[Hazard, bool] = {
         "display_math": has_unread_display(parts),
         "inline_math": has_inline_math(parts),
         "hard_table": doubtful_cells or has_missed_table(ordered, level),
-        "doubtful_order": doubtful or are_interleaved(runs) or has_diagram(ordered, sheet, body_size),
+        "doubtful_order": doubtful or are_interleaved(runs) or is_diagram,
+        "drawing": is_diagram and is_drawing(ordered, sheet),
     }
     ordered = tidy_headings(ordered, sheet.height, body_size)
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:

@@ -159,6 +159,13 @@ def test_labels_among_strokes_put_the_order_in_doubt():
     assert laid_out(PROSE + labels)[1] == []
 
 
+def test_a_page_of_nothing_but_labels_among_strokes_is_a_drawing():
+    labels = [run(f"R{at}", 60 + 19 * at, 400 + 14 * at) for at in range(24)]
+    strokes = [(left, top + 11, left + 18, top + 13) for left, top, _, _ in (each.box for each in labels)]
+    assert "drawing" in laid_out(labels, drawings=strokes)[1]
+    assert laid_out(PROSE + labels, drawings=strokes)[1] == ["doubtful_order"]
+
+
 @pytest.mark.parametrize("is_drawn_by_columns", [False, True])
 @pytest.mark.parametrize(
     "rows",
