@@ -46,10 +46,10 @@ class Cluster:
 
 
 def _is_code(line: AtomLine) -> bool:
-    """Whether its letters are mostly a typewriter's. Listings take a star or a minus from a math font."""
+    """Whether most of its letters are a typewriter's. Code takes a star or a wrap's arrow from TeX."""
     faces = [atom.face for atom in line.atoms if atom.text.isalpha()]
     return 2 * faces.count("typewriter") > max(len(faces), 2) and not any(
-        atom.text in RELATIONS and not atom.text.isascii() for atom in line.atoms
+        atom.text in RELATIONS and not atom.text.isascii() and atom.text not in "↩↪" for atom in line.atoms
     )
 
 

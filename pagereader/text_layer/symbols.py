@@ -17,7 +17,7 @@ SYMBOL = dict(
         strict=True,
     )
 )
-WINGDINGS = dict(zip("§¨Øüûýþvlnopqru¢¡\x9fàßáâè", "▪☐➢✓✗☒☑❖●■☐☐☐☐◆○○•→←↑↓➔", strict=True))
+WINGDINGS = dict(zip("§¨Øüûýþvlnopqru¢¡\x9fàßáâè*(", "▪☐➢✓✗☒☑❖●■☐☐☐☐◆○○•→←↑↓➔✉☎", strict=True))
 WINGDINGS_2 = dict(zip("OPQRST£", "✗✓☒☑☒☒☐", strict=True))
 
 

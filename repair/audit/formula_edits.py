@@ -5,6 +5,7 @@ parsed formula comes nearer to the page's.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
@@ -29,11 +30,14 @@ Token = tuple[str, int, int]
 
 
 def mend_latex(written: str, printed: str) -> str:
-    """Both are whole formulas with their delimiters. `printed` itself if no edits lead there."""
+    """Both are whole formulas with their delimiters. `printed` itself if no edits lead there.
+
+    The text keeps its own faces, and accents that the reader may have missed, but lacks none of the page's.
+    """
     wanted = _signs(printed)
 
     def distance(text: str) -> tuple[int, int]:
-        """In symbols and their places, and then in faces and accents, which are the text's to keep."""
+        """In symbols and their places, and then in faces and accents, which no edit may change."""
         signs = _signs(text)
         plain = Levenshtein.distance(*([sign.unadorned for sign in side] for side in (signs, wanted)))
         return plain, Levenshtein.distance(signs, wanted) - plain
@@ -48,7 +52,12 @@ def mend_latex(written: str, printed: str) -> str:
                     break
             else:
                 break
-    return printed if wrong else written
+    # A label means something else without the brace that it stands under.
+    return printed if wrong or _accents(wanted) - _accents(_signs(written)) else written
+
+
+def _accents(signs: list[Sign]) -> Counter[str]:
+    return Counter(place for sign in signs for place in sign.path if place in ACCENTS)
 
 
 def _signs(text: str) -> list[Sign]:

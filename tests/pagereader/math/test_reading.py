@@ -243,7 +243,7 @@ def test_a_journals_signs_are_not_the_characters_at_their_codes(
 
 
 def test_code_with_a_star_from_a_math_font_is_no_formula(tmp_path: Path) -> None:
-    page = typeset(tmp_path, f"{PROSE} It is $x$ in all.\n\n`Z = rho`$*$`Z(-1) + EPS;`")
+    page = typeset(tmp_path, f"{PROSE} It is $x$ in all.\n\n`Z = rho`$*$`Z(-1) + EPS;` $arrow.l.hook$")
     assert [formula.latex for formula in page.formulas] == ["x"]
 
 

@@ -83,6 +83,11 @@ def test_a_mend_leaves_what_the_glyphs_do_not_settle():
     assert mended == r"\(\hat{\epsilon} - \mathbf{x} = \frac{a^2}{b}\)"
 
 
+def test_a_lost_label_comes_back_with_its_brace():
+    printed = r"\[\underbrace{M(2)}_{\text{two disks}} = 3\]"
+    assert mend_latex("$$M(2) = 3$$", printed) == printed
+
+
 def test_a_formula_with_too_many_faults_to_try_is_replaced_whole(monkeypatch):
     monkeypatch.setattr("repair.audit.formula_edits.MAX_PARSED", 1000)
     written, printed = (rf"\({' + '.join([term] * 20)}\)" for term in ("x_{1}", "y_2"))
