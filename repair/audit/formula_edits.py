@@ -111,8 +111,10 @@ def _edits(written: str, printed: str, with_groups: bool) -> Iterator[str]:
             for start, end in _places(written, ours, old):
                 lead = " " * bool(piece[:1].isalpha() and _ENDS_IN_COMMAND.search(written, 0, start))
                 trail = " " * bool(written[end : end + 1].isalpha() and _ENDS_IN_COMMAND.search(piece))
-                for text in (lead + piece + trail, f"{{{piece}}}"):
-                    yield written[:start] + text + written[end:]
+                is_script = written[:start].rstrip().endswith(("_", "^"))
+                if not (is_script and piece.startswith("\\")):  # TeX takes no x_\sqrt{p}.
+                    yield written[:start] + lead + piece + trail + written[end:]
+                yield f"{written[:start]}{{{piece}}}{written[end:]}"
 
 
 def _places(latex: str, tokens: list[Token], chosen: slice) -> list[Extent]:

@@ -83,6 +83,10 @@ def test_a_mend_leaves_what_the_glyphs_do_not_settle():
     assert mended == r"\(\hat{\epsilon} - \mathbf{x} = \frac{a^2}{b}\)"
 
 
+def test_a_command_that_becomes_a_script_gets_braces():
+    assert mend_latex("$B_q + 1$", r"\(B_{\sqrt{p}} + 1\)") == r"$B_{\sqrt{p}} + 1$"
+
+
 def test_a_lost_label_comes_back_with_its_brace():
     printed = r"\[\underbrace{M(2)}_{\text{two disks}} = 3\]"
     assert mend_latex("$$M(2) = 3$$", printed) == printed
