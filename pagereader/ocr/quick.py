@@ -9,8 +9,8 @@ import numpy as np
 from pagereader.evidence import Strip
 from pagereader.lexicon import is_word
 from pagereader.ocr.legibility import is_read
-from pagereader.ocr.recognition import QUICK, SQUARE, USUAL, Reading, read, rectify
-from pagereader.ocr.strips import is_long, length, part
+from pagereader.ocr.recognition import QUICK, USUAL, Reading, pitch_of, read, rectify
+from pagereader.ocr.strips import is_long, part
 from pagereader.pixels import Picture
 
 # Pixels of a crop's width for each character. The recogniser drops letters that get fewer than the least.
@@ -52,11 +52,6 @@ def read_quickly(picture: Picture, strip: Strip, known: Mapping[Strip, str]) -> 
         np.delete(line.probabilities, spaces),
         np.delete(line.positions, spaces),
     )
-
-
-def pitch_of(strip: Strip, text: str) -> float:
-    """Pixels for each character, in a crop that is not stretched."""
-    return length(strip) / strip.thickness * SQUARE / len(text)
 
 
 def with_word_read_again(picture: Picture, strip: Strip, line: Reading, first: int, stop: int) -> Reading:

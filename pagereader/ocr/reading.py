@@ -8,13 +8,22 @@ from pagereader.evidence import Evidence
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.legibility import is_read
 from pagereader.ocr.merged_lines import Read
-from pagereader.ocr.quick import CLEAN, pitch_of, read_quickly
-from pagereader.ocr.recognition import CAREFUL, USUAL, Reading, confidence, read, read_strip, rectify
+from pagereader.ocr.quick import CLEAN, read_quickly
+from pagereader.ocr.recognition import (
+    CAREFUL,
+    USUAL,
+    USUAL_PITCH,
+    Reading,
+    confidence,
+    pitch_of,
+    read,
+    read_strip,
+    rectify,
+)
 from pagereader.ocr.sheet import split_at_gaps
 from pagereader.ocr.survey import SURE, sure_characters
 from pagereader.pixels import Picture
 
-PITCH = 14.5  # Pixels of a usual crop's width for each character.
 STRETCHES = (0.9, 1.25)  # Narrowing further is unsafe where the samples are in wider type than the rest.
 WORN = 0.98  # While the last few lines read worse than this, the next is read with care.
 LAST_FEW = 4
@@ -27,7 +36,7 @@ def read_lines(picture: Picture, evidence: Evidence) -> Iterator[Read]:
         for strip, box in zip(evidence.strips, evidence.unread, strict=True)
         if box in sampled
     }
-    stretch = PITCH / statistics.median([pitch_of(*line) for line in known.items()] or [PITCH])
+    stretch = USUAL_PITCH / statistics.median([pitch_of(*line) for line in known.items()] or [USUAL_PITCH])
     stretch = min(max(stretch, STRETCHES[0]), STRETCHES[1])
     recent: deque[Reading] = deque(maxlen=LAST_FEW)
     for strip in evidence.strips:

@@ -27,6 +27,8 @@ QUICK = Crop(24, 0.85)  # Enough for clean print with no accents.
 USUAL = Crop(32, 1.0)  # It reads most print as well as PaddleOCR's own crop, which is the next.
 CAREFUL = Crop(48, 1.28)  # A tenth fewer errors on worn print.
 SQUARE = 32  # Pixels of a crop's width for each length of the strip's thickness, unless it is stretched.
+USUAL_PITCH = 14.5  # Pixels for each character. With a tenth fewer, one of two narrow letters may be lost.
+CROWDED, UNHARMED = 0.9 * USUAL_PITCH, 0.99  # A pitch, and the confidence which shows that it did no harm.
 MOST_SAMPLES = 4  # Of the page's pixels, along each side of one of the crop's.
 OLD_STYLE_ZERO = re.compile(r"(?<=\d)o+(?=\d)")  # It has the very shape of the letter.
 CJK_START = "\u2e80"
@@ -55,7 +57,17 @@ def confidence(readings: Sequence[Reading]) -> float:
 
 
 def read_strip(picture: Picture, strip: Strip, careful: bool = False) -> Reading:
-    return read(rectify(picture, strip, CAREFUL if careful else USUAL))
+    crop = CAREFUL if careful else USUAL
+    reading = read(rectify(picture, strip, crop))
+    if reading.text and reading.confidence < UNHARMED and (pitch := pitch_of(strip, reading.text)) < CROWDED:
+        wider = read(rectify(picture, strip, crop, USUAL_PITCH / pitch))
+        return max(reading, wider, key=lambda one: one.confidence)
+    return reading
+
+
+def pitch_of(strip: Strip, text: str) -> float:
+    """Pixels for each character, in a crop that is not stretched."""
+    return length(strip) / strip.thickness * SQUARE / len(text)
 
 
 def probabilities_along(picture: Picture, strip: Strip) -> models.Floats:
@@ -72,6 +84,7 @@ def rectify(picture: Picture, strip: Strip, crop: Crop = USUAL, stretch: float =
     strip = scaled(strip, picture.scale)
     span, thickness = max(length(strip), 1e-3), max(strip.thickness, 1e-3)
     width = int(np.clip(span / thickness * SQUARE * stretch, models.NARROWEST, models.WIDEST))
+    width += -width % models.STEP  # The recogniser drops part of a step, and the last letter with it.
     samples = min(math.ceil(thickness * crop.looseness / crop.height), MOST_SAMPLES)
     spine = np.array(point_at(strip, np.linspace(0, 1, width * samples))) - 0.5
     rows = crop.height * samples

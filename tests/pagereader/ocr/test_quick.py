@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+from pagereader.ocr.models import STEP
 from pagereader.ocr.quick import read_quickly, with_word_read_again
-from pagereader.ocr.recognition import Reading, read_strip
+from pagereader.ocr.recognition import Reading, read_strip, rectify
 from pagereader.ocr.strips import level
 from pagereader.pixels import Picture
 from tests.support.drawn_pages import photograph, text
@@ -42,6 +43,11 @@ def test_a_dropped_letter_returns_in_its_place():
     mended = with_word_read_again(picture, strip, short, at, at + len("fgures"))
     assert mended.text == ENGLISH
     assert mended.positions == pytest.approx(whole.positions, abs=0.015)
+
+
+def test_no_part_of_a_step_is_left_at_a_lines_end():
+    picture, strip = drawn("Skill")
+    assert {rectify(picture, strip, stretch=stretch).shape[1] % STEP for stretch in (1, 1.03, 1.06)} == {0}
 
 
 def test_an_old_style_zero_is_a_digit():
