@@ -1,4 +1,4 @@
-"""Reads clean print with no accents, such as English, in two thirds of the usual time."""
+"""Reads clean English print in two thirds of the usual time."""
 
 import re
 import statistics
@@ -20,6 +20,7 @@ CLEAN = 0.98  # A line's confidence. It is above all of the audit's limits, so t
 SURE_WORD = 0.9  # The least probability in a number, and the mean in a word that is read again.
 FEWEST_KNOWN = 60  # Characters.
 ACCENTED = 0.005  # Of the characters. English has fewer, with OCR's slips, and Italian has more.
+IN_DICTIONARY = 0.75  # Of the lower-case words. In another language nothing would show a slip.
 OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
 WORD = re.compile(r"\S+")
 LOWER_CASE = re.compile(r"(?<![\w'’-])[a-z]{2,}(?![\w'’-])")  # Whole words, but not their broken halves.
@@ -30,12 +31,7 @@ HAIR_SPACE = re.compile(r"(?<=[a-z]{2}) (?=[;:?!](?!\w))")  # Older English prin
 
 def read_quickly(picture: Picture, strip: Strip, known: Mapping[Strip, str]) -> Reading | None:
     """None unless the line is such print, as are those of its page that are `known` to be read well."""
-    text = "".join(known.values())
-    if (
-        not is_long(strip)
-        or len(text) < FEWEST_KNOWN
-        or len(OTHER_LETTER.findall(text)) > ACCENTED * len(text)
-    ):
+    if not (is_long(strip) and _is_english(" ".join(known.values()))):
         return None
     stretch = min(PITCH / statistics.median(pitch_of(*line) for line in known.items()), WIDEST_STRETCH)
     line = read(rectify(picture, strip, QUICK, stretch), quick=True)
@@ -73,6 +69,13 @@ def with_word_read_again(picture: Picture, strip: Strip, line: Reading, first: i
             [line.positions[:first], start + (end - start) * word.positions, line.positions[stop:]]
         ),
     )
+
+
+def _is_english(text: str) -> bool:
+    if len(text) < FEWEST_KNOWN or len(OTHER_LETTER.findall(text)) > ACCENTED * len(text):
+        return False
+    words = LOWER_CASE.findall(text)
+    return sum(map(is_word, words)) > IN_DICTIONARY * len(words)
 
 
 def _is_doubtful(text: str, probabilities: np.ndarray) -> bool:

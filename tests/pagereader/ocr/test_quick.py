@@ -27,10 +27,19 @@ def drawn(line):
         (ENGLISH.replace("he wrote", "1 wrote"), ENGLISH, None),
         (ENGLISH.replace("keeper", "émigré"), ENGLISH, None),
         (ENGLISH, ENGLISH.replace("keeper", "émigré"), None),
+        (ENGLISH, "Penjaga menemukan angka dalam buku besar, lalu menuliskan semuanya.", None),
     ],
-    ids=["english", "hair space", "a misprint stays", "1 or I", "accents", "accents elsewhere on the page"],
+    ids=[
+        "english",
+        "hair space",
+        "a misprint stays",
+        "1 or I",
+        "accents",
+        "accents elsewhere on the page",
+        "Indonesian",
+    ],
 )
-def test_only_print_with_no_accents_is_read_quickly(line, known, expected):
+def test_only_english_is_read_quickly(line, known, expected):
     picture, strip = drawn(line)
     reading = read_quickly(picture, strip, {strip: known})
     assert (reading and reading.text) == expected
