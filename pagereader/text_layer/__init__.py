@@ -32,6 +32,7 @@ class TextLayer:
 
     def __init__(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, annotations: Annotations) -> None:
         self.page, self.annotations = page, annotations
+        self._text_page = text_page  # pdfium frees it with its last reference, and `text` points into it.
         self.width, self.height = page.get_size()
         self.matrix = display_matrix(page)
         self.graphics = Graphics(page, self.matrix)

@@ -107,8 +107,8 @@ def _breaks(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> tuple[Flags,
         | (glyphs.tilted[1:] != glyphs.tilted[:-1])
     )
     after_ligature = np.concatenate([[False], glyphs.start[1:-1] == glyphs.start[:-2]])[: len(gap)]
-    # Some producers draw a space under a ligature.
-    unseen = (gap < NO_GAP) & after_ligature & ~glyphs.invisible[1:]
+    # Some producers draw a space under a ligature, and Ghostscript kerns with one.
+    unseen = (gap < NO_GAP) & (after_ligature | _is_kerning(glyphs, gap, broken)) & ~glyphs.invisible[1:]
     # Wide gaps within one text object are letter spacing, unless most of the run's glyphs touch.
     run = np.cumsum(broken)
     is_tight = (2 * np.bincount(run, abs(gap) < NO_GAP) > np.bincount(run))[run] & ~glyphs.invisible[1:]
@@ -128,6 +128,16 @@ def _breaks(glyphs: Glyphs, fonts: list[Font], rules: list[Box]) -> tuple[Flags,
     )
     broken[gaps] = _crossed_by_rule(glyphs, gaps, rules)
     return np.concatenate([[True], broken]), np.concatenate([[False], spaced & ~broken])
+
+
+def _is_kerning(glyphs: Glyphs, gap: Floats, broken: Flags) -> Flags:
+    """Two small letters of one font that touch, in a run whose other spaces can be seen."""
+    run, stated = np.cumsum(broken), glyphs.spaced[1:] & ~broken
+    are_seen = 2 * np.bincount(run, stated & (gap > WORD_GAP)) > np.bincount(run, stated)
+    code = glyphs.code  # An italic "f" or "j" reaches across a true space.
+    is_small = (code >= ord("a")) & (code <= ord("z")) & (code != ord("f")) & (code != ord("j"))
+    is_pair: Flags = is_small[1:] & is_small[:-1] & (np.diff(glyphs.font) == 0)
+    return is_pair & are_seen[run] & (gap > -TIGHT_GAP)
 
 
 def _tight_spaces(gap: Floats, spaced: Flags, broken: Flags) -> Flags:

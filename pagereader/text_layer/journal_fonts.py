@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from string import ascii_letters, ascii_lowercase, digits
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 
 import numpy as np
@@ -59,9 +59,13 @@ JOURNAL_FONTS = (
         {},
         dict(zip(map(ord, ascii_lowercase), "αβγδεζηθικλμνξοπρστυφχψω", strict=False)),
     ),
+    # TIPA keeps phonetic letters at the codes of capitals, digits and signs.
+    JournalFont(
+        re.compile("TeX-[tx]ipa"), {}, dict.fromkeys(map(ord, f'{ascii_uppercase}{digits}@:;"'), UNKNOWN)
+    ),
     # These have no Latin letter or digit, and nothing says what they have.
     JournalFont(
-        re.compile("AdvPSMP|AdvGreek|AdvPS4721B4|AdvPS3FDD77|AdvP80516"),
+        re.compile("AdvPSMP|AdvGreek|AdvPS4721B4|AdvPS3FDD77|AdvP80516|TeX-[tx]ipx"),
         {},
         dict.fromkeys(map(ord, ascii_letters + digits), UNKNOWN),
     ),

@@ -312,3 +312,14 @@ def test_a_stroke_between_two_words_is_an_underscore_and_an_underline_is_not():
             canvas.rect(start, top, width, 0.4, stroke=0, fill=1)
 
     assert texts(draw) == ["moor_boat", "moor boat"]
+
+
+def test_a_space_that_only_kerns_two_letters_is_no_space():
+    def draw(canvas):
+        text = canvas.beginText(72, 700)
+        text.textOut("It was not so, howev")
+        text.setWordSpace(-pdfmetrics.stringWidth(" ", "Helvetica", 10) - 0.15)
+        text.textOut(" er")
+        canvas.drawText(text)
+
+    assert texts(draw) == ["It was not so, however"]

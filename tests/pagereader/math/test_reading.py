@@ -229,6 +229,7 @@ def test_an_equals_sign_in_computer_modern_shows_a_formula_in_times(tmp_path: Pa
         ("/BaseFont /AdvP4C4E74 /Encoding << /Differences [65 /C0 /onequarter] >>", "AB", "−="),
         ("/BaseFont /AdvP4C4E51", ":;<", ".,<"),
         ("/BaseFont /AdvPSMP13", "lv", "μχ"),
+        ("/BaseFont /TeX-tipa10", "S", "\ufffd"),
         ("/BaseFont /AdvPS4721B4", "b", "\ufffd"),
     ],
 )
