@@ -26,6 +26,7 @@ from tests.support.pdfs import write_pdf
 
 QUICK_PEERS = ("liteparse", "pdf-inspector")
 PEERS = (*QUICK_PEERS, "pymupdf4llm", "mineru")
+PEER_SECONDS = 600  # MinerU spends over half an hour on some files.
 RUNS, LONG_RUN_SECONDS = 3, 15  # A short job is timed by its best run, since start-up varies.
 
 
@@ -34,7 +35,7 @@ def convert(tool: str, source: Path, out: Path) -> Measured:
     if tool == "pagemend":
         return measure([PAGEMEND, "convert", source, "--out", out, "--set", "mineru_tier=flash"])
     script = Path(__file__).with_name("peer_convert.py")
-    return measure([peer_python(tool), "-P", script, tool, source, out / "markdown"])
+    return measure([peer_python(tool), "-P", script, tool, source, out / "markdown"], limit=PEER_SECONDS)
 
 
 def best_run(tool: str, source: Path, out: Path) -> Measured:
@@ -72,7 +73,12 @@ def compare(title: str, source: Path, peers: Sequence[str], test_set: Path | Non
     for tool in ("pagemend", *peers):
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "out")
-            idle, whole = start_up(tool), best_run(tool, source, out)
+            try:
+                idle, whole = start_up(tool), best_run(tool, source, out)
+            except TimeoutError as error:
+                print(f"{tool} on {title}: {error}")
+                rows.append({})
+                continue
             rate = sum(counts) / (whole.seconds - idle.seconds)
             rows.append(
                 {
