@@ -23,7 +23,7 @@ ACCENTED = 0.005  # Of the characters. English has fewer, with OCR's slips, and 
 IN_DICTIONARY = 0.75  # Of the lower-case words. In another language nothing would show a slip.
 OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
 WORD = re.compile(r"\S+")
-LOWER_CASE = re.compile(r"(?<![\w'’-])[a-z]{2,}(?![\w'’-])")  # Whole words, but not their broken halves.
+PLAIN_WORD = re.compile(r"(?<![\w'’-])[A-Z]?[a-z]{2,}(?![\w'’-])")  # Whole, and no broken half.
 LOST_SPACE = re.compile(r"[a-z]{2}[.,;][\"”]?[A-Za-z]")
 ONE_OR_I = re.compile(r"(?<!\S)1 [a-z]")  # Only a usual reading of the whole line tells them apart.
 HAIR_SPACE = re.compile(r"(?<=[a-z]{2}) (?=[;:?!](?!\w))")  # Older English printing has one.
@@ -74,7 +74,7 @@ def with_word_read_again(picture: Picture, strip: Strip, line: Reading, first: i
 def _is_english(text: str) -> bool:
     if len(text) < FEWEST_KNOWN or len(OTHER_LETTER.findall(text)) > ACCENTED * len(text):
         return False
-    words = LOWER_CASE.findall(text)
+    words = PLAIN_WORD.findall(text)
     return sum(map(is_word, words)) > IN_DICTIONARY * len(words)
 
 
@@ -83,4 +83,4 @@ def _is_doubtful(text: str, probabilities: np.ndarray) -> bool:
         return True
     if any(map(str.isdigit, text)):
         return bool(probabilities.min() < SURE_WORD)
-    return not all(map(is_word, LOWER_CASE.findall(text)))
+    return not all(map(is_word, PLAIN_WORD.findall(text)))
