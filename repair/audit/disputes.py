@@ -242,8 +242,9 @@ class Disputes:
                 return False
         if letters >= PARAGRAPH:
             return self._legible_share(words) >= LEGIBLE_SHARE
-        lines = self._lines_at(Dispute(range(0), words))
-        is_sure = words != whole or all(line.language or line.confidence >= SURE for line in lines)
+        span, reading = self._reading.span(words), self._reading
+        taken = (at for at, place in reading.places.items() if place.start in span and place[-1] in span)
+        is_sure = all(reading.lines[at].language or reading.lines[at].confidence >= SURE for at in taken)
         return is_sure and self._legible_share(words) == 1
 
     def _is_elsewhere(self, dispute: Dispute) -> bool:

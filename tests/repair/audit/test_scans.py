@@ -180,6 +180,16 @@ def test_a_misreading_beside_a_lost_passage_is_not_written_into_the_text():
     assert FIRST in settle(scan(PROSE), [attempt], reading=reading).text
 
 
+@pytest.mark.parametrize(("confidence", "status"), [(0.99, "failed"), (0.94, "unverified")])
+def test_a_lost_line_goes_in_only_if_it_was_surely_read(printed, confidence, status):
+    lines = [
+        replace(line, confidence=confidence) if line.text == LINES[0] else line
+        for line in printed.reading.lines
+    ]
+    reading = replace(printed.reading, lines=lines)
+    assert audit(printed.evidence, Answer(" ".join(LINES[1:])), VLM, reading).status == status
+
+
 def test_small_print_that_the_detector_missed_is_not_cut(tmp_path):
     small = "IN REPLYING PLEASE REFER TO YOUR LETTER"
     picture = photograph(text(LINES, 600, size=16), text([small], 660, 300, size=5), dpi=150)
