@@ -48,10 +48,10 @@ def _tex_font(name: str, slots: str, extra: str = "", disguises: str = "") -> Jo
 
 ROMAN = dict(enumerate("ΓΔΘΛΞΠΣΥΦΨΩ")) | dict(enumerate("ıȷ`´ˇ˘¯˚", 16)) | {95: "˙", 127: "¨"}
 JOURNAL_FONTS = (
-    _tex_font("AdvP4C4E51|TeX_CM_Maths_Italic|BG-Maths-Italic", ITALIC),
-    _tex_font("AdvP4C4E74|TeX_CM_Maths_Symbols|BG-Maths-Symbol", SYMBOLS, "()+=[]", "ðÞþ¼½"),
-    _tex_font("AdvP4C4E46|TeX_CM_Maths_Extension|BG-Maths-Extension", EXTENSION),
-    JournalFont(re.compile("AdvP4C4E59|TeX_CM_Roman|BG-Maths-Roman"), ROMAN, {ord("_"): "˙"}),
+    _tex_font("AdvP4C4E51|TeX_?CM_?Maths_?Italic|BG-Maths-Italic", ITALIC),
+    _tex_font("AdvP4C4E74|TeX_?CM_?Maths_?Symbols|BG-Maths-Symbol", SYMBOLS, "()+=[]", "ðÞþ¼½"),
+    _tex_font("AdvP4C4E46|TeX_?CM_?Maths_?Extension|BG-Maths-Extension", EXTENSION),
+    JournalFont(re.compile("AdvP4C4E59|TeX_?CM_?Roman|BG-Maths-Roman"), ROMAN, {ord("_"): "˙"}),
     JournalFont(re.compile("MathematicalPi|Universal-Greek"), LINOTYPE, {}),
     JournalFont(re.compile("AdvPSSym"), {ord(key): sign for key, sign in SYMBOL.items()}, {}),
     JournalFont(
