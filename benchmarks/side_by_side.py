@@ -26,7 +26,7 @@ from tests.support.pdfs import write_pdf
 
 QUICK_PEERS = ("liteparse", "pdf-inspector")
 PEERS = (*QUICK_PEERS, "pymupdf4llm", "mineru")
-PEER_SECONDS = 600  # MinerU spends over half an hour on some files.
+PEER_SECONDS = 300  # MinerU spends over half an hour on some files.
 RUNS, LONG_RUN_SECONDS = 3, 15  # A short job is timed by its best run, since start-up varies.
 
 

@@ -109,7 +109,7 @@ class Flow:
             async with asyncio.TaskGroup() as group:  # The request goes out first, and OCR reads meanwhile.
                 group.create_task(self._first_calls(page, remembered, target))
                 if target in ("vlm", "mineru"):
-                    group.create_task(self._read(page, remembered))
+                    group.create_task(self._read(page, remembered, can_wait=target == "vlm"))
         return route
 
     async def _first_calls(self, page: PageWork, remembered: list[Call], kind: str) -> None:
@@ -119,7 +119,7 @@ class Flow:
         ):
             await self._call(page, remembered, kind, is_first=True)
 
-    async def _read(self, page: PageWork, remembered: list[Call]) -> None:
+    async def _read(self, page: PageWork, remembered: list[Call], can_wait: bool = False) -> None:
         """Has OCR read what the text layer cannot vouch for, unless it once did."""
         if page.reading or not (page.evidence.unread or page.evidence.layer == "hidden"):
             return
@@ -129,6 +129,8 @@ class Flow:
                 page.reading = call
                 return
         assert engine.identity
+        if can_wait:  # Reading takes four times as long as sending, and would leave the GPU with no work.
+            await self.runner.idle_worker()
         answer = await engine.convert(Job(page.ref, page.evidence))
         page.reading = Call(uuid.uuid4().hex, engine.identity.name, answer, engine.fingerprint)
         self.record(page, engine.identity, page.reading, is_first=False)

@@ -21,7 +21,7 @@ class Runner:
         """`window` says how many pages may be in hand."""
         self.pool, self._page_seconds, self._window = pool, page_seconds, window
         self._pages = self._tasks = 0
-        self._admitting, self._changed = asyncio.Lock(), asyncio.Event()
+        self._admitting, self._yielding, self._changed = asyncio.Lock(), asyncio.Lock(), asyncio.Event()
         self._submitted: set[concurrent.futures.Future[Any]] = set()
         self._stopped = False
         self._loop = asyncio.new_event_loop()
@@ -78,14 +78,25 @@ class Runner:
         tasks = []
         async with self._admitting:  # One document at a time: workers keep few of them open.
             for page in pages:
-                while self._pages >= self._window() or self._tasks >= TASKS_FOR_A_WORKER * self.pool.size:
-                    self._changed.clear()
-                    await self._changed.wait()
+                await self._until(self._has_room)
                 self._pages += 1
                 tasks.append(group.create_task(page()))
                 tasks[-1].add_done_callback(self._count_finished)
                 await asyncio.sleep(0)  # It takes its worker before the next is weighed.
         return tasks
+
+    async def idle_worker(self) -> None:
+        """Returns when a worker has nothing else to do. New pages go first while the window has room."""
+        async with self._yielding:
+            await self._until(lambda: self._tasks < self.pool.size)
+
+    def _has_room(self) -> bool:
+        return self._pages < self._window() and self._tasks < TASKS_FOR_A_WORKER * self.pool.size
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._changed.clear()
+            await self._changed.wait()
 
     async def each(self, pages: Iterable[Callable[[], Work[Result]]]) -> list[Result]:
         async with asyncio.TaskGroup() as group:

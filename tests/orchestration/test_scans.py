@@ -19,6 +19,15 @@ def test_a_scan_is_read_once_as_the_witness_and_that_is_no_repair(pagemend):
     assert (pagemend.rows(READINGS), len(server.requests)) == ([("witness",)], 1)
 
 
+def test_scans_are_sent_before_ocr_reads_them(pagemend):
+    write_scan(pagemend.source / "a.pdf", range(6), dpi=80)
+    with ScriptedServer(lambda _: Say(None)) as server:
+        pagemend.convert("--server", server.url, *NO_MINERU, "--set", "workers=1")
+    first_answers = "SELECT max(created_at) FROM attempts WHERE stage = 'convert'"
+    early = pagemend.rows(f"{READINGS} AND created_at < ({first_answers})")
+    assert (len(early) <= 1, len(pagemend.rows(READINGS))) == (True, 6)
+
+
 def test_the_reading_is_the_answer_where_the_model_gives_none(pagemend):
     write_scan(pagemend.source / "a.pdf", [1], dpi=110)
     with ScriptedServer(lambda _: Say(None)) as server:
