@@ -15,7 +15,7 @@ from pagereader.markdown.writing import write_markdown
 SAME_WIDTH = 0.2  # Share by which the text of a table's parts may differ in width.
 FLOATS = ("footnote", "caption", "table", "figure")
 LONG_TEXT = 100  # Characters. A label may well end in "of" or a dash.
-MAX_SPACES = 25
+MAX_SPACES, TAB = 25, 8.5
 FLUSH, SAME_INDENT, MAX_INDENT = 2, 6, 60  # Points.
 
 
@@ -100,7 +100,8 @@ def _indent_again(first: Block, second: Block) -> None:
     """A listing that is cut inside a function has no line overleaf that shows where its margin is."""
     advance = (first.box[2] - first.box[0]) / max(map(len, first.text.split("\n")))
     indent = (second.box[0] - first.box[0]) / advance if advance else 0
-    if 1 < indent < MAX_SPACES and abs(indent - round(indent)) < 0.2:
+    deepest = max(len(line) - len(line.lstrip()) for line in first.text.split("\n"))
+    if 1 < indent < min(deepest + TAB, MAX_SPACES) and abs(indent - round(indent)) < 0.2:
         second.text = textwrap.indent(second.text, " " * round(indent))
 
 

@@ -1,8 +1,10 @@
 """Running headers and footers that only other pages of the document reveal."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from math import inf
 from statistics import median_high
 
 from pagereader.blocks import Block
@@ -43,6 +45,44 @@ def mark_running_text(pages: Sequence[Sequence[Block]]) -> None:
         headings.update(_letters(block) for block in blocks if block.kind == "heading")
         _leave_out_footers(blocks, headings)
     _leave_out_echoes(pages)
+    _leave_out_by_place(pages)
+
+
+def _leave_out_by_place(pages: Sequence[Sequence[Block]]) -> None:
+    """A template keeps a place for its running head or its page's number, whatever that says on one page."""
+    places = Counter(
+        place
+        for blocks in pages
+        for place in {
+            place
+            for block in blocks
+            if block.left_out and block.kind == "furniture"
+            for place in _places(block)
+        }
+    )
+    starts = [
+        min((block.box[1] for block in blocks if not (block.left_out or block.is_edge)), default=inf)
+        for blocks in pages
+    ]
+    downward = sorted(starts)
+    for blocks, start in zip(pages, starts, strict=True):
+        for block in blocks:
+            if block.is_edge and block.kind == "paragraph" and not block.left_out and any(block.box):
+                count, bottom = max(places[place] for place in _places(block)), block.box[3]
+                # At the foot, only a number: a note may stand where other pages have their footer.
+                is_head = bottom <= start and 4 * bisect_left(downward, bottom) < count
+                if count >= max(MIN_PAGES, len(pages) / 4) and (is_head or block.text.isdecimal()):
+                    _leave_out(block, f"it stands where {count} other pages have a header or a number")
+
+
+def _places(block: Block) -> set[tuple[int, int, int, int, bool]]:
+    """Each point by which a template may hold the block."""
+    left, top, right, bottom = block.box
+    return {
+        (across, round(x), down, round(y), block.text.isdecimal())
+        for across, x in enumerate((left, (left + right) / 2, right))
+        for down, y in enumerate((top, bottom))
+    }
 
 
 def _leave_out_echoes(pages: Sequence[Sequence[Block]]) -> None:

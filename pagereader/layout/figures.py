@@ -60,7 +60,7 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
         box
         for boxes, others in (
             (sheet.drawings + _axes(sheet.rules, body_size), text),
-            (sheet.fills, text + tables),
+            (sheet.fills + _line_art(sheet.rules, parts), text + tables),
         )
         for box in boxes[:MAX_SHAPES]
         if area(box) < limit and not any(holds_centre(box, part.box) for part in others)
@@ -161,6 +161,18 @@ def _axes(rules: list[Box], body_size: float) -> list[Box]:
     ticks = [box for box in rules if TICK_LENGTH < max(box[2] - box[0], box[3] - box[1]) < body_size]
     frames = merge_nearby(rules, 1)[:MAX_FIGURES] if len(ticks) >= MIN_TICKS else []
     return [frame for frame in frames if sum(holds_centre(frame, tick) for tick in ticks) >= MIN_TICKS]
+
+
+def _line_art(rules: list[Box], parts: list[Part]) -> list[Box]:
+    """A tree or a flow chart may be straight strokes too, more than a frame has. It needs a caption."""
+    if not any(part.role == "caption" and FIGURE_CAPTION.match(part.text) for part in parts):
+        return []
+    walls = [box for box in rules[:MAX_SHAPES] if box[3] - box[1] > box[2] - box[0]]
+    return [
+        frame
+        for frame in (merge_nearby(rules[:MAX_SHAPES], 1)[:MAX_FIGURES] if walls else ())
+        if len({round(wall[0]) for wall in walls if holds_centre(frame, wall)}) >= MIN_LABELS
+    ]
 
 
 def _demote_headings(parts: list[Part], pictures: list[Box]) -> None:

@@ -326,5 +326,10 @@ def _drop_byline(after_title: list[Part]) -> None:
 def style_of(part: Part) -> HeadingStyle:
     main = max(part.lines, key=lambda line: len(line.text))
     return HeadingStyle(
-        round(main.size, 1), main.bold, main.italic, main.text.isupper(), main.measured, part.depth
+        round(main.size, 1),
+        main.bold,
+        main.italic,
+        main.text.isupper() and not main.fixed_width,
+        main.measured,
+        part.depth,
     )

@@ -25,7 +25,14 @@ def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[
         inner.remove(rows[0])
     terms = _terms(inner, lines)
     attached: list[TextLine] = []
+    definition = None
     for row in rows:
+        if definition and len(row) == 1 and _goes_on(definition, row[0]):
+            pieces = [(definition.text, definition.marks), (" ", ()), (row[0].text, row[0].marks)]
+            definition.text, definition.marks = joined(pieces)
+            definition.bottom = row[0].bottom
+            continue
+        definition = None
         attached.append(row[0])
         for line in row[1:]:
             label = attached[-1]
@@ -39,10 +46,16 @@ def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[
                 pieces = [(label.text, label.marks), (" ", ()), (line.text, line.marks)]
                 # Texinfo's goes first, since the definition may wrap.
                 label.text, label.marks = joined(pieces[::-1] if line.text[0] == "[" else pieces)
-                label.is_labelled = True
+                label.is_labelled, definition = True, label
             else:
                 attached.append(line)
     return attached
+
+
+def _goes_on(definition: TextLine, line: TextLine) -> bool:
+    """Its arguments wrap, further in and in another type."""
+    is_open = definition.text.count("(") > definition.text.count(")")
+    return is_open and line.left > definition.left and line.top - definition.bottom < line.size / 2
 
 
 def _is_running_head(first: list[TextLine], second: list[TextLine]) -> bool:

@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from statistics import median
 
 from pagereader.blocks import Box
+from pagereader.layout.code_rows import (
+    COLUMN_SPACE,
+    NUMBERED_SIGNS,
+    PROMPT,
+    SPREAD_SIGN,
+    Kind,
+    Row,
+    drawn_rows,
+    is_fixed,
+    is_spread,
+    kind_of,
+    spaces_of,
+)
 from pagereader.layout.furniture.wording import IMPRINT
-from pagereader.layout.parts import LEVEL, Part, TextLine, part_of, rows_of, without
-from pagereader.layout.patterns import BULLET
+from pagereader.layout.parts import Part, TextLine, part_of, rows_of, without
+from pagereader.layout.patterns import BULLET, ends_sentence
 
-FIXED_WIDTH = re.compile(r"cour|mono(?!type)|consol|menlo|cmtt|sftt|typewriter|lettergothic", re.IGNORECASE)
-CODE_SIGNS = re.compile(r"[=_{}<>\[\]#|]|\w\(|;$")  # A typed letter or a screenplay has few.
+CODE_SIGNS = re.compile(r"[=_{}<>\[\]#|]|\w\(|;$|[\\$][a-zA-Z]|<-")  # A typed letter or a screenplay has few.
 SIGN_SHARE = 0.015
 TYPED_SHARE = 0.9  # Of a page's letters. Where more are of fixed width, the font says nothing.
 CAPTION_LETTERS = 20
-COMMENT = re.compile(r"(?:^|\s)(?:#+|//|/\*|--|;;|%)$")
-OWN_COMMENT = re.compile(r"#|//|[(/]\*|⇒")
 STATEMENT = re.compile(
     r"""(?:^|[\s)=])\{$ | ^\} | ^\][;,]?$ | ;\ ?\}$  # A block opens or closes.
     | (?:\w\(.*\) | ^[\w.>-]+\ \(.*[,=].*\));$  # A call.
@@ -28,8 +38,6 @@ STATEMENT = re.compile(
     re.VERBOSE,
 )
 MIN_STATEMENTS, STATEMENT_SHARE = 3, 0.3
-NUMBERED_BRACE = re.compile(r"\d+ [^\w\s]{1,3}")
-WRAP_SIGN = re.compile("[←↩↵⤶˒ ]+")
 ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|[<(]?[\w.+{},-]+@\S+$")
 WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.
@@ -37,9 +45,8 @@ STAMP_LINES, MAX_CELL_LINES = 4, 8
 # In ems.
 MAX_STEP = 3.9  # From line to line, over two blank ones.
 LINE_STEP = 1.32  # A line that stands further from the text is set off from it.
+COLUMN = 0.62
 MAX_INDENT, MAX_SPACES = 30, 120
-
-Row = list[TextLine]
 
 
 def find_listings(runs: list[TextLine], walls: list[Box]) -> list[Part]:
@@ -50,28 +57,32 @@ def find_listings(runs: list[TextLine], walls: list[Box]) -> list[Part]:
 
 
 def _by_font(runs: list[TextLine], walls: list[Box]) -> list[Part]:
-    fixed = sum(len(run.text) for run in runs if _is_fixed(run))
-    if not fixed:
+    fixed = sum(len(run.text) for run in runs if is_fixed(run))
+    may_be_spread = len(SPREAD_SIGN.findall("\n".join([run.text for run in runs]))) > 1
+    if not (fixed or may_be_spread):
         return []
     letters = sum(len(run.text) for run in runs)
-    is_typed = fixed > TYPED_SHARE * letters
     listings = []
-    for before, rows, after in _stretches(_drawn_rows(runs)):
+    for before, rows, after in _stretches(drawn_rows(runs), may_be_spread):
         part = part_of([run for row in rows for run in row], "code")
-        has_signs = sum(len(CODE_SIGNS.findall(run.text)) for run in part.lines) >= SIGN_SHARE * len(
-            part.text
-        )
-        if is_typed:
+        has_signs = _has_signs(part)
+        if fixed > TYPED_SHARE * letters:
             # A typescript has no other font at all, not even for a caption.
             is_tree = fixed + CAPTION_LETTERS < letters and len({round(row[0].left) for row in rows}) > 3
             is_tree &= len(part.text) < CAPTION_LETTERS * len(rows)
             is_code = (has_signs or is_tree) and len(rows) > 1 and "____" not in part.text
         else:
             is_prose = not has_signs and len(WORD.findall(part.text)) > PROSE_WORDS * len(rows)
-            is_code = not is_prose and _is_set_off(part, len(rows), before, after)
+            is_quoted = len(rows) > 1 and 2 * fixed < letters
+            is_code = (is_quoted or not is_prose) and _is_set_off(part, len(rows), before, after)
         if is_code and not ADDRESS.match(part.text) and not _is_in_cells(part, walls, runs):
             listings.append(part)
     return listings
+
+
+def _has_signs(part: Part) -> bool:
+    signs = sum(len(CODE_SIGNS.findall(run.text)) for run in part.lines)
+    return signs >= SIGN_SHARE * len(part.text) or bool(PROMPT.match(part.text))
 
 
 def _by_syntax(runs: list[TextLine], walls: list[Box]) -> list[Part]:
@@ -79,7 +90,7 @@ def _by_syntax(runs: list[TextLine], walls: list[Box]) -> list[Part]:
     if sum(run.text[-1] in ";{}>" for run in runs) < MIN_STATEMENTS - 1:
         return []
     stretches: list[list[Row]] = [[]]
-    for row in _drawn_rows(runs):
+    for row in drawn_rows(runs):
         is_text = _is_text(row)
         if stretches[-1] and (is_text or not _follows(stretches[-1][-1], row)):
             stretches.append([])
@@ -122,76 +133,85 @@ def _is_next_line(upper: Row, lower: Row) -> bool:
 
 def as_listing(stack: list[TextLine]) -> Part | None:
     """The stack as one part, if it is code in a fixed-width font."""
-    if len(stack) < 2 or not all(map(_is_fixed, stack)):
+    if len(stack) < 2 or not all(map(is_fixed, stack)):
         return None
-    part = part_of(stack, "code")
-    return part if len(CODE_SIGNS.findall(part.text)) >= SIGN_SHARE * len(part.text) else None
+    return part if _has_signs(part := part_of(stack, "code")) else None
 
 
-def _is_fixed(run: TextLine) -> bool:
-    return not run.measured and (run.fixed_width or (not run.marks and _is_named_fixed(run.font)))
-
-
-@lru_cache(maxsize=256)
-def _is_named_fixed(font: str) -> bool:
-    return bool(FIXED_WIDTH.search(font))
-
-
-def _drawn_rows(runs: list[TextLine]) -> list[Row]:
-    rows: list[Row] = []
-    for run in runs:
-        if rows and abs(run.middle - rows[-1][-1].middle) < LEVEL * max(run.size, rows[-1][-1].size):
-            rows[-1].append(run)
-        else:
-            rows.append([run])
-    return rows
-
-
-def _is_code(row: Row) -> bool:
-    """A line's number before it, and a comment or an arrow after it, may be in the text's font."""
-    if row[0].text.startswith("• "):
-        return False
-    if any(
-        mark.style == "code" and not mark.start and COMMENT.search(mark.text) and mark.text[0] in "$>#/"
-        for mark in row[0].marks
-    ):
-        return True
-    for run in row[len(row) > 1 and row[0].text.isdecimal() :]:
-        if not _is_fixed(run):
-            return run is not row[0] and bool(OWN_COMMENT.match(run.text) or WRAP_SIGN.fullmatch(run.text))
-        if COMMENT.search(run.text):
-            break
-    return True
-
-
-def _is_numbered_brace(row: Row) -> bool:
-    """The line's number outweighs it, and gives the run its font and size."""
-    return len(row) == 1 and bool(NUMBERED_BRACE.fullmatch(row[0].text))
-
-
-def _stretches(rows: list[Row]) -> Iterator[tuple[Row, list[Row], Row]]:
+def _stretches(rows: list[Row], may_be_spread: bool) -> Iterator[tuple[Row, list[Row], Row]]:
     """Rows of code that follow one another, between the rows drawn before and after them."""
-    start = 0
-    flags = list(map(_is_code, rows))
+    kinds = [kind_of(row, may_be_spread) for row in rows]
     for place, (upper, lower) in enumerate(pairwise(rows), 1):
-        flags[place] &= _is_code(upper) or not _wraps(upper, lower)
-        flags[place] |= flags[place - 1] and (
-            bool(OWN_COMMENT.match(lower[0].text)) or _is_numbered_brace(lower)
-        )
-    for end in range(1, len(rows) + 1):
-        if end < len(rows) and flags[end - 1] and flags[end] and _follows(rows[end - 1], rows[end]):
+        if kinds[place] and not kinds[place - 1] and _wraps(upper, lower):
+            kinds[place] = Kind.TEXT
+    padded: list[Row] = [[], *rows, []]
+    for places in _chains(rows, kinds):
+        is_columned = sum(kinds[place] == Kind.SPREAD for place in places) > 1
+        least, plain = (Kind.BARE, Kind.SPREAD) if is_columned else (Kind.LOOSE, Kind.TYPED)
+        for is_code, group in groupby([(kinds[place] >= least, place) for place in places], itemgetter(0)):
+            own = [place for _, place in group]
+            sure = [place for place in own if kinds[place] >= plain]
+            if not (is_code and sure):
+                continue
+            start, end = sure[0], sure[-1] + 1
+            while start > own[0] and _adjoins(rows[start - 1], rows[start:end]):
+                start -= 1
+            while end <= own[-1] and _adjoins(rows[end], rows[start:end]):
+                end += 1
+            end -= end - start > 1 and _is_term(*padded[end - 1 : end + 2])
+            yield padded[start], rows[start:end], padded[end + 1]
+
+
+def _chains(rows: list[Row], kinds: list[Kind]) -> list[list[int]]:
+    """The places of rows that may be code, and stand one under another in one size."""
+    chains: list[list[int]] = []
+    size = left = right = 0.0
+    for place, row in enumerate(rows):
+        if not kinds[place]:
             continue
-        if flags[start]:
-            yield rows[start - 1] if start else [], rows[start:end], rows[end] if end < len(rows) else []
-        start = end
+        own = row[-1].size if any(map(str.isalpha, row[-1].text)) else 0  # A sign may have any size.
+        em = max(size, row[-1].size)
+        if not (
+            place
+            and kinds[place - 1]
+            and 0 < row[0].middle - rows[place - 1][0].middle < MAX_STEP * em
+            and left - MAX_INDENT * em < row[0].left < max(right, left + MAX_INDENT * em)
+            and not (own and size and abs(own - size) > 0.15 * size)
+        ):
+            chains.append([])
+            size, left, right = 0, row[0].left, 0
+        chains[-1].append(place)
+        size, right = own or size, max(right, row[-1].right)
+    return chains
+
+
+def _adjoins(row: Row, listing: list[Row]) -> bool:
+    """Whether a row that its own type leaves in doubt is the listing's next line, or the one before."""
+    near = min(listing[0], listing[-1], key=lambda other: abs(other[0].middle - row[0].middle))
+    if len(row) == 1 and NUMBERED_SIGNS.fullmatch(row[0].text):  # Or it is the page's.
+        return near[0].text[0].isdecimal() and abs(row[0].left - near[0].left) < near[-1].size
+    margin = min(other[0].left for other in (listing[0], listing[-1]))
+    is_close = abs(row[0].middle - near[0].middle) < 2 * LINE_STEP * near[-1].size
+    return is_close and margin - MAX_INDENT / 4 * row[0].size < row[0].left < max(near[-1].right, margin)
+
+
+def _is_term(above: Row, row: Row, below: Row) -> bool:
+    """It stands out to the left, and nearer to the text that is indented under it."""
+    first = row[0]
+    return bool(below) and (
+        first.left + first.size / 2 < min(above[0].left, below[0].left)
+        and 0 < below[0].middle - first.middle < first.middle - above[0].middle - first.size / 4
+        and not is_fixed(below[0])
+        and first.text[0].isalpha()
+    )
 
 
 def _wraps(upper: Row, lower: Row) -> bool:
     """Whether an unfinished sentence goes on in the lower row, at its own margin and pitch."""
     last = upper[-1]
     return (
-        last.text.count(" ") > PROSE_WORDS
-        and last.text[-1].isalpha()
+        _text_of(upper).count(" ") > PROSE_WORDS
+        and not (ends_sentence(last.text) or last.text[-1] == ";")
         and 0 < lower[0].middle - last.middle < LINE_STEP * last.size
         and lower[0].left < upper[0].left + last.size * (2 if BULLET.match(upper[0].text) else 0.5)
     )
@@ -202,9 +222,7 @@ def _follows(upper: Row, lower: Row) -> bool:
     return (
         0 < lower[0].middle - upper[0].middle < MAX_STEP * size
         and abs(lower[0].left - upper[0].left) < MAX_INDENT * size
-        and (
-            abs(lower[-1].size - size) < 0.15 * size or _is_numbered_brace(upper) or _is_numbered_brace(lower)
-        )
+        and abs(lower[-1].size - size) < 0.15 * size
     )
 
 
@@ -214,17 +232,20 @@ def _is_set_off(part: Part, rows: int, before: Row, after: Row) -> bool:
     if not any(map(str.isalpha, part.text)) and not CODE_SIGNS.search(part.text):
         return False
     for row in (before, after) if rows <= MAX_CELL_LINES else ():
-        if row and (top < row[0].middle < bottom or (len(row) > 1 and _is_cell_of(part, row))):
+        is_beside = (
+            row and top < row[0].middle < bottom and (rows < 3 or not (_has_signs(part) or is_fixed(row[0])))
+        )
+        if is_beside or (len(row) > 1 and _is_cell_of(part, row)):
             return False
     if rows > 1:  # A stamp or a letterhead may be typed too.
         return rows > STAMP_LINES or not IMPRINT.search(part.text) or bool(CODE_SIGNS.search(part.text))
     reach = MAX_STEP * part.size * (2 if CODE_SIGNS.search(part.text) else 1)
     near = [row[0] for row in (before, after) if row and abs(row[0].middle - part.lines[0].middle) < reach]
     if not near:  # A stamp, or the value in a form.
-        return False
-    return part.size < 1.1 * near[0].size and all(
+        return bool(PROMPT.match(part.text))
+    return part.size < 1.18 * near[0].size and all(
         abs(other.middle - part.lines[0].middle) > LINE_STEP * other.size
-        or left > other.left + 1.9 * part.size
+        or left > other.left + (3.5 if BULLET.match(other.text) else 1.9) * part.size
         for other in near
     )
 
@@ -253,7 +274,8 @@ def _is_in_cells(part: Part, walls: list[Box], runs: list[TextLine]) -> bool:
 def listing_text(part: Part) -> str:
     """Each run in its column, and a blank line wherever one fits."""
     rows = rows_of(part.lines)
-    advance = _advance(part)
+    is_columned = any(map(is_spread, part.lines))
+    advance = COLUMN * part.size if is_columned else _advance(part)
     steps = [lower[0].bottom - upper[0].bottom for upper, lower in pairwise(rows)]
     pitch = min(min(steps, default=0), 1.6 * part.size)
     pitch = max(pitch, part.size * 0.9)
@@ -262,8 +284,9 @@ def listing_text(part: Part) -> str:
         lines += [""] * (int(step / pitch + 0.3) - 1)
         line, end = "", part.box[0]
         for run in row:
-            gap = min(round((run.left - end) / advance), MAX_SPACES)
-            line += " " * gap + _spaced(run, advance)
+            gap = (run.left - end) / advance
+            spaces = max(int(gap), gap > 0.7) if is_columned and line else round(gap)
+            line += " " * min(spaces, MAX_SPACES) + _spaced(run, advance, is_columned)
             end = run.right
         lines.append(line)
     return "\n".join(lines)
@@ -275,10 +298,11 @@ def _advance(part: Part) -> float:
     return max(median(advances[: len(advances) // 2 + 1]) if advances else 0.6 * part.size, 0.3 * part.size)
 
 
-def _spaced(run: TextLine, advance: float) -> str:
-    words = run.text.split(" ")
-    if len(run.spaces) != 2 * (len(words) - 1) or not _is_fixed(run):
+def _spaced(run: TextLine, advance: float, is_columned: bool) -> str:
+    """In columns, a true space is about as wide as a letter."""
+    words = spaces_of(run)
+    if not words or not (is_fixed(run) or is_columned):
         return run.text
-    widths = [end - start for start, end in zip(run.spaces[::2], run.spaces[1::2], strict=True)]
-    gaps = [" " * max(1, int(width / advance + 0.3)) for width in widths]
-    return "".join(word + gap for word, gap in zip(words, [*gaps, ""], strict=True))
+    least = COLUMN_SPACE * run.size if is_columned else -run.size
+    text = "".join(word + " " * max(1, int(width / advance + 0.3)) * (width > least) for word, width in words)
+    return text.rstrip()

@@ -24,7 +24,7 @@ from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
-from pagereader.layout.slides import mark_slide, text_size
+from pagereader.layout.slides import mark_slide, navigation, text_size
 from pagereader.layout.tables import find_tables
 from pagereader.layout.tables.missed import has_missed_table
 from pagereader.layout.wording import block_of
@@ -41,17 +41,18 @@ def arrange(
     numbers = line_numbers(runs)
     runs = without(numbers, runs)
     insets = find_displays(runs)
+    write_dots(sheet.dots, without(_lines_in(insets), runs))
     insets += find_listings(without(_lines_in(insets), runs), upright)
     runs = without(_lines_in(insets), runs)
     typed = [run for run in runs if run.text.startswith(TYPED_RULE) and not run.text.strip("_")]
     runs = without(typed, runs) or runs
-    write_dots(sheet.dots, runs)
     fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
     body_size = text_size(lines or _lines_in(insets), sheet)
+    bar = navigation(lines, sheet)
     joiner = Joiner(line.text for line in lines)
 
-    tables, doubtful_cells = find_tables(lines, turned, (level, upright), sheet, joiner)
+    tables, doubtful_cells = find_tables(without(bar, lines), turned, (level, upright), sheet, joiner)
     lines = attach_labels(without(_lines_in(tables), lines), sheet.height, mirrored)
     write_ordinals(sheet.dots + sheet.drawings + sheet.images, lines)
     stacks = stack_lines(lines, [inset.box for inset in insets])
@@ -87,7 +88,11 @@ def arrange(
         ordered[-1].role = "paragraph"  # Large writing at the end of a scan is a signature.
     # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
     ordered.sort(key=lambda part: part.role == "footnote")
-    ordered = join_broken(ordered)
+    # What stands over all else may yet prove to be a running head.
+    head = int(
+        bool(ordered) and ordered[0].is_edge and all(ordered[0].box[3] < part.box[1] for part in ordered[1:])
+    )
+    ordered = ordered[:head] + join_broken(ordered[head:])
     nest(ordered)
     parts = headers + ordered + furniture[len(headers) :]
     if numbers:

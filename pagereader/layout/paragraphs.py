@@ -228,7 +228,8 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     if BULLET.match(text):
         return text[0] not in "-–*" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")
     if ITEM.match(text):
-        if (earlier[-1].bold and not line.bold) or is_next_item(text, first):
+        is_first = text.startswith("1. ") and len(last) < PROSE_LETTERS and len(earlier) == 1
+        if is_first or (earlier[-1].bold and not line.bold) or is_next_item(text, first):
             return True
         return last[-1] not in "-," and bool(
             ends_sentence(last) or last[-1] == ";" or ITEM.match(first) or BULLET.match(first)
@@ -264,7 +265,9 @@ def _is_next_term(line: TextLine, earlier: list[TextLine]) -> bool:
     if line.bold > last.bold and ended:
         return is_outdented or line.text[-1] != "." or " " in line.text  # Or it is the paragraph's last word.
     is_term = is_outdented or any(not mark.start for mark in line.marks)
-    is_done = (ended or _begin_alike(earlier[0], line)) and ends_early(last, line, last.margin)
+    is_done = (ended or last.text[-1] == ";" or _begin_alike(earlier[0], line)) and ends_early(
+        last, line, last.margin
+    )
     return is_term and is_done and not (last.bold and line.bold)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-BULLETS = "•●○◦▪▫■□◆◇♦►▶▸➢➤➔✓✔❖‣⁃∙·"
+BULLETS = "•●○◦▪▫■□◆◇♦►▶▸◮◾◼➣➢➤➔✓✔❖‣⁃∙·"
 TICK = re.compile(r"[✓✔✗✘✕☐☑☒□❌✅]")
 """It begins an item as a bullet does, but says something, so it stays."""
 BULLET = re.compile(rf"(?:[{BULLETS}]|{TICK.pattern})\s*|[-–*\ue000-\uf8ff]\s+|\ufffd (?=[A-Z][a-z ])")
@@ -33,6 +33,8 @@ DASHED_NUMBER = re.compile(r"[-–— ]+\d{1,4}[-–— ]+")
 """A typist's page number."""
 LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
 """The dots that lead from an entry to its page number."""
+PAGES = re.compile(r", \d{1,3}(?:[-–]\d{1,3})?$")
+"""The end of an entry in an index."""
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2} ?(?:\d{1,4}|[ivx]{1,5})$")
 NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")
 _SECTION_NUMBER = re.compile(

@@ -21,7 +21,7 @@ from pagereader.runs import Run, Sheet
 SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
 WATERMARK_SIZE = 28  # Points. Slanted text this large is a watermark, and never a table's heading.
 FRAME_FONTS = ("LCIRCLE", "LINE10", "LINEW10")  # LaTeX draws ovals and slanted lines with glyphs.
-LABEL_REACH = 30  # Points from a chart to the label of its axis.
+LABEL_REACH = 40  # Points from a chart to the label of its axis.
 LABEL_LETTERS = 60  # Shorter sideways text is the label of an axis.
 
 

@@ -1,15 +1,15 @@
 """What a slide has and a page has not: a title in any type, and a bar for finding one's way in the talk."""
 
 from pagereader.boxes import holds_centre
-from pagereader.layout.parts import Part, TextLine, usual_size
+from pagereader.layout.parts import Part, TextLine, usual_size, without
 from pagereader.layout.patterns import BULLET, CAPTION, ITEM
 from pagereader.runs import Sheet
 
-RIM = 0.2  # Of the slide's width and height.
-TINY = 0.62  # Times the size of the text.
+RIM, EDGE = 0.2, 0.1  # Of the slide's width and height.
+TINY, SMALL = 0.62, 0.8  # Times the size of the text.
 BAR_ENTRIES = 5
 TITLE_LETTERS = 60
-LARGEST_TEXT = 14 / 792  # Of the page's height.
+LARGEST_TEXT, SLIDE_TEXT = 14 / 792, 11 / 270  # Of the page's height.
 LARGER = 1.1
 SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
 BANNER = 0.8  # Of the slide's width.
@@ -24,22 +24,36 @@ def text_size(lines: list[TextLine], sheet: Sheet) -> float:
         and sum(len(line.text) for line in lines) < TITLE_LETTERS
     ):
         return min(size, LARGEST_TEXT * sheet.height)
-    inner = [line for line in lines if not _is_on_rim(line, sheet)] if sheet.width > sheet.height else []
-    has_bar = bool(inner) and len(lines) - len(inner) > 2 and size < TINY * usual_size(inner)
-    return usual_size(inner) if has_bar else size
+    if not (bar := navigation(lines, sheet)):
+        return size
+    rest = without(bar, lines)
+    is_titles = sum(len(line.text) for line in rest) < TITLE_LETTERS
+    return min(usual_size(rest), SLIDE_TEXT * sheet.height if is_titles else sheet.height)
+
+
+def navigation(lines: list[TextLine], sheet: Sheet) -> list[TextLine]:
+    """The lines along a slide's edges whose type is much smaller than any of its text."""
+    if sheet.width <= sheet.height or not lines or lines[0].measured:
+        return []
+    rim = [line for line in lines if _is_on_rim(line, sheet)]
+    text = without(rim, lines) or [max(lines, key=lambda line: line.size)]
+    size, sizes = usual_size(text), {line.size for line in text}
+    return [
+        line
+        for line in rim
+        if line.size < TINY * size
+        or (line.size < SMALL * size and line.size not in sizes and _is_on_rim(line, sheet, EDGE))
+    ]
 
 
 def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
     """Marks the title. Gives the parts but for the navigation, which other slides may repeat."""
     if sheet.width <= sheet.height:
         return parts
+    bar = set(navigation([line for part in parts if part.role != "code" for line in part.lines], sheet))
     rest = []
     for part in parts:
-        if (
-            part.role != "code"
-            and part.size < TINY * body_size
-            and all(_is_on_rim(line, sheet) for line in part.lines)
-        ):
+        if bar.issuperset(part.lines):
             part.is_edge = True
         else:
             rest.append(part)
@@ -75,6 +89,6 @@ def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bo
     )
 
 
-def _is_on_rim(line: TextLine, sheet: Sheet) -> bool:
+def _is_on_rim(line: TextLine, sheet: Sheet, depth: float = RIM) -> bool:
     across = min(line.right, sheet.width - line.left) / sheet.width
-    return min(across, min(line.bottom, sheet.height - line.top) / sheet.height) < RIM
+    return min(across, min(line.bottom, sheet.height - line.top) / sheet.height) < depth

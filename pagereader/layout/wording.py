@@ -11,7 +11,7 @@ from pagereader.layout.lists import indent_of, split_marker
 from pagereader.layout.marking import find_mark, marked_label, marked_paragraph
 from pagereader.layout.paragraphs import LONGEST_VERSE, ends_early
 from pagereader.layout.parts import Part, TextLine
-from pagereader.layout.patterns import ITEM, LEADER, breaks_off, is_contents_entry, section_depth
+from pagereader.layout.patterns import ITEM, LEADER, PAGES, breaks_off, is_contents_entry, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
 
@@ -19,7 +19,6 @@ HARD_BREAK = "  \n"
 EARLY_LINES = 0.2  # Of a paragraph's. Beside a picture, only the last of the short lines ends early.
 MAX_WORDS = 5  # More, one to a line, are a list.
 SHORT_LINE = 0.7  # Of the measure.
-PAGES = re.compile(r", \d{1,3}(?:[-–]\d{1,3})?$")
 FRESH_START = re.compile(r"[“\"'‘(+]?[0-9A-Za-zÀ-ԯ]")
 
 
@@ -44,7 +43,10 @@ def block_of(part: Part, joiner: Joiner, body_size: float, measure: float) -> Bl
         return Block("heading", marked_label(text, part.lines), level=level, style=style_of(part))
     if part.role == "list_item":
         marker, text = split_marker(text)
-        text = marked_paragraph(text, part.lines)
+        first, *rest = pieces = _broken_at_ends(part)
+        texts = [split_marker(joiner.join([line.text for line in first]))[1] if rest else text]
+        texts += [joiner.join([line.text for line in lines]) for lines in rest]
+        text = HARD_BREAK.join(map(marked_paragraph, texts, pieces))
         return Block("list_item", text, level=part.depth, marker=marker, indent=round(indent_of(part), 1))
     stands_out = part.lines[0].bold or part.size > body_size
     if part.role == "furniture" and part.is_edge and stands_out and is_heading(part, [], body_size):
@@ -75,8 +77,13 @@ def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
     lines = part.lines
     if len(lines) == 1 or _is_verse(part, measure) or _is_list_of_words(part) or _begin_afresh(lines):
         return [[line] for line in lines]
+    return _broken_at_ends(part)
+
+
+def _broken_at_ends(part: Part) -> list[list[TextLine]]:
+    lines = part.lines
     is_index = sum(bool(PAGES.search(line.text[-10:])) for line in lines) >= max(2, len(lines) / 3)
-    if lines[0].measured or not (is_index or _many_end_early(lines)):
+    if len(lines) == 1 or lines[0].measured or not (is_index or _many_end_early(lines)):
         return [lines]
     pieces = [[lines[0]]]
     for upper, lower in pairwise(lines):
