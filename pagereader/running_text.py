@@ -9,6 +9,7 @@ from statistics import median_high
 
 from pagereader.blocks import Block
 from pagereader.layout.furniture.reasons import BESIDE_IMPRINT, IS_IMPRINT
+from pagereader.layout.furniture.wording import PAGE_NUMBER
 from pagereader.layout.patterns import section_depth
 
 MIN_PAGES = 3  # Two pages can begin alike by chance, unless they are the whole document.
@@ -67,19 +68,25 @@ def _leave_out_by_place(pages: Sequence[Sequence[Block]]) -> None:
     downward = sorted(starts)
     for blocks, start in zip(pages, starts, strict=True):
         for block in blocks:
-            if block.is_edge and block.kind == "paragraph" and not block.left_out and any(block.box):
-                count, bottom = max(places[place] for place in _places(block)), block.box[3]
-                # At the foot, only a number: a note may stand where other pages have their footer.
-                is_head = bottom <= start and 4 * bisect_left(downward, bottom) < count
-                if count >= max(MIN_PAGES, len(pages) / 4) and (is_head or block.text.isdecimal()):
-                    _leave_out(block, f"it stands where {count} other pages have a header or a number")
+            is_number = bool(PAGE_NUMBER.fullmatch(block.text))
+            if (
+                block.left_out
+                or not any(block.box)
+                or not (is_number or (block.is_edge and block.kind == "paragraph"))
+            ):
+                continue
+            count, bottom = max(places[place] for place in _places(block)), block.box[3]
+            # At the foot, only a number: a note may stand where other pages have their footer.
+            is_head = bottom <= start and 4 * bisect_left(downward, bottom) < count
+            if count >= max(MIN_PAGES, len(pages) / 4) and (is_head or is_number):
+                _leave_out(block, f"it stands where {count} other pages have a header or a number")
 
 
 def _places(block: Block) -> set[tuple[int, int, int, int, bool]]:
     """Each point by which a template may hold the block."""
-    left, top, right, bottom = block.box
+    (left, top, right, bottom), is_number = block.box, bool(PAGE_NUMBER.fullmatch(block.text))
     return {
-        (across, round(x), down, round(y), block.text.isdecimal())
+        (across, round(x), down, round(y), is_number)
         for across, x in enumerate((left, (left + right) / 2, right))
         for down, y in enumerate((top, bottom))
     }

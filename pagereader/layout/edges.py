@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from pagereader.blocks import Block
 from pagereader.layout.furniture.wording import MESSAGE
+from pagereader.layout.parts import Part
 
 EDGE = 0.16  # Of the page's height. A letterhead or a legal footer reaches this far in.
 SIDE = 0.11  # Of its width. Text seldom begins, and never ends, this near the side.
@@ -37,6 +38,13 @@ def mark_edges(blocks: list[Block], width: float, height: float) -> None:
     if 2 * sum(len(block.text) for block in top + bottom) <= sum(len(block.text) for block in blocks):
         for block in (*top, *bottom, *filter(is_at_side, blocks)):
             block.is_edge |= counts[block.text] == 1 and not MESSAGE.search(block.text)
+
+
+def may_be_running_head(ordered: list[Part], height: float) -> bool:
+    """Whether the first part stands clear over all the rest, so that no sentence should go on from it."""
+    if len(ordered) < 2 or len((first := ordered[0]).lines) > 2 or first.box[3] > EDGE * height:
+        return False
+    return ordered[1].role == "paragraph" and all(part.box[1] - first.box[3] > first.size for part in ordered[1:])
 
 
 def _apart(upper: Block, lower: Block) -> bool:

@@ -27,7 +27,7 @@ from pagereader.stated import HEADING_TAGS
 
 # Times the size of the body text.
 TITLE_SIZE, HEADING_SIZE, ROUGH_HEADING_SIZE, SMALL_CAPITALS = 1.45, 1.14, 1.4, 0.75
-SMALLEST_BOLD = 0.88
+SMALLEST_BOLD, SMALLEST_PLAIN = 0.88, 0.95
 HEADING_LETTERS, SHORT = 160, 80
 SPACE_ABOVE, MAX_SPACE_BELOW = 0.7, 2.5  # Ems.
 SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
@@ -177,7 +177,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
         )
     numbered = SECTION.match(text)
     if numbered and ("." in numbered[1] or text.isupper()) and len(text) < SHORT and not breaks_off(text):
-        return part.size >= SMALLEST_BOLD * body_size or text.isupper()
+        return part.size >= (SMALLEST_BOLD if first.italic else SMALLEST_PLAIN) * body_size or text.isupper()
     return (
         len(text) < SHORT
         and len(parts) < MAX_PARTS

@@ -38,7 +38,7 @@ STATEMENT = re.compile(
     re.VERBOSE,
 )
 MIN_STATEMENTS, STATEMENT_SHARE = 3, 0.3
-ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|[<(]?[\w.+{},-]+@\S+$")
+ADDRESS = re.compile(r".{0,3}(?:(?:https?:)?//\w+\.|https?://|www\.|doi:)|[<(]?[\w.+{},-]+@\S+$")
 WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.
 STAMP_LINES, MAX_CELL_LINES = 4, 8
@@ -63,7 +63,7 @@ def _by_font(runs: list[TextLine], walls: list[Box]) -> list[Part]:
         return []
     letters = sum(len(run.text) for run in runs)
     listings = []
-    for before, rows, after in _stretches(drawn_rows(runs), may_be_spread):
+    for before, rows, after in _stretches(drawn_rows(runs), may_be_spread, walls):
         part = part_of([run for row in rows for run in row], "code")
         has_signs = _has_signs(part)
         if fixed > TYPED_SHARE * letters:
@@ -138,11 +138,13 @@ def as_listing(stack: list[TextLine]) -> Part | None:
     return part if _has_signs(part := part_of(stack, "code")) else None
 
 
-def _stretches(rows: list[Row], may_be_spread: bool) -> Iterator[tuple[Row, list[Row], Row]]:
+def _stretches(
+    rows: list[Row], may_be_spread: bool, walls: list[Box]
+) -> Iterator[tuple[Row, list[Row], Row]]:
     """Rows of code that follow one another, between the rows drawn before and after them."""
     kinds = [kind_of(row, may_be_spread) for row in rows]
     for place, (upper, lower) in enumerate(pairwise(rows), 1):
-        if kinds[place] and not kinds[place - 1] and _wraps(upper, lower):
+        if kinds[place] and (_is_parted(lower, walls) or (not kinds[place - 1] and _wraps(upper, lower))):
             kinds[place] = Kind.TEXT
     padded: list[Row] = [[], *rows, []]
     for places in _chains(rows, kinds):
@@ -160,6 +162,14 @@ def _stretches(rows: list[Row], may_be_spread: bool) -> Iterator[tuple[Row, list
                 end += 1
             end -= end - start > 1 and _is_term(*padded[end - 1 : end + 2])
             yield padded[start], rows[start:end], padded[end + 1]
+
+
+def _is_parted(row: Row, walls: list[Box]) -> bool:
+    """As a table's row is. A listing's numbers may stand outside its frame."""
+    first, last = row[len(row) > 1 and row[0].text.isdecimal()], row[-1]
+    return first is not last and any(
+        first.right < x < last.left and top < first.middle < bottom for x, top, _, bottom in walls
+    )
 
 
 def _chains(rows: list[Row], kinds: list[Kind]) -> list[list[int]]:
@@ -229,7 +239,7 @@ def _follows(upper: Row, lower: Row) -> bool:
 def _is_set_off(part: Part, rows: int, before: Row, after: Row) -> bool:
     """Whether it is no line of a paragraph, nor a cell of a table, that happens to be all in that font."""
     left, top, _, bottom = part.box
-    if not any(map(str.isalpha, part.text)) and not CODE_SIGNS.search(part.text):
+    if rows < 3 and not any(map(str.isalpha, part.text)) and not CODE_SIGNS.search(part.text):
         return False
     for row in (before, after) if rows <= MAX_CELL_LINES else ():
         is_beside = (

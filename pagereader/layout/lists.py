@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
+from itertools import pairwise
 
 from pagereader.blocks import Box
 from pagereader.layout.parts import Part, TextLine
@@ -127,6 +128,13 @@ def nest(parts: list[Part]) -> None:
             outer = [other for other in outer if _is_within(left, other, _kind(other) == _kind(part))]
         part.depth = len(outer)
         outer.append(part)
+
+
+def end_items(parts: list[Part]) -> None:
+    """Text further left than the bullet over it is no part of that item, even if it begins in lower case."""
+    for item, part in pairwise(parts):
+        if item.role == "list_item" and BULLET.match(item.text) and part.box[1] > item.box[1]:
+            part.lines[0].is_labelled |= part.box[0] < item.box[0] - part.size / 2
 
 
 def _belongs_to(item: Part, part: Part) -> bool:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
+from pagereader.layout.edges import may_be_running_head
 from pagereader.layout.figures import gather_labels, has_diagram, is_drawing, mark_labels
 from pagereader.layout.flow import are_interleaved, in_order, join_asides, join_broken
 from pagereader.layout.formulas import (
@@ -19,18 +20,19 @@ from pagereader.layout.labels import attach_labels
 from pagereader.layout.line_numbers import line_numbers
 from pagereader.layout.lines import join_runs
 from pagereader.layout.listings import find_listings
-from pagereader.layout.lists import fit_bullets, nest, write_dots, write_ordinals
+from pagereader.layout.lists import end_items, fit_bullets, nest, write_dots, write_ordinals
 from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
-from pagereader.layout.slides import mark_slide, navigation, text_size
+from pagereader.layout.slides import by_columns, mark_slide, navigation, text_size
 from pagereader.layout.tables import find_tables
 from pagereader.layout.tables.missed import has_missed_table
 from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 
 TYPED_RULE = "_" * 60  # A blank in a form is shorter.
+SLIDE_MEASURE = 0.85  # Of its width. No line of a slide may be as long as it could.
 
 
 def arrange(
@@ -75,6 +77,7 @@ def arrange(
     groups = [kept for group in groups if (kept := [part for part in group if part not in taken])]
     groups += [[whole] for _, whole in figures]
     ordered, doubtful = in_order(groups, level + [run.box for run in typed], body_size)
+    ordered = by_columns(ordered, sheet)
     is_diagram = has_diagram(ordered, sheet, body_size)
     found: dict[Hazard, bool] = {
         "display_math": has_unread_display(parts),
@@ -88,16 +91,15 @@ def arrange(
         ordered[-1].role = "paragraph"  # Large writing at the end of a scan is a signature.
     # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
     ordered.sort(key=lambda part: part.role == "footnote")
-    # What stands over all else may yet prove to be a running head.
-    head = int(
-        bool(ordered) and ordered[0].is_edge and all(ordered[0].box[3] < part.box[1] for part in ordered[1:])
-    )
+    end_items(ordered)
+    head = int(may_be_running_head(ordered, sheet.height))
     ordered = ordered[:head] + join_broken(ordered[head:])
     nest(ordered)
     parts = headers + ordered + furniture[len(headers) :]
     if numbers:
         parts.append(replace(part_of(numbers, "furniture"), left_out="they number the lines of the text"))
     measure = max((line.right - line.left for line in lines), default=0)
+    measure = max(measure, SLIDE_MEASURE * sheet.width * (sheet.width > sheet.height))
     blocks = [(part, block_of(part, joiner, body_size, measure)) for part in parts]
     return blocks, [hazard for hazard, present in found.items() if present]
 

@@ -223,7 +223,9 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     is_clause = (
         line.runs and " " not in line.runs[0].text and line.runs[1].left - line.runs[0].right > line.size
     )
-    if (is_clause or (line.bold and earlier[-1].bold)) and section_depth(text) > 1:
+    if section_depth(text) > 1 and (
+        is_clause or (line.bold and earlier[-1].bold) or section_depth(first) > 1
+    ):
         return True
     if BULLET.match(text):
         return text[0] not in "-–*" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")

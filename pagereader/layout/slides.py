@@ -1,5 +1,7 @@
 """What a slide has and a page has not: a title in any type, and a bar for finding one's way in the talk."""
 
+from itertools import pairwise
+
 from pagereader.boxes import holds_centre
 from pagereader.layout.parts import Part, TextLine, usual_size, without
 from pagereader.layout.patterns import BULLET, CAPTION, ITEM
@@ -27,8 +29,10 @@ def text_size(lines: list[TextLine], sheet: Sheet) -> float:
     if not (bar := navigation(lines, sheet)):
         return size
     rest = without(bar, lines)
-    is_titles = sum(len(line.text) for line in rest) < TITLE_LETTERS
-    return min(usual_size(rest), SLIDE_TEXT * sheet.height if is_titles else sheet.height)
+    title = min(rest, key=lambda line: line.top)
+    text = without([title] * (title.bottom < RIM * sheet.height), rest) or rest
+    is_titles = sum(len(line.text) for line in text) < TITLE_LETTERS
+    return min(usual_size(text), SLIDE_TEXT * sheet.height if is_titles else sheet.height)
 
 
 def navigation(lines: list[TextLine], sheet: Sheet) -> list[TextLine]:
@@ -64,6 +68,21 @@ def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
     return rest
 
 
+def by_columns(ordered: list[Part], sheet: Sheet) -> list[Part]:
+    """A slide's columns are too short to show. Its order of drawing does, if it goes down each in turn."""
+    if sheet.width <= sheet.height or sum(len(part.text) for part in ordered) > 2 * SLIDE_LETTERS:
+        return ordered
+    body = [part for part in ordered[1:] if not (part.is_edge or part.left_out or part.lines[0].measured)]
+    drawn = sorted(body, key=lambda part: part.lines[0].drawn)
+    turns = [(last, part) for last, part in pairwise(drawn) if part.box[1] < last.box[1] + last.size / 2]
+    if not turns or not all(
+        part.box[0] > last.box[2] and part.box[1] < last.box[1] - last.size / 2 for last, part in turns
+    ):
+        return ordered
+    own = iter(drawn)
+    return [next(own) if part in body else part for part in ordered]
+
+
 def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bool:
     if (
         first.role not in ("paragraph", "furniture")
@@ -72,7 +91,7 @@ def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bo
     ):
         return False
     banners = (box for box in sheet.fills if box[2] - box[0] > BANNER * sheet.width)
-    if first.role == "paragraph" and (
+    if (first.role == "paragraph" or any(map(str.isalpha, first.text))) and (
         has_bar or any(box[3] < RIM * sheet.height and holds_centre(box, first.box) for box in banners)
     ):
         return True

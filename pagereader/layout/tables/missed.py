@@ -31,7 +31,8 @@ def _has_two_rows(ordered: list[Part]) -> bool:
             owners[upper[0]] is not owners[upper[-1]]  # An entry of contents is read across already.
             and len(lower) - len(upper) in (0, 1)  # A corner may be empty.
             and lower[0].top - upper[0].top < ROW_PITCH * upper[0].size
-            and all(len(line.text) < CELL_LETTERS and not line.measured for line in upper + lower)
+            and not upper[0].measured
+            and sum(len(line.text) >= CELL_LETTERS for line in upper + lower) <= len(upper) // 3
             and all(map(_is_under, reversed(lower), reversed(upper)))
             and all(starmap(_are_cells, chain(pairwise(upper), pairwise(lower))))
             and not is_in_column(upper[0], upper[1], [part.box for part in ordered if is_wrapped(part.lines)])
