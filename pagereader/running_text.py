@@ -93,17 +93,30 @@ def _places(block: Block) -> set[tuple[int, int, int, int, bool]]:
 
 
 def _leave_out_echoes(pages: Sequence[Sequence[Block]]) -> None:
-    """A numbered heading stands once. In smaller type, first on its page, it is a running head."""
-    firsts = [(min(blocks, key=lambda block: block.box[1]), blocks) for blocks in pages if blocks]
-    heights = Counter(height for first, _ in firsts for height in _heights(first))
+    """A numbered heading stands once. In smaller type, outermost on its page, it is a running head."""
+    rims = [(_outermost(blocks), blocks) for blocks in pages if blocks]
+    heights = Counter(
+        height for rim, _ in rims for height in {each for block in rim for each in _heights(block)}
+    )
     headings: dict[str, float] = {}  # Only those so far: the contents name later ones.
-    for first, blocks in firsts:
-        others = (block for block in blocks if block.kind == "heading" and block is not first)
-        headings |= {_alphanumeric(block): block.box[3] - block.box[1] for block in others}
-        is_smaller = first.box[3] - first.box[1] < headings.get(_alphanumeric(first), 0) - 0.5
-        is_usual = heights[_heights(first)[1]] >= MIN_PAGES
-        if is_smaller and is_usual and not first.left_out and section_depth(first.text.lstrip("*")):
-            _leave_out(first, "it repeats a numbered heading, where other pages have their running head")
+    for rim, blocks in rims:
+        for block in (block for block in blocks if block.kind == "heading"):
+            name = _alphanumeric(block)
+            headings[name] = max(headings.get(name, 0), block.box[3] - block.box[1])
+        for block in rim:
+            is_smaller = block.box[3] - block.box[1] < headings.get(_alphanumeric(block), 0) - 0.5
+            is_usual = heights[_heights(block)[1]] >= MIN_PAGES
+            if is_smaller and is_usual and not block.left_out and section_depth(block.text.lstrip("*")):
+                _leave_out(block, "it repeats a numbered heading, where other pages have their running head")
+
+
+def _outermost(blocks: Sequence[Block]) -> list[Block]:
+    """The page's first row, and its last if that holds furniture."""
+    top, bottom = min(block.box[1] for block in blocks), max(block.box[3] for block in blocks)
+    last = [block for block in blocks if block.box[3] > bottom - STRIP]
+    return [block for block in blocks if block.box[1] < top + STRIP] + last * any(
+        block.left_out for block in last
+    )
 
 
 def _alphanumeric(block: Block) -> str:
@@ -162,14 +175,16 @@ def _leave_out_repeats(pages: Sequence[Sequence[Block]]) -> set[int]:
 
 
 def _heads_text(first: Block, pages: Sequence[Sequence[Block]]) -> bool:
-    """Unless the page before has it in another place, or it is only a bold line among the furniture."""
+    """Unless the page before has it elsewhere, or it is a bold line among the furniture or at the foot."""
     *earlier, own = pages
     has_twin = any(block.text == first.text for blocks in earlier[-1:] for block in blocks)
     is_level = any(
         block.left_out and max(abs(block.box[1] - first.box[1]), abs(block.box[3] - first.box[3])) < 1
         for block in own
     )
-    return first.kind == "heading" and not (has_twin or is_level)
+    others = [block for block in own if block is not first and not block.left_out]
+    is_last = bool(others) and all(block.box[3] < first.box[1] for block in others)
+    return first.kind == "heading" and not (has_twin or is_level or is_last)
 
 
 def _leave_out(block: Block, reason: str) -> None:

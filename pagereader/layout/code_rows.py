@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from pagereader.layout.parts import LEVEL, TextLine
-from pagereader.layout.patterns import BULLETS, PAGES
+from pagereader.layout.patterns import BULLETS, ITEM, PAGES
 from pagereader.math.stand_ins import STAND_IN
 
 FIXED_WIDTH = re.compile(r"cour|mono(?!type)|consol|menlo|cmtt|sftt|typewriter|lettergothic", re.IGNORECASE)
@@ -48,6 +48,8 @@ def kind_of(row: Row, may_be_spread: bool) -> Kind:
     first = row[0]
     if first.measured or (first.text[0] in BULLETS and not first.text[1:2].strip()) or _is_indexed(row[-1]):
         return Kind.TEXT
+    if ITEM.match(first.text) and first.marks and all(mark.start for mark in first.marks):
+        return Kind.TEXT  # Its label is in the text's font.
     if _is_typed(row):
         return Kind.TYPED
     is_bare = may_be_spread and not any(map(_has_word_space, row))

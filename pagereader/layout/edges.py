@@ -44,7 +44,9 @@ def may_be_running_head(ordered: list[Part], height: float) -> bool:
     """Whether the first part stands clear over all the rest, so that no sentence should go on from it."""
     if len(ordered) < 2 or len((first := ordered[0]).lines) > 2 or first.box[3] > EDGE * height:
         return False
-    return ordered[1].role == "paragraph" and all(part.box[1] - first.box[3] > first.size for part in ordered[1:])
+    return ordered[1].role == "paragraph" and all(
+        part.box[1] - first.box[3] > first.size for part in ordered[1:]
+    )
 
 
 def _apart(upper: Block, lower: Block) -> bool:

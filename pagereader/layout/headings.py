@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 
 from pagereader.blocks import HeadingStyle
 from pagereader.boxes import enclose
+from pagereader.layout.furniture.reasons import is_prose
 from pagereader.layout.marking import find_mark
 from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import (
@@ -187,8 +188,8 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
 
 
 def _is_running_text(text: str) -> bool:
-    """It breaks off, or goes on after a sentence."""
-    is_open = len(text) > SHORT / 2 and breaks_off(text)
+    """It breaks off, leads in, or goes on after a sentence."""
+    is_open = len(text) > SHORT / 2 and (breaks_off(text) or (text[-1] == ":" and is_prose(text)))
     return bool(is_open or (len(text) > SHORT and NEXT_SENTENCE.search(text)))
 
 

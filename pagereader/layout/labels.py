@@ -19,7 +19,7 @@ MARGIN = 0.1  # Of the page's height. A header's parts stand side by side too.
 
 def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[TextLine]:
     """Tables have taken their cells by now, so a number or a term before some words is their label."""
-    rows = rows_of(lines)
+    rows = rows_of([piece for line in lines for piece in _without_category(line, mirrored)])
     inner = [row for row in rows if MARGIN < row[0].middle / height < 1 - MARGIN]
     if len(rows) > 1 and rows[0] in inner and _is_running_head(rows[0], rows[1]):
         inner.remove(rows[0])
@@ -50,6 +50,19 @@ def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[
             else:
                 attached.append(line)
     return attached
+
+
+def _without_category(line: TextLine, mirrored: bool) -> list[TextLine]:
+    """A long definition comes near enough to its category to be read as one line with it."""
+    runs = line.runs if line.text[-1] == "]" else None
+    if (
+        runs
+        and CATEGORY.fullmatch(runs[-1].text)
+        and "(" in line.text
+        and any(mark.style == "code" and not mark.start for mark in line.marks)
+    ):
+        return [merge_runs(runs[:-1], mirrored), runs[-1]]
+    return [line]
 
 
 def _goes_on(definition: TextLine, line: TextLine) -> bool:

@@ -275,7 +275,9 @@ def _is_in_cells(part: Part, walls: list[Box], runs: list[TextLine]) -> bool:
     start = min(
         (run.left for run in part.lines if not run.text.isdecimal()), default=left
     )  # Past its numbers.
-    return any(start < x < right for x in beside) or (
+    return any(
+        start < x < right and not any(run.left < x < run.right for run in part.lines) for x in beside
+    ) or (
         (len(beside) % 2 == 1 < len(beside) or len(beside) > 4)
         and any(top < run.middle < bottom and not left <= run.left < right for run in runs)
     )

@@ -131,10 +131,16 @@ def nest(parts: list[Part]) -> None:
 
 
 def end_items(parts: list[Part]) -> None:
-    """Text further left than the bullet over it is no part of that item, even if it begins in lower case."""
+    """What stands out to the left of an item, or of a term's description, is no part of it in any case."""
     for item, part in pairwise(parts):
-        if item.role == "list_item" and BULLET.match(item.text) and part.box[1] > item.box[1]:
-            part.lines[0].is_labelled |= part.box[0] < item.box[0] - part.size / 2
+        first, last = part.lines[0], item.lines[-1]
+        if (
+            part.box[1] > last.top
+            and first.left < item.box[0] - part.size / 2
+            and first.right > item.box[0] - MAX_INDENT * part.size
+        ):
+            is_term = first.fixed_width and last.text[-1] == ";"
+            first.is_labelled |= is_term or (item.role == "list_item" and bool(BULLET.match(item.text)))
 
 
 def _belongs_to(item: Part, part: Part) -> bool:

@@ -29,13 +29,14 @@ LINK = re.compile(r"(?:https?://|www\.)\S+")
 SKYLINE_CELLS = 200
 # In ems.
 MAX_PITCH = 1.9  # From one baseline to the next, unless the whole page is set wider.
-DOUBLE_SPACED = 2.9
+TIGHT_PITCH, DOUBLE_SPACED = 1.35, 2.9
 EXTRA_LEAD = 0.28  # More space than this above a line sets it apart.
 INDENT = 0.6
 ROOM = 3  # A ragged margin leaves less than this after the next word.
 LABEL_WIDTH = 11  # Narrower text is rarely a wrapped paragraph, unless it is a headline.
 LONGEST_VERSE = 24
 SIZE_CHANGE, ROUGH_SIZE_CHANGE = 1.09, 1.6
+SMALL_TYPE = 0.75  # Times the size of the text around it.
 HEADLINE = 13  # Points.
 PROSE_LETTERS = 22  # Newspaper columns hold about 30 characters a line, and table cells fewer.
 
@@ -58,7 +59,11 @@ def stack_lines(lines: list[TextLine], insets: Sequence[Box] = ()) -> list[list[
     stacks: list[list[TextLine]] = []
     stack_of: dict[TextLine, list[TextLine]] = {}
     for line, upper in above.items():
-        is_next = len(upper) == 1 and followers[upper[0]] == 1 and same_size(line, upper[0])
+        is_next = (
+            len(upper) == 1
+            and followers[upper[0]] == 1
+            and (same_size(line, upper[0]) or _runs_on(upper[0], line))
+        )
         if is_next and not any(_is_between(inset, upper[0], line) for inset in insets):
             stack = stack_of[upper[0]]
         else:
@@ -66,6 +71,19 @@ def stack_lines(lines: list[TextLine], insets: Sequence[Box] = ()) -> list[list[
         stack.append(line)
         stack_of[line] = stack
     return stacks
+
+
+def _runs_on(upper: TextLine, lower: TextLine) -> bool:
+    """Code or an acronym in smaller type may give its size to a whole line of a paragraph."""
+    smaller, larger = sorted((upper, lower), key=lambda line: line.size)
+    return (
+        (any(mark.style == "code" for mark in smaller.marks) or lower.text[0].islower())
+        and len(upper.text) > 2 * PROSE_LETTERS
+        and not (upper.measured or upper.bold or ends_sentence(upper.text))
+        and smaller.size > SMALL_TYPE * larger.size
+        and lower.bottom - upper.bottom < TIGHT_PITCH * larger.size
+        and abs(lower.left - upper.left) < 2 * larger.size
+    )
 
 
 def _may_begin(line: TextLine, upper: TextLine) -> bool:
@@ -228,7 +246,7 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
     ):
         return True
     if BULLET.match(text):
-        return text[0] not in "-–*" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")
+        return text[0] not in "-–*∗" or bool(BULLET.match(first) or ITEM.match(first) or last[-1] == ":")
     if ITEM.match(text):
         is_first = text.startswith("1. ") and len(last) < PROSE_LETTERS and len(earlier) == 1
         if is_first or (earlier[-1].bold and not line.bold) or is_next_item(text, first):

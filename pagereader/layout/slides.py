@@ -10,7 +10,7 @@ from pagereader.runs import Sheet
 RIM, EDGE = 0.2, 0.1  # Of the slide's width and height.
 TINY, SMALL = 0.62, 0.8  # Times the size of the text.
 BAR_ENTRIES = 5
-TITLE_LETTERS = 60
+TITLE_LETTERS, TITLE_LINES = 60, 3
 LARGEST_TEXT, SLIDE_TEXT = 14 / 792, 11 / 270  # Of the page's height.
 LARGER = 1.1
 SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
@@ -26,12 +26,14 @@ def text_size(lines: list[TextLine], sheet: Sheet) -> float:
         and sum(len(line.text) for line in lines) < TITLE_LETTERS
     ):
         return min(size, LARGEST_TEXT * sheet.height)
-    if not (bar := navigation(lines, sheet)):
+    if sheet.width <= sheet.height or lines[0].measured:
         return size
-    rest = without(bar, lines)
-    title = min(rest, key=lambda line: line.top)
-    text = without([title] * (title.bottom < RIM * sheet.height), rest) or rest
-    is_titles = sum(len(line.text) for line in text) < TITLE_LETTERS
+    rest = without(bar := navigation(lines, sheet), lines)
+    highest = min(rest, key=lambda line: line.top)
+    title = [line for line in rest if abs(line.size - highest.size) < 0.1]
+    is_title = len(title) <= TITLE_LINES and title[-1].bottom - highest.top < 2 * len(title) * highest.size
+    text = without(title if is_title else [], rest) or rest
+    is_titles = bar and sum(len(line.text) for line in text) < TITLE_LETTERS
     return min(usual_size(text), SLIDE_TEXT * sheet.height if is_titles else sheet.height)
 
 

@@ -258,3 +258,35 @@ def test_each_entry_of_an_index_has_its_own_line():
 def test_a_label_at_the_tab_stop_of_others_is_one_too():
     runs = cells([["1301", "Tides and currents"], ["1302", "Knots"]], [60, 110], TOP, pitch=60)
     assert under_prose(runs) == ["1301 Tides and currents", "1302 Knots"]
+
+
+def test_a_definitions_arguments_go_on_in_the_next_line():
+    runs = [run("[Function]", 460, TOP), run("int depth (berth,", 60, TOP, 11), run("tide)", 110, TOP + 14)]
+    assert under_prose(runs) == ["[Function] int depth (berth, tide)"]
+
+
+def test_a_running_head_that_one_page_has_is_known_by_its_place():
+    names = ["Tides of the north"] * 3 + ["How the dues of a vessel are set by the board"]
+    text = column(f"goes on from the page before. {page_text(1)}", 60, 100, 90)
+    pages = document(*([run(name, 510 - 5 * len(name), 50), *text] for name in names))
+    assert pages[3] == pages[0]
+    assert pages[3][0].startswith("goes on")
+
+
+def test_a_footer_that_repeats_a_numbered_heading_is_left_out():
+    pages = [
+        [run(name, 60, 70, 14), *PROSE, run(name, 60, 760, bold=True), run(str(number), 520, 760)]
+        for number, name in enumerate(["2.1 Tides", "2.2 Dues", "2.3 Berths"], 1)
+    ]
+    assert [sum("2." in text for text in page) for page in document(*pages)] == [1, 1, 1]
+
+
+def test_the_labels_of_a_tree_of_straight_strokes_are_left_out():
+    walls = [(x, TOP + 12, x + 1, TOP + 50) for x in (100, 180, 260, 340)]
+    labels = [
+        run(text, 90 + 80 * at, TOP + 52 + 3 * at, 8)
+        for at, text in enumerate(["ebb", "flood", "neap", "slack"])
+    ]
+    runs = [*labels, run("Figure 1: Kinds of tide", 150, TOP + 80)]
+    blocks, _ = laid_out(PROSE + runs, rules=[(100, TOP + 12, 341, TOP + 13), *walls])
+    assert "ebb" not in write_markdown(blocks)
