@@ -48,7 +48,11 @@ def kind_of(row: Row, may_be_spread: bool) -> Kind:
     first = row[0]
     if first.measured or (first.text[0] in BULLETS and not first.text[1:2].strip()) or _is_indexed(row[-1]):
         return Kind.TEXT
-    if ITEM.match(first.text) and first.marks and all(mark.start for mark in first.marks):
+    if (
+        first.marks
+        and all(mark.start for mark in first.marks)
+        and (ITEM.match(first.text) or first.text[:2] == "– ")
+    ):
         return Kind.TEXT  # Its label is in the text's font.
     if _is_typed(row):
         return Kind.TYPED

@@ -9,6 +9,7 @@ from pagereader.layout.parts import Part
 
 EDGE = 0.16  # Of the page's height. A letterhead or a legal footer reaches this far in.
 SIDE = 0.11  # Of its width. Text seldom begins, and never ends, this near the side.
+FULL = 0.85  # Of the text's width. A longer line wraps.
 EDGE_LINES = 4
 EDGE_KINDS = ("paragraph", "heading", "figure")
 
@@ -44,8 +45,12 @@ def may_be_running_head(ordered: list[Part], height: float) -> bool:
     """Whether the first part stands clear over all the rest, so that no sentence should go on from it."""
     if len(ordered) < 2 or len((first := ordered[0]).lines) > 2 or first.box[3] > EDGE * height:
         return False
-    return ordered[1].role == "paragraph" and all(
-        part.box[1] - first.box[3] > first.size for part in ordered[1:]
+    measure = max(part.box[2] for part in ordered) - min(part.box[0] for part in ordered)
+    is_short = first.box[2] - first.box[0] < FULL * measure
+    return (
+        is_short
+        and ordered[1].role == "paragraph"
+        and all(part.box[1] - first.box[3] > first.size for part in ordered[1:])
     )
 
 

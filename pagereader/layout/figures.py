@@ -56,11 +56,12 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
     limit = BACKGROUND * sheet.width * sheet.height
     text = [part for part in parts if part.role in ("paragraph", "list_item") and len(part.text) > PROSE]
     tables = [part for part in parts if part.role == "table"]
+    has_figure = any(part.role == "caption" and FIGURE_CAPTION.match(part.text) for part in parts)
     art = [
         box
         for boxes, others in (
             (sheet.drawings + _axes(sheet.rules, body_size), text),
-            (sheet.fills + _line_art(sheet.rules, parts), text + tables),
+            (sheet.fills + _line_art(sheet.rules if has_figure else []), text + tables),
         )
         for box in boxes[:MAX_SHAPES]
         if area(box) < limit and not any(holds_centre(box, part.box) for part in others)
@@ -120,17 +121,17 @@ def _alike_beside(
 def has_diagram(parts: list[Part], sheet: Sheet, body_size: float) -> bool:
     """Whether many labels stayed in the text. Only the strokes between them say how they are to be read."""
     limit = BACKGROUND * sheet.width * sheet.height
-    art = [box for box in (sheet.drawings + sheet.images)[:MAX_SHAPES] if area(box) < limit]
-    labels = (
-        [
-            part
-            for part in parts
-            if part.role in ("paragraph", "figure") and not part.left_out and len(part.text) < PROSE_LETTERS
-        ]
-        if art
-        else []
-    )
+    labels = [
+        part
+        for part in parts
+        if part.role in ("paragraph", "figure") and not part.left_out and len(part.text) < PROSE_LETTERS
+    ]
     if len(labels) < MIN_LABELS:
+        return False
+    tables = [part.box for part in parts if part.role in ("table", "code")]
+    strokes = [box for box in _line_art(sheet.rules) if not any(holds_centre(box, table) for table in tables)]
+    art = [box for box in (sheet.drawings + sheet.images)[:MAX_SHAPES] + strokes if area(box) < limit]
+    if not art:
         return False
     regions = merge_nearby([*art, *(part.box for part in labels)], LABEL_REACH * body_size)
     for region in sorted(regions, key=area)[-MAX_FIGURES:]:
@@ -163,10 +164,8 @@ def _axes(rules: list[Box], body_size: float) -> list[Box]:
     return [frame for frame in frames if sum(holds_centre(frame, tick) for tick in ticks) >= MIN_TICKS]
 
 
-def _line_art(rules: list[Box], parts: list[Part]) -> list[Box]:
-    """A tree or a flow chart may be straight strokes too, more than a frame has. It needs a caption."""
-    if not any(part.role == "caption" and FIGURE_CAPTION.match(part.text) for part in parts):
-        return []
+def _line_art(rules: list[Box]) -> list[Box]:
+    """A tree or a flow chart may be straight strokes too, more than a frame has."""
     walls = [box for box in rules[:MAX_SHAPES] if box[3] - box[1] > box[2] - box[0]]
     return [
         frame

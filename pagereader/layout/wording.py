@@ -6,7 +6,7 @@ from itertools import pairwise
 from pagereader.blocks import Block
 from pagereader.layout.headings import TITLE_SIZE, is_heading, style_of
 from pagereader.layout.joining import Joiner
-from pagereader.layout.listings import listing_text
+from pagereader.layout.listings import ADDRESS, listing_text
 from pagereader.layout.lists import indent_of, split_marker
 from pagereader.layout.marking import find_mark, marked_label, marked_paragraph
 from pagereader.layout.paragraphs import LONGEST_VERSE, ends_early
@@ -77,7 +77,23 @@ def _as_broken(part: Part, measure: float) -> list[list[TextLine]]:
     lines = part.lines
     if len(lines) == 1 or _is_verse(part, measure) or _is_list_of_words(part) or _begin_afresh(lines):
         return [[line] for line in lines]
-    return _broken_at_ends(part)
+    return _broken_in_centre(part) or _broken_at_ends(part)
+
+
+def _broken_in_centre(part: Part) -> list[list[TextLine]]:
+    """Centred lines, as on a cover, were broken by their author if one has room for the next word."""
+    left, _, right, _ = part.box
+    if part.lines[0].measured or any(
+        abs(line.left + line.right - left - right) > line.size / 2 for line in part.lines
+    ):
+        return []
+    pieces, has_room = [[part.lines[0]]], False
+    for upper, lower in pairwise(part.lines):
+        if not (breaks_off(upper.text) or (lower.text[0].islower() and not ADDRESS.match(lower.text))):
+            pieces.append([])
+            has_room |= 2 * (upper.left - left) > lower.first_word + lower.size
+        pieces[-1].append(lower)
+    return pieces if has_room else []
 
 
 def _broken_at_ends(part: Part) -> list[list[TextLine]]:

@@ -52,3 +52,9 @@ def test_text_to_the_left_of_an_item_is_no_part_of_it():
 def test_a_title_with_most_of_the_letters_is_a_heading():
     title = lines(["Ten things that you did not know", "about the tides of the north"], 60, 80, 16)
     assert slide([*title, run("Ada Quay", 60, 150)])[0].startswith("#")
+
+
+def test_centred_lines_that_did_not_wrap_keep_their_breaks():
+    texts = ["Version 4", "Division of Tides and Currents of the Harbour Board of Hull", "ada@hull.org"]
+    runs = [run(text, 181 - 2.5 * len(text), 100 + 12 * row) for row, text in enumerate(texts)]
+    assert slide([TITLE, *runs])[1].split("  \n") == texts
