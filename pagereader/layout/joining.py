@@ -33,6 +33,14 @@ def _is_broken_address(last: str, line: str) -> bool:
     return last[-1] == "." and bool(REST_OF_ADDRESS.match(line) and WEB.search(last.rpartition(" ")[2]))
 
 
+def _ends_in_worn_hyphen(last: str, line: str) -> bool:
+    """OCR reads one as a dot. Then the next line begins with no word, but with the end of one."""
+    if last[-1] not in ".·" or not line[0].islower():
+        return False
+    head, tail = last[last.rfind(" ") + 1 : -1], WORD.match(line)
+    return bool(tail and len(head) > 1 and is_word(head + tail[0]) and not is_word(tail[0]))
+
+
 class Joiner:
     """The page's other words, and then a word list, say whether a word owns the hyphen at a line's end."""
 
@@ -61,6 +69,8 @@ class Joiner:
             last = pieces[-1]
             if last[-1] in HYPHENS + "–—/" and last[-2:-1].strip():
                 pieces[-1] = self._mend(last, line)
+            elif _ends_in_worn_hyphen(last, line):
+                pieces[-1] = last[:-1]
             elif not (UNSPACED_PAIR.match(last[-1] + line[0]) or _is_broken_address(last, line)):
                 pieces.append(" ")
             pieces.append(line)

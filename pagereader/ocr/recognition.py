@@ -11,6 +11,7 @@ import numpy as np
 
 from pagereader.evidence import Strip
 from pagereader.ocr import models
+from pagereader.ocr.near_ties import settle
 from pagereader.ocr.strips import length, point_at, scaled
 from pagereader.pixels import Grey, Picture, resize
 
@@ -30,7 +31,8 @@ SQUARE = 32  # Pixels of a crop's width for each length of the strip's thickness
 USUAL_PITCH = 14.5  # Pixels for each character. With a tenth fewer, one of two narrow letters may be lost.
 CROWDED, UNHARMED = 0.9 * USUAL_PITCH, 0.99  # A pitch, and the confidence which shows that it did no harm.
 MOST_SAMPLES = 4  # Of the page's pixels, along each side of one of the crop's.
-OLD_STYLE_ZERO = re.compile(r"(?<=\d)o+(?=\d)")  # It has the very shape of the letter.
+# It has the very shape of the letter. After one or two digits, a single one may be an ordinal's or a degree.
+OLD_STYLE_ZERO = re.compile(r"(?<=\d)o+(?=\d)|(?<=\d)oo+\b|(?<=\b1[5-9]\d)o\b")
 CJK_START = "\u2e80"
 # Scoring 16,000 CJK characters is a fifth of the work, so it waits for a step at which no other character
 # scores this high. Of 1,126 CJK characters, over 99% came at such a step; one is enough for its line.
@@ -116,13 +118,13 @@ def read(line: Grey, quick: bool = False) -> Reading:
 
 def _classify(features: models.Floats, settled: float) -> tuple[np.ndarray, models.Floats]:
     head = models.head()
-    common, weights, biases = _common_head()
+    common, alphabet, weights, biases = _common_head()
     scores = features @ weights + biases
     rivals = features[scores.max(axis=1) < settled] @ head.weights + head.biases
     if any(head.characters[number] >= CJK_START for number in rivals.argmax(axis=1)):
         return _likeliest(features @ head.weights + head.biases)
     best, probabilities = _likeliest(scores)
-    return common[best], probabilities
+    return common[settle(scores, best, alphabet)], probabilities
 
 
 def _likeliest(scores: models.Floats) -> tuple[np.ndarray, models.Floats]:
@@ -130,7 +132,8 @@ def _likeliest(scores: models.Floats) -> tuple[np.ndarray, models.Floats]:
 
 
 @functools.cache
-def _common_head() -> tuple[np.ndarray, models.Floats, models.Floats]:
+def _common_head() -> tuple[np.ndarray, list[str], models.Floats, models.Floats]:
     head = models.head()
     common = np.flatnonzero([character < CJK_START for character in head.characters])
-    return common, np.ascontiguousarray(head.weights[:, common]), head.biases[common]
+    alphabet = [head.characters[number] for number in common]
+    return common, alphabet, np.ascontiguousarray(head.weights[:, common]), head.biases[common]

@@ -76,3 +76,15 @@ def test_a_heading_or_a_cell_keeps_only_marks_that_change_its_meaning():
 )
 def test_a_word_keeps_its_own_hyphen(first, second, joined):
     assert Joiner(["One of the lines", first, second]).join([first, second]) == joined
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "joined"),
+    [
+        ("an indus.", "trious man", "an industrious man"),
+        ("a se·", "vere one", "a severe one"),
+        ("see no.", "one here", "see no. one here"),
+    ],
+)
+def test_a_hyphen_that_was_read_as_a_dot_joins_its_word(first, second, joined):
+    assert Joiner([first, second]).join([first, second]) == joined
