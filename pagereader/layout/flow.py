@@ -1,6 +1,7 @@
 """Puts the parts of a page in order, and joins paragraphs that a column's end or an inset broke."""
 
 from itertools import pairwise
+from statistics import median_high, median_low
 
 from pagereader.blocks import Box
 from pagereader.boxes import enclose
@@ -13,6 +14,7 @@ SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downwa
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
 LARGE_HEADING = 1.1  # Times the size of the text. A form's labels are only bold.
 HEAD_REACH = 12  # Ems. A picture may stand between a heading and its text.
+PITCH_CHANGE = 1.15  # Letters of one type differ less in their mean width.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
@@ -32,7 +34,9 @@ def in_order(groups: list[list[Part]], rules: list[Box], body_size: float) -> tu
     prose = {index for index, group in enumerate(groups) if _is_prose(group, body_size)}
     boxes = [enclose([part.box for part in group]) for group in groups]
     dividers = _dividers(rules, [boxes[index] for index in prose], boxes)
-    order = reading_order(boxes + dividers, drawn + [-1] * len(dividers), slight, titles, prose)
+    is_scan = all(group[0].lines[0].measured for group in groups)
+    cores = [*map(_core, groups), *dividers] if is_scan else []
+    order = reading_order(boxes + dividers, drawn + [-1] * len(dividers), slight, titles, prose, cores)
     by_place = [index for index in order if index < len(groups)]
     by_drawing = _as_drawn(by_place, prose, groups, drawn)
     orders = [[groups[index] for index in order if index in prose] for order in (by_place, by_drawing)]
@@ -43,6 +47,12 @@ def in_order(groups: list[list[Part]], rules: list[Box], body_size: float) -> tu
             by_place = by_drawing
         doubtful |= min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
     return [part for index in by_place for part in groups[index]], doubtful
+
+
+def _core(group: list[Part]) -> Box:
+    """Where most of its lines lie. One that OCR ran across the gutter does not widen it."""
+    lefts, tops, rights, bottoms = zip(*(line.box for part in group for line in part.lines), strict=True)
+    return median_high(lefts), min(tops), median_low(rights), max(bottoms)
 
 
 def _dividers(rules: list[Box], prose: list[Box], boxes: list[Box]) -> list[Box]:
@@ -204,6 +214,20 @@ def _is_next_entry(first: TextLine, other: Part, skipped: int) -> bool:
     return first.top > last.middle and first.left < last.right and ends_early(last, first, last.margin)
 
 
+def _may_be_note(other: Part, part: Part) -> bool:
+    """On a scan, sizes are rough. A note ends the column before, in narrower letters or a whole sentence."""
+    first = part.lines[0]
+    if not (first.measured and first.text[0].islower() and first.bottom < other.box[1]):
+        return False
+    pitch, own_pitch = (
+        min((line.right - line.left) / len(line.text) for line in each.lines[:-1] or each.lines)
+        for each in (other, part)
+    )
+    return own_pitch > PITCH_CHANGE * pitch or (
+        len(other.lines) <= SLIGHT_LINES and ends_sentence(other.text)
+    )
+
+
 def _first_half(part: Part, earlier: list[Part]) -> Part | None:
     first = part.lines[0]
     for skipped, other in enumerate(reversed(earlier[-MAX_INSETS:])):
@@ -214,6 +238,7 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             other.role in ("paragraph", "list_item", "code")
             and same_size(first, last)
             and len(other.text) >= PROSE_LETTERS
+            and not _may_be_note(other, part)
         ):
             if other.role == "code" or ends_sentence(last.text):
                 return None

@@ -14,12 +14,18 @@ Span = tuple[float, float]
 
 
 def reading_order(
-    boxes: Sequence[Box], drawn: Sequence[int], slight: set[int], titles: set[int], prose: set[int]
+    boxes: Sequence[Box],
+    drawn: Sequence[int],
+    slight: set[int],
+    titles: set[int],
+    prose: set[int],
+    cores: Sequence[Box],
 ) -> list[int]:
     """Indexes of the boxes. Where white space does not decide, the order of drawing does.
 
     `slight` boxes, such as a form's labels, make no columns by themselves: they are read row by row.
     An inset that lies across the gutter between columns of `prose` comes after them.
+    A scan has no order of drawing. There the boxes' narrower `cores` are tried for columns first.
     """
 
     def arrange(items: list[int], depth: int) -> list[int]:
@@ -37,6 +43,8 @@ def reading_order(
             groups = _sections(bands, boxes)
         if len(groups) == 1:
             groups = _insets_last(items, boxes, prose)
+        if len(groups) == 1 and cores:
+            groups = _split(items, cores, 0)
         if len(groups) == 1 or depth > MAX_DEPTH:
             return sorted(items, key=drawn.__getitem__)
         return [item for group in groups for item in arrange(group, depth + 1)]

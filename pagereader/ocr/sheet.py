@@ -12,6 +12,7 @@ from pagereader.blocks import Box
 from pagereader.boxes import enclose, holds_centre, turn
 from pagereader.evidence import Point, Strip
 from pagereader.ocr import strips as geometry
+from pagereader.ocr.gutters import ink_along
 from pagereader.ocr.morphology import opened
 from pagereader.ocr.recognition import Reading
 from pagereader.pixels import Picture
@@ -60,7 +61,7 @@ def assemble(lines: Sequence[tuple[Strip, str]], kept: Sheet, rotation: int, ink
     def turned(box: Box) -> Box:
         return turn(box, rotation, kept.width, kept.height)
 
-    placed = [(geometry.move(strip, place), text) for strip, text in lines]
+    placed = [(geometry.move(_fitted(strip, ink), place), text) for strip, text in lines]
     usual = statistics.median([strip.thickness for strip, text in placed for _ in text] or [1.0])
     runs = [replace(run, box=turned(run.box), angle=(run.angle - rotation) % 360) for run in kept.runs]
     runs += [_run(strip, text, usual) for strip, text in placed]
@@ -73,7 +74,22 @@ def assemble(lines: Sequence[tuple[Strip, str]], kept: Sheet, rotation: int, ink
         [turned(box) for box in boxes if not any(holds_centre(box, centre) for centre in centres)]
         for boxes in (kept.images, kept.drawings)
     )
-    return Sheet(width, height, runs, rules, images, drawings)
+    # Runs hold stand-ins for the formulas. The other hints have boxes that only an unturned page fits.
+    hints = Sheet(width, height, [], bookmarks=kept.bookmarks, formulas=kept.formulas) if rotation else kept
+    return replace(hints, runs=runs, rules=rules, images=images, drawings=drawings)
+
+
+def _fitted(strip: Strip, ink: Picture) -> Strip:
+    """To its first and last ink. The detector's ends overshoot, and may close a narrow gutter."""
+    if geometry.angle(strip) % 180 or not geometry.is_long(strip):
+        return strip
+    if not (inked := ink_along(strip, ink)).size:
+        return strip
+    square = strip.thickness / geometry.length(strip)  # Further in, the ink is only too pale to be seen.
+    margin = geometry.END_MARGIN * square
+    return geometry.part(
+        strip, float(min(inked[0] - margin, square)), float(max(inked[-1] + margin, 1 - square))
+    )
 
 
 def _run(strip: Strip, text: str, usual: float) -> Run:

@@ -248,3 +248,24 @@ def test_labels_at_the_left_of_a_drawing_do_not_come_before_the_text_above_it():
 def test_a_pages_number_is_no_label_of_its_running_head():
     runs = [run("122", 160, 98), run("CHAPTER 2. THE TIDES OF SPRING", 288, 98), run("terms:", 160, 126)]
     assert markdown([*runs, *column(A, 160, 270)])[0] == "terms:"
+
+
+def test_a_scanned_line_across_the_gutter_does_not_interleave_the_columns():
+    left = [f"the left column goes on with its line {number}" for number in "abcdefghi"]
+    right = [f"the right column goes on with the line {number}" for number in "abcdefghi"]
+    runs = [*lines(left[:3], 60, 100), *lines(left[3:], 60, 160), *lines(right[:6], 300, 100)]
+    runs += lines(right[6:], 300, 210)
+    runs[5].box = (60, 184, 310, 194)
+    for each in runs:
+        each.font = ""
+    written = " ".join(markdown(sorted(runs, key=lambda each: each.box[1])))
+    assert written == " ".join(left + right)
+
+
+def test_a_scanned_paragraph_is_joined_past_a_note():
+    left = column("The keeper walked along the shore every morning. " * 5 + "He came to the old and", 60, 100)
+    note = lines(["Received in August, accepted in May."], 60, 230)
+    right = column("broken pier at noon. " + "The boats had all left by then. " * 6, 300, 100)
+    for each in left + note + right:
+        each.font = ""
+    assert "the old and broken pier" in markdown(left + note + right)[0]

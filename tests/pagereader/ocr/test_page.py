@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import typst
 from PIL import Image, ImageDraw
 from rapidfuzz import fuzz
 
@@ -93,3 +94,13 @@ def test_columns_that_only_a_rule_divides(tmp_path):
     columns = text(left, 600, 72, "Courier", 9), text(right, 600, 282, "Courier", 9)
     scan = photograph(*columns, lambda canvas: canvas.line(279.6, 610, 279.6, 465))
     assert_reads(recognise(write(tmp_path / "a.pdf", image(scan)))[1], left + right)
+
+
+def test_formulas_of_the_layer_stay_latex_beside_lines_that_are_read(tmp_path):
+    photograph(text(prose(2, 4), 60, 2), size=(340, 80)).save(tmp_path / "inset.png")
+    source = f'{" ".join(prose())} $ x = a / b $ {" ".join(prose(3))}\n\n#image("inset.png", width: 340pt)'
+    (tmp_path / "a.typ").write_text(source, encoding="utf-8")
+    typst.compile(tmp_path / "a.typ", output=tmp_path / "a.pdf", ignore_system_fonts=True)
+    evidence, answer = recognise(tmp_path / "a.pdf")
+    assert evidence.unread
+    assert r"\[x = \frac{a}{b}\]" in answer.text
