@@ -16,7 +16,7 @@ from pagereader.ocr.survey import Probe, Survey, probe, samples, shows_writing, 
 from pagereader.pixels import Picture, close_up, may_be_scan
 from pagereader.runs import Run, Sheet
 from pagereader.text_layer import TextLayer
-from pagereader.trust.agreement import agrees
+from pagereader.trust.agreement import agrees, has_slips
 from pagereader.trust.drawn import is_too_small, split_by_visibility
 from pagereader.trust.fonts import garbled_runs
 from pagereader.trust.pictures import captioned_figures, holds_table, written_pictures
@@ -133,7 +133,8 @@ class Examination:
             return Findings("trusted" if trusted else "garbled", trusted)
         # An earlier OCR that missed whole lines has made other slips, so ours replaces it where it can.
         ocr_reads_it = 2 * len(samples(surveyed.probes)) > len(surveyed.probes)
-        if hidden and agrees(hidden, surveyed.probes, HIDDEN_TOLERANCE):
+        is_close = hidden and agrees(hidden, surveyed.probes, HIDDEN_TOLERANCE)
+        if is_close and not has_slips(hidden, surveyed.strips, self._close_up):
             found = self._with_hidden(trusted, hidden, surveyed)
             if not (found.strips and ocr_reads_it):
                 return found

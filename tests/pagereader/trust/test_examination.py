@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from tests.support.drawn_pages import (
@@ -128,3 +130,12 @@ def test_capitals_of_two_sizes_in_a_line_need_no_ocr(tmp_path, monkeypatch):
 
     monkeypatch.setattr("pagereader.trust.fonts.read_strip", None)
     assert evidence_of(write(tmp_path / "a.pdf", heading)).layer == "trusted"
+
+
+def test_hidden_ocr_with_slips_between_the_sampled_lines_is_garbled(tmp_path):
+    lines = textwrap.wrap(" ".join(prose(1, 20) + prose(2, 20)), 60)
+    scan = image(photograph(text(lines)))
+    sampled = {line.text for line in evidence_of(write(tmp_path / "a.pdf", scan)).samples}
+    worn = [line for line in lines if line not in sampled][:3]
+    misread = [line.replace("t", "r").replace("e", "c") if line in worn else line for line in lines]
+    assert evidence_of(write(tmp_path / "b.pdf", scan, text(misread, mode=3))).layer == "garbled"
