@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from pagereader.blocks import Box
-from pagereader.math.symbols import DELIMITERS, KNOWN, LETTERS, OPERATORS, symbol_of
+from pagereader.math.symbols import DELIMITERS, FUNCTIONS, KNOWN, LETTERS, OPERATORS, symbol_of
 from pagereader.math.tree import Face, Row, Symbol
 from pagereader.math.variants import CONFUSED, variant
 from pagereader.text_layer.bulk import Floats, Handle
@@ -141,7 +141,7 @@ def read_atoms(
             row = (msgspec.structs.replace(row[0], text=sign),)
         atom = Atom(
             word, row, start, top, end, bottom, base - AXIS * size, size, places[first : last + 1],
-            is_math, fonts[font].italic, False, is_doubtful, (ink[0], ink[2]),
+            is_math, fonts[font].italic and not fonts[font].fixed_width, False, is_doubtful, (ink[0], ink[2]),
         )  # fmt: skip
         atoms.append(centre_on_ink(atom) if styles[font].is_extension else atom)
     _centre_tall_signs(atoms, float(np.median(own.size)))
@@ -175,7 +175,10 @@ class _Style:
         """The text, its symbols, whether only formulas have it, and whether it may be something else."""
         family = self._family
         if len(raw) > 1 and raw.isascii():  # A word.
-            return raw, tuple(map(self._symbol, raw)), False, self._font.math and not family
+            row = tuple(map(self._symbol, raw))
+            if raw in FUNCTIONS and row[0].face == "sans":  # Slides set all their formulas so.
+                row = tuple([Symbol(letter, "upright") for letter in raw])
+            return raw, row, False, self._font.math and not family
         text = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = text[0] + text[1:].strip(VARIATION_SELECTORS)
         symbols = tuple(map(self._symbol, text))
@@ -207,7 +210,7 @@ class _Style:
             face = family.face if character.isascii() or family.face == "bold_italic" else ""
         elif font.bold:
             face = "bold_italic" if font.italic or not character.isascii() else "bold"
-        elif character.isalpha() and symbol.text not in LETTERS and not font.italic:
+        elif character.isalpha() and symbol.text not in LETTERS and (font.fixed_width or not font.italic):
             face = "typewriter" if font.fixed_width else "sans" if SANS.search(font.name) else "upright"
         return Symbol(symbol.text, face)
 

@@ -331,6 +331,9 @@ def _label(atoms: list[Atom], start: int, step: int, base: Atom) -> list[Atom]:
         if abs((left + right) / 2 - base.centre) < OFF_CENTRE * base.size:
             _, top, _, bottom = bounds(found)
             best = len(found) if max(base.top - bottom, top - base.bottom) < 0.6 * base.size else best
+    is_word = len(base.text) > 3 and base.text not in LIMITED_FUNCTIONS
+    if is_word and 0 < best < len(found) and abs(found[best].centre - found[best - 1].centre) < 4 * base.size:
+        return []  # It goes on, so it is the line under a title.
     is_math = base.is_math or base.text in RELATIONS or any(atom.is_math or atom.is_italic for atom in found)
     return found[:best][::step] if is_math else []
 

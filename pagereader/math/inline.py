@@ -24,6 +24,7 @@ Kind = Literal["variable", "sign", "name", "number", "word", "break"]
 """A `number` is also a bracket or a stop. No formula inside a line crosses a `break`."""
 
 BREAKS = frozenset("-–—‐'’‘“”\"„«»•§¶©")
+BULLETS = frozenset("▶▸►■▪⧫★")  # Slides take them from TeX's fonts of signs.
 NOTE_MARKS = frozenset("∗†‡⋆,")
 STOPS = frozenset(".,;:?")
 OPERATIONS = (RELATIONS | BINARY | OPERATORS) - {":"}
@@ -110,6 +111,8 @@ class ProseLine:
             for script in scripts
         )
         if text in BREAKS and not (text == "•" and scripts):
+            return "break"
+        if text in BULLETS and term is self.terms[0] and not scripts:
             return "break"
         if text in ("↑", "↓") and self._ends_a_heading(self.terms.index(term)):
             return "break"

@@ -279,3 +279,20 @@ def test_a_non_joiner_with_no_width_is_kept(tmp_path: Path) -> None:
 def test_doubled_single_quotes_are_double_quotes(tmp_path: Path) -> None:
     write(tmp_path / "quotes.pdf", text(["They call it ‘‘noise’’ here."]))
     assert write_markdown(evidence_of(tmp_path / "quotes.pdf").blocks) == "They call it “noise” here."
+
+
+def test_a_title_does_not_take_the_line_under_it_for_its_label(tmp_path: Path) -> None:
+    source = f"#set par(leading: 5pt)\n#text(14pt)[Theorem] \\ $a^2 = b^2 + c^2 + d^2 + e^2$\n\n{PROSE}"
+    assert [each.latex for each in typeset(tmp_path, source).formulas] == ["a^2 = b^2 + c^2 + d^2 + e^2"]
+
+
+def test_a_bullet_is_no_part_of_the_formula_after_it(tmp_path: Path) -> None:
+    page = typeset(tmp_path, f"{PROSE}\n\n$▶$ $x + y = 1$ holds for all of them. {PROSE}")
+    assert [formula.latex for formula in page.formulas] == ["x + y = 1"]
+
+
+def test_slanted_code_is_no_formula(tmp_path: Path) -> None:
+    code = text(["> N <- length(x) = 3"], 400, font="Courier-Oblique")
+    sign = text(["φ"], 300, font="Symbol"), text(["∑"], 280, font="Symbol")
+    page = evidence_of(write(tmp_path / "a.pdf", text([PROSE[:60]] * 4), code, *sign))
+    assert "> N <- length(x) = 3" in write_markdown(page.blocks)
