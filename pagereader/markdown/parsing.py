@@ -51,7 +51,7 @@ def parse_markdown(text: str) -> Iterator[tuple[Block, Extent]]:
                 "heading", text[slice(*found.span("title"))].rstrip(), level=found["heading"].count("#")
             )
         elif found["item"]:
-            body = text[slice(*found.span("text"))].rstrip()
+            body = re.sub(r"(?<=  \n) +", "", text[slice(*found.span("text"))].rstrip())
             block = Block("list_item", body, marker=found["item"].strip())
         else:
             body = text[slice(*found.span())].rstrip()

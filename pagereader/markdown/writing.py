@@ -37,7 +37,8 @@ def write_block(block: Block) -> str:
     if block.kind == "heading":
         return f"{'#' * block.level} {block.text}"
     if block.kind == "list_item" and block.marker:
-        return f"{INDENT * block.level}{block.marker} {block.text}"
+        start = f"{INDENT * block.level}{block.marker} "
+        return start + block.text.replace("  \n", "  \n" + " " * len(start))
     if block.kind == "code":
         fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", block.text))])
         return f"{fence}{block.marker}\n{block.text}\n{fence}"

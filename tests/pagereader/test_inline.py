@@ -14,6 +14,8 @@ from pagereader.layout.joining import Joiner
 from pagereader.layout.marking import marked_label, marked_paragraph
 from pagereader.markdown.inline import Span, write_inline
 from pagereader.markdown.math import find_math
+from pagereader.markdown.parsing import parse_markdown
+from pagereader.markdown.writing import write_markdown
 from pagereader.runs import Mark, Style
 
 PARSER = MarkdownIt("commonmark").enable("strikethrough")
@@ -88,3 +90,9 @@ def test_a_word_keeps_its_own_hyphen(first, second, joined):
 )
 def test_a_hyphen_that_was_read_as_a_dot_joins_its_word(first, second, joined):
     assert Joiner([first, second]).join([first, second]) == joined
+
+
+def test_an_items_broken_lines_stand_under_its_words():
+    written = write_markdown([Block("list_item", "Keeper  \nPier Road", marker="1.")])
+    assert written == "1. Keeper  \n   Pier Road"
+    assert [block.text for block, _ in parse_markdown(written)] == ["Keeper  \nPier Road"]

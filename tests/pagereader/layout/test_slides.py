@@ -41,7 +41,7 @@ def test_columns_are_read_as_they_are_drawn():
 def test_an_item_keeps_the_breaks_that_its_author_made():
     runs = [run("• Build it", 20, 100), *lines(["cd dock", "make"], 30, 112)]
     runs.append(run("and then send all that it made to the office of the harbour master", 30, 136))
-    assert slide([TITLE, *runs])[1].split("  \n")[:3] == ["- Build it", "cd dock", "make"]
+    assert slide([TITLE, *runs])[1].split("  \n")[:3] == ["- Build it", "  cd dock", "  make"]
 
 
 def test_text_to_the_left_of_an_item_is_no_part_of_it():
