@@ -90,7 +90,9 @@ def split_crossings(strips: list[Strip], ink: Picture) -> list[Strip]:
     """Splits a line where the lines around it end and others start."""
     strips = split_at_channels(strips, ink)
     for _ in range(PASSES):
-        ends = np.array([(*strip.start, *strip.end) for strip in strips if not angle(strip)]).reshape(-1, 4)
+        # A table's cells are short, and its caption rightly runs across them.
+        lines = [strip for strip in strips if not angle(strip) and length(strip) > 2 * LONG * strip.thickness]
+        ends = np.array([(*strip.start, *strip.end) for strip in lines]).reshape(-1, 4)
         split = [piece for strip in strips for piece in _split(strip, ends[:, :2], ends[:, 2:], ink)]
         if len(split) == len(strips):
             break

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pagereader.ocr.gutters import split_at_channels
+from pagereader.ocr.gutters import split_at_channels, split_crossings
 from pagereader.ocr.sheet import assemble
 from pagereader.ocr.strips import level
 from pagereader.pixels import Picture
@@ -27,3 +27,9 @@ def test_a_line_ends_with_its_ink():
     strips, ink = inked([[(15, 384)]])
     (run,) = assemble([(strips[0], "a line")], Sheet(400, 200, []), 0, ink).runs
     assert run.box[::2] == pytest.approx((15, 384), abs=1)
+
+
+def test_a_caption_is_not_split_where_the_cells_under_it_are():
+    caption = level((10, 0, 390, 10), 10)
+    cells = [level((left, top, left + 30, top + 10), 10) for left in (166, 204) for top in (14, 26, 38)]
+    assert caption in split_crossings([caption, *cells], inked([])[1])
