@@ -2,7 +2,6 @@
 
 import csv
 import functools
-import io
 import os
 import statistics
 import subprocess
@@ -14,7 +13,7 @@ import cv2
 import numpy as np
 
 from pagereader.blocks import Box
-from pagereader.boxes import holds_centre, turn
+from pagereader.boxes import enclose, holds_centre, turn
 from pagereader.evidence import Point, Strip
 from pagereader.ocr import strips as geometry
 from pagereader.ocr.lines import ReadLine
@@ -28,6 +27,7 @@ THINNEST = 0.6  # Of the usual line. Tesseract takes a row of accents for a line
 LEGIBLE = 0.8
 GAP = 1.5  # Line heights between two words, beyond which they are in two cells or columns.
 AUTOMATIC, ONE_BLOCK = "3", "6"  # Page segmentation modes.
+OUTPUTS = ("-c", "tessedit_create_tsv=1", "-c", "tessedit_create_txt=1", "-c", "preserve_interword_spaces=1")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f"))
 
 
@@ -140,17 +140,27 @@ def _confidence(words: Sequence[Word]) -> float:
 
 
 def _words(pixels: Grey, pack: str, segmentation: str) -> list[Word]:
-    table = subprocess.run(
-        ["tesseract", "stdin", "stdout", "-l", pack, "--psm", segmentation, "-c", "tessedit_create_tsv=1"],
+    """Its table has a row for each syllable of Korean or Thai. Only its plain text shows the spaces."""
+    output = subprocess.run(
+        ["tesseract", "stdin", "stdout", "-l", pack, "--psm", segmentation, *OUTPUTS],
         input=cv2.imencode(".pgm", pixels)[1].tobytes(),
         env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # The worker pool is the parallelism.
         capture_output=True,
         check=True,
     ).stdout.decode(errors="replace")
-    words = []
-    for row in csv.DictReader(io.StringIO(table), delimiter="\t", quoting=csv.QUOTE_NONE):
-        if text := (row["text"] or "").translate(_DIRECTION_MARKS).strip():
+    printed = output.translate(_DIRECTION_MARKS).split("\n")
+    plain, read = "\n".join(line for line in printed if "\t" not in line), 0
+    words: list[Word] = []
+    for row in csv.DictReader(
+        (line for line in printed if "\t" in line), delimiter="\t", quoting=csv.QUOTE_NONE
+    ):
+        if text := (row["text"] or "").strip():
             left, top, width, height = (int(row[name]) for name in ("left", "top", "width", "height"))
             line = (row["block_num"], row["par_num"], row["line_num"])
-            words.append(Word(line, (left, top, left + width, top + height), text, float(row["conf"]) / 100))
+            word = Word(line, (left, top, left + width, top + height), text, float(row["conf"]) / 100)
+            if words and words[-1].line == line and plain.startswith(text, read):
+                last = words.pop()
+                word = Word(line, enclose([last.box, word.box]), last.text + text, _confidence([last, word]))
+            words.append(word)
+            read = plain.find(text, read) + len(text)
     return words

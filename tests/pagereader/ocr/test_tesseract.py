@@ -1,10 +1,12 @@
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from rapidfuzz import fuzz
 
-from pagereader.ocr import packs
+from pagereader.ocr import packs, tesseract
 from repair.audit import audit
 from repair.records import EXTERNAL, Answer
 from tests.support.drawn_pages import image, recognise, write
@@ -58,3 +60,12 @@ def test_without_tesseract_the_reason_says_how_to_get_it(tmp_path, monkeypatch):
     evidence, answer = read(tmp_path, RUSSIAN)
     assert (answer.outcome, packs.HOW_TO_INSTALL in answer.detail) == ("invalid", True)
     assert audit(evidence, Answer(" ".join(RUSSIAN)), EXTERNAL, answer).status == "unverified"
+
+
+def test_korean_syllables_are_joined_into_their_words(monkeypatch):
+    rows = [f"1\t1\t1\t{30 * place}\t0\t28\t30\t90\t{text}" for place, text in enumerate("본논문은")]
+    head = "block_num\tpar_num\tline_num\tleft\ttop\twidth\theight\tconf\ttext"
+    output = SimpleNamespace(stdout="\n".join([head, *rows, "본 논문은", ""]).encode())
+    monkeypatch.setattr(tesseract.subprocess, "run", lambda *_, **__: output)
+    words = tesseract._words(np.zeros((30, 120), np.uint8), "kor", tesseract.ONE_BLOCK)
+    assert [word.text for word in words] == ["본", "논문은"]
