@@ -1,7 +1,6 @@
 """Wall time, CPU time and peak memory of a command and all that it starts."""
 
 import contextlib
-import math
 import subprocess
 import sys
 import tempfile
@@ -29,7 +28,7 @@ def _busy_seconds() -> float:
     return times.user + times.nice + times.system
 
 
-def measure(command: Sequence[object], succeeds: Sequence[int] = (0, 3), limit: float = math.inf) -> Measured:
+def measure(command: Sequence[object], succeeds: Sequence[int] = (0, 3)) -> Measured:
     peak = 0
     with tempfile.TemporaryFile("w+") as log:
         started, busy = time.perf_counter(), _busy_seconds()
@@ -37,12 +36,7 @@ def measure(command: Sequence[object], succeeds: Sequence[int] = (0, 3), limit: 
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 parent = psutil.Process(process.pid)
-                family = [parent, *parent.children(True)]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
-                if time.perf_counter() - started > limit:
-                    for each in family:
-                        each.kill()
-                    raise TimeoutError(f"stopped after {limit:.0f} s")
+                peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(True))))
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(SAMPLE_SECONDS)
         measured = Measured(time.perf_counter() - started, _busy_seconds() - busy, peak / 1e6)

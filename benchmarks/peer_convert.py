@@ -3,10 +3,22 @@
 python peer_convert.py PEER SOURCE OUT
 """
 
+import contextlib
 import os
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
+
+FILE_SECONDS = 60  # Two peers spend many minutes on one map or newspaper. Giving up flatters their speed.
+
+
+class TimeIsUp(BaseException):
+    """A peer would catch any other kind."""
+
+
+def give_up(*_: object) -> None:
+    raise TimeIsUp
 
 
 def converter(peer: str) -> Callable[[str], str]:
@@ -32,7 +44,10 @@ def converter(peer: str) -> Callable[[str], str]:
 
 if __name__ == "__main__":
     convert, source, out = converter(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3])
+    signal.signal(signal.SIGALRM, give_up)
     for pdf in sorted(source.rglob("*.pdf")):
         target = out / pdf.relative_to(source).with_suffix(".md")
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(convert(str(pdf)), encoding="utf-8", errors="replace")
+        signal.alarm(FILE_SECONDS)
+        with contextlib.suppress(TimeIsUp):
+            target.write_text(convert(str(pdf)), encoding="utf-8", errors="replace")

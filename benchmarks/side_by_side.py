@@ -26,7 +26,6 @@ from tests.support.pdfs import write_pdf
 
 QUICK_PEERS = ("liteparse", "pdf-inspector")
 PEERS = (*QUICK_PEERS, "pymupdf4llm", "mineru")
-PEER_SECONDS = 300  # MinerU spends over half an hour on some files.
 RUNS, LONG_RUN_SECONDS = 3, 15  # A short job is timed by its best run, since start-up varies.
 
 
@@ -35,7 +34,7 @@ def convert(tool: str, source: Path, out: Path) -> Measured:
     if tool == "pagemend":
         return measure([PAGEMEND, "convert", source, "--out", out, "--set", "mineru_tier=flash"])
     script = Path(__file__).with_name("peer_convert.py")
-    return measure([peer_python(tool), "-P", script, tool, source, out / "markdown"], limit=PEER_SECONDS)
+    return measure([peer_python(tool), "-P", script, tool, source, out / "markdown"])
 
 
 def best_run(tool: str, source: Path, out: Path) -> Measured:
@@ -73,12 +72,7 @@ def compare(title: str, source: Path, peers: Sequence[str], test_set: Path | Non
     for tool in ("pagemend", *peers):
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "out")
-            try:
-                idle, whole = start_up(tool), best_run(tool, source, out)
-            except TimeoutError as error:
-                print(f"{tool} on {title}: {error}")
-                rows.append({})
-                continue
+            idle, whole = start_up(tool), best_run(tool, source, out)
             rate = sum(counts) / (whole.seconds - idle.seconds)
             rows.append(
                 {
@@ -87,6 +81,7 @@ def compare(title: str, source: Path, peers: Sequence[str], test_set: Path | Non
                     "pagemend's ratio": (rows[0]["pages/s"] if rows else rate) / rate,
                     "CPU ms a page": 1000 * (whole.cpu_seconds - idle.cpu_seconds) / sum(counts),
                     "peak MB": whole.peak_megabytes,
+                    "files given up": len(counts) - len(list(Path(out, "markdown").rglob("*.md"))),
                     **(quality(test_set, out / "markdown") if test_set else {}),
                 }
             )
