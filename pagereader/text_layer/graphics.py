@@ -1,6 +1,7 @@
 """Rules, images and vector art."""
 
 import ctypes
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ MAX_FILLS = 2_000
 WHITE = 250  # Of 255, in each colour.
 RULE_THICKNESS = 4.0  # pdfium's bounds of a 2 pt stroke.
 RULE_LENGTH = 5.0  # The side of a table cell in the smallest print.
+HATCH_STROKES, HATCH_GAP = 20, 5.0  # No table's rows are as close.
 BAR_SHAPE = 2  # Times longer than thick.
 RECTANGLE_SEGMENTS = 5
 STRAIGHT = 0.5  # Points by which the ends of a rule may be out of line.
@@ -44,6 +46,22 @@ class Frame(NamedTuple):
     """It is drawn as optional content."""
 
 
+def _hatching(rules: list[Box]) -> set[Box]:
+    """A gradient's or a fine grid's strokes: many side by side, with no room for text between them."""
+    families = defaultdict(set)
+    for rule in rules if len(rules) >= HATCH_STROKES else ():
+        left, top, right, bottom = rule
+        is_level = right - left > bottom - top
+        first, last, place = (left, right, top) if is_level else (top, bottom, left)
+        families[is_level, round(first), round(last)].add((place, rule))
+    found: set[Box] = set()
+    for family in (sorted(family) for family in families.values() if len(family) >= HATCH_STROKES):
+        stretches = np.cumsum(np.diff([place for place, _ in family], prepend=-np.inf) > HATCH_GAP)
+        is_many = np.bincount(stretches)[stretches] >= HATCH_STROKES
+        found.update(rule for (_, rule), chosen in zip(family, is_many, strict=True) if chosen)
+    return found
+
+
 class Graphics:
     """Collects a page's graphics in display coordinates."""
 
@@ -61,6 +79,9 @@ class Graphics:
         self.frames: list[Frame] = []
         self._texts, self._shapes = [np.empty((0, 3))], [np.empty((0, 6))]
         self._collect(None, Frame(matrix, UNCLIPPED, False), 0, 1)
+        if hatching := _hatching(self.rules):
+            self.rules = [rule for rule in self.rules if rule not in hatching]
+            self.bars = [bar for bar in self.bars if bar not in hatching]
         texts = np.concatenate(self._texts)
         texts = texts[np.argsort(texts[:, 0], kind="stable")]
         self.turns: Floats = texts[:, 0]

@@ -254,3 +254,12 @@ def test_a_sign_with_no_unicode_is_a_doubt(tmp_path):
     path = write(tmp_path / "page.pdf", text([*prose(), "The depth is # 5 metres."], font="Times-Roman"))
     evidence = evidence_of(remap(path, lambda sign: sign.replace("#", "\ue000")))
     assert evidence.doubts == ["the PDF does not say which characters some glyphs are"]
+
+
+def test_a_background_of_close_strokes_is_no_rules(tmp_path):
+    def grid(canvas):
+        canvas.setStrokeGray(0.9)
+        canvas.grid(list(range(40, 500, 4)), list(range(500, 740, 4)))
+
+    evidence = evidence_of(write(tmp_path / "a.pdf", grid, text(prose())))
+    assert [block.text for block in evidence.blocks] == [" ".join(prose())]
