@@ -114,7 +114,11 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
     support, bridged = _channel(last, run, bands)
     # Two long pieces that were not drawn in turn are most likely lines of two columns.
     space = WORD_SPACE if are_lines and not (in_turn and run.font) else LOOSE_SPACE
-    return support < GUTTER_ROWS and (gap <= space or bridged)
+    # A justified line's spaces are all alike.
+    is_stretched = (
+        len(group) > 2 and abs(last.left - group[-2].right - run.left + last.right) < TOUCHING * run.size
+    )
+    return support < GUTTER_ROWS and (gap <= space or bridged or (is_stretched and not are_lines))
 
 
 def _channel(last: TextLine, run: TextLine, bands: dict[int, list[TextLine]]) -> tuple[int, bool]:

@@ -290,3 +290,10 @@ def test_the_labels_of_a_tree_of_straight_strokes_are_left_out():
     runs = [*labels, run("Figure 1: Kinds of tide", 150, TOP + 80)]
     blocks, _ = laid_out(PROSE + runs, rules=[(100, TOP + 12, 341, TOP + 13), *walls])
     assert "ebb" not in write_markdown(blocks)
+
+
+def test_the_last_word_of_a_stretched_line_stays_in_it():
+    words = ["these", "rates", "stand", "among", "files"]
+    runs = [run("The dues are set by the board.", 60, TOP)]
+    runs += [run(word, 60 + 40 * at, TOP + 12) for at, word in enumerate(words)]
+    assert "among files dues.txt" in under_prose([*runs, run("dues.txt", 60, TOP + 24)])[-1]
