@@ -13,6 +13,7 @@ from pagereader.layout.furniture.wording import PAGE_NUMBER
 from pagereader.layout.patterns import section_depth
 
 MIN_PAGES = 3  # Two pages can begin alike by chance, unless they are the whole document.
+USUAL = 0.25  # Of the pages. Left and right ones differ, and a chapter's first has no head.
 MAX_STRIDE = 2  # Left and right pages have headers of their own.
 WOBBLE, STRIP = 24, 6  # Points by which a running head shifts on scans, and at most in print.
 WORD = re.compile(r"(?!(?i:page|seite)\b)\b[^\W\d]{4}")
@@ -77,8 +78,8 @@ def _leave_out_by_place(pages: Sequence[Sequence[Block]]) -> None:
                 continue
             count, bottom = max(places[place] for place in _places(block)), block.box[3]
             # At the foot, only a number: a note may stand where other pages have their footer.
-            is_head = bottom <= start and 4 * bisect_left(downward, bottom) < count
-            if count >= max(MIN_PAGES, len(pages) / 4) and (is_head or is_number):
+            is_head = bottom <= start and bisect_left(downward, bottom) < USUAL * count
+            if count >= max(MIN_PAGES, USUAL * len(pages)) and (is_head or is_number):
                 _leave_out(block, f"it stands where {count} other pages have a header or a number")
 
 

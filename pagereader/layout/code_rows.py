@@ -8,8 +8,8 @@ from itertools import pairwise
 from pagereader.layout.parts import LEVEL, TextLine
 from pagereader.layout.patterns import BULLETS, ITEM, PAGES
 from pagereader.math.stand_ins import STAND_IN
+from pagereader.text_layer.glyphs import FIXED_WIDTH_NAME
 
-FIXED_WIDTH = re.compile(r"cour|mono(?!type)|consol|menlo|cmtt|sftt|typewriter|lettergothic", re.IGNORECASE)
 COMMENT = re.compile(r"(?:^|\s)(?:#+|//|/\*|--|;;|%)$")
 OWN_COMMENT = re.compile(r"#|//|[(/][*∗]|⇒")
 PROMPT = re.compile(r"(?:[$%]|>+) \S")
@@ -18,7 +18,8 @@ NUMBERED_SIGNS = re.compile(r"\d+(?: [^\w\s]{1,3})?")
 """A line's number alone, or with a brace, which it outweighs: the run has the number's font and size."""
 SPREAD_SIGN = re.compile(r"\S [;)\]](?: |$)|[(\[] \w|: :")
 # Spaces, in ems.
-TIGHT_SPACE, COLUMN_SPACE = 0.2, 0.45
+TIGHT_SPACE, COLUMN_SPACE = 0.2, 0.45  # Prose has its spaces between these.
+SPREAD_GAP = 0.25
 
 Row = list[TextLine]
 
@@ -48,11 +49,7 @@ def kind_of(row: Row, may_be_spread: bool) -> Kind:
     first = row[0]
     if first.measured or (first.text[0] in BULLETS and not first.text[1:2].strip()) or _is_indexed(row[-1]):
         return Kind.TEXT
-    if (
-        first.marks
-        and all(mark.start for mark in first.marks)
-        and (ITEM.match(first.text) or first.text[:2] == "– ")
-    ):
+    if first.marks and all(mark.start for mark in first.marks) and ITEM.match(first.text):
         return Kind.TEXT  # Its label is in the text's font.
     if _is_typed(row):
         return Kind.TYPED
@@ -76,7 +73,7 @@ def is_fixed(run: TextLine) -> bool:
 
 @lru_cache(maxsize=256)
 def _is_named_fixed(font: str) -> bool:
-    return bool(FIXED_WIDTH.search(font))
+    return bool(FIXED_WIDTH_NAME.search(font))
 
 
 def _is_typed(row: Row) -> bool:
@@ -128,5 +125,5 @@ def _has_word_space(run: TextLine) -> bool:
 
 def is_spread(run: TextLine) -> bool:
     return bool(SPREAD_SIGN.search(run.text)) and any(
-        0 < width < 1.25 * TIGHT_SPACE * run.size for _, width in spaces_of(run)
+        0 < width < SPREAD_GAP * run.size for _, width in spaces_of(run)
     )

@@ -141,7 +141,9 @@ def _channel(last: TextLine, run: TextLine, bands: dict[int, list[TextLine]]) ->
                 if other.right > far_edge and other.left < run.left + ALIGNED * size
             ]
             if blockers := [other for other in row if other.left < edge and other is not last]:
-                bridged |= abs(band - home) * BAND < 1.8 * size and blockers[0].left < last.right
+                is_word_by_word = run.measured and bool(run.font)  # As an earlier OCR's layer is.
+                covers = is_word_by_word or blockers[0].left < last.right
+                bridged |= abs(band - home) * BAND < 1.8 * size and covers
                 break
             support += len(row) > (last in row)
             if support >= GUTTER_ROWS:

@@ -38,14 +38,16 @@ STATEMENT = re.compile(
     re.VERBOSE,
 )
 MIN_STATEMENTS, STATEMENT_SHARE = 3, 0.3
-ADDRESS = re.compile(r".{0,3}(?:(?:https?:)?//\w+\.|https?://|www\.|doi:)|[<(]?[\w.+{},-]+@\S+$")
+ADDRESS = re.compile(r".{0,3}(?:https?://|www\.|doi:)|[<(]?[\w.+{},-]+@\S+$")
 WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.
 STAMP_LINES, MAX_CELL_LINES = 4, 8
+SAME_SIZE, LARGEST_CODE = 0.15, 1.18  # Times the size of the line before. A heading is larger.
 # In ems.
 MAX_STEP = 3.9  # From line to line, over two blank ones.
 LINE_STEP = 1.32  # A line that stands further from the text is set off from it.
-COLUMN = 0.62
+COLUMN = 0.62  # Of those that a word is spread over.
+SET_IN, SET_IN_ITEM = 1.9, 3.5  # The indent that sets a line off from text, and from a bullet.
 MAX_INDENT, MAX_SPACES = 30, 120
 
 
@@ -186,7 +188,7 @@ def _chains(rows: list[Row], kinds: list[Kind]) -> list[list[int]]:
             and kinds[place - 1]
             and 0 < row[0].middle - rows[place - 1][0].middle < MAX_STEP * em
             and left - MAX_INDENT * em < row[0].left < max(right, left + MAX_INDENT * em)
-            and not (own and size and abs(own - size) > 0.15 * size)
+            and not (own and size and abs(own - size) > SAME_SIZE * size)
         ):
             chains.append([])
             size, left, right = 0, row[0].left, 0
@@ -232,7 +234,7 @@ def _follows(upper: Row, lower: Row) -> bool:
     return (
         0 < lower[0].middle - upper[0].middle < MAX_STEP * size
         and abs(lower[0].left - upper[0].left) < MAX_INDENT * size
-        and abs(lower[-1].size - size) < 0.15 * size
+        and abs(lower[-1].size - size) < SAME_SIZE * size
     )
 
 
@@ -253,9 +255,9 @@ def _is_set_off(part: Part, rows: int, before: Row, after: Row) -> bool:
     near = [row[0] for row in (before, after) if row and abs(row[0].middle - part.lines[0].middle) < reach]
     if not near:  # A stamp, or the value in a form.
         return bool(PROMPT.match(part.text))
-    return part.size < 1.18 * near[0].size and all(
+    return part.size < LARGEST_CODE * near[0].size and all(
         abs(other.middle - part.lines[0].middle) > LINE_STEP * other.size
-        or left > other.left + (3.5 if BULLET.match(other.text) else 1.9) * part.size
+        or left > other.left + (SET_IN_ITEM if BULLET.match(other.text) else SET_IN) * part.size
         for other in near
     )
 
@@ -297,7 +299,7 @@ def listing_text(part: Part) -> str:
         line, end = "", part.box[0]
         for run in row:
             gap = (run.left - end) / advance
-            spaces = max(int(gap), gap > 0.7) if is_columned and line else round(gap)
+            spaces = max(int(gap), gap > COLUMN_SPACE / COLUMN) if is_columned and line else round(gap)
             line += " " * min(spaces, MAX_SPACES) + _spaced(run, advance, is_columned)
             end = run.right
         lines.append(line)

@@ -1,7 +1,6 @@
 """Says what each paragraph is."""
 
 from collections import Counter
-from itertools import pairwise
 
 from pagereader.blocks import Box
 from pagereader.layout.formulas import is_formula
@@ -35,7 +34,6 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
         elif BULLET.match(first) or ITEM.match(first):
             part.role = "list_item"
     _demote_terms([part for part in body if len(part.lines) == 1 and part.lines[0].bold], text_size)
-    _demote_clauses(body)
     _mark_footnotes(
         [part for part in body if part.role in ("paragraph", "list_item")], rules, height, text_size
     )
@@ -48,17 +46,6 @@ def _demote_terms(bold: list[Part], body_size: float) -> None:
     for part in bold:
         is_plain = part.size <= body_size and not section_depth(part.text)
         if part.role == "heading" and is_plain and terms[looks[part]] > 1:
-            part.role = "paragraph"
-
-
-def _demote_clauses(body: list[Part]) -> None:
-    """A numbered line in the very type of the numbered paragraph before it is one too."""
-    for last, part in pairwise(body):
-        if (
-            (last.role, part.role) == ("paragraph", "heading")
-            and section_depth(part.text) == section_depth(last.text) > 1
-            and (part.size, part.lines[0].font) == (last.size, last.lines[0].font)
-        ):
             part.role = "paragraph"
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from pagereader.boxes import holds_centre
 from pagereader.layout.parts import Part, TextLine, usual_size, without
-from pagereader.layout.patterns import BULLET, CAPTION, ITEM, ends_sentence
+from pagereader.layout.patterns import BULLET, CAPTION, ITEM
 from pagereader.runs import Sheet
 
 RIM, EDGE = 0.2, 0.1  # Of the slide's width and height.
@@ -66,8 +66,7 @@ def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
     text = [part for part in rest if not part.left_out or part.size > LARGER * body_size]
     first = min(text, key=lambda part: part.box[1], default=None)
     if first and _is_title(first, text, sheet, len(parts) - len(rest) >= BAR_ENTRIES):
-        for part in (first, *_like_title(first, text)):
-            part.role, part.left_out, part.is_edge = "heading", None, False
+        first.role, first.left_out, first.is_edge = "heading", None, False
     return rest
 
 
@@ -84,21 +83,6 @@ def by_columns(ordered: list[Part], sheet: Sheet) -> list[Part]:
         return ordered
     own = iter(drawn)
     return [next(own) if part in body else part for part in ordered]
-
-
-def _like_title(title: Part, parts: list[Part]) -> list[Part]:
-    """Lines in its type and at its margin head the slide's later sections, unless that is the text's type."""
-    look = title.size, title.lines[0].font
-    alike = [part for part in parts if part is not title and (part.size, part.lines[0].font) == look]
-    are_heads = all(
-        part.role == "paragraph"
-        and len(part.lines) == 1
-        and abs(part.box[0] - title.box[0]) < 1
-        and not (ends_sentence(part.text) or BULLET.match(part.text) or ITEM.match(part.text))
-        and any(other.box[1] > part.box[3] and other.size < part.size for other in parts)
-        for part in alike
-    )
-    return alike if are_heads else []
 
 
 def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bool:

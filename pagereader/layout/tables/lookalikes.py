@@ -52,7 +52,7 @@ class Candidate:
         self._is_regular = self._plain > WELL_FILLED and self._aligned >= WELL_ALIGNED
 
     def verdict(self, is_ruled: bool) -> Verdict:
-        if min(len(self._columns), self._records) < 2 or self._is_running_text() or self._counts_on():
+        if min(len(self._columns), self._records) < 2 or self._is_running_text():
             return "other"
         is_plain = self._is_regular or (self._is_drawn_by_rows() and self._has_wording())
         if not is_plain and is_drawn_over(self._lines, self._sheet):
@@ -157,11 +157,6 @@ class Candidate:
         terms = [cell.text for cell in self._columns[0]]
         are_terms = all(term[-1] == ":" for term in terms) or any(map(NOTE_LABEL.fullmatch, terms))
         return all(labels[:-1]) or in_columns or (are_terms and len(labels) == 2)
-
-    def _counts_on(self) -> bool:
-        """A numbered list in columns, which has no head."""
-        numbers = [cell.text for column in self._columns[::2] for cell in column]
-        return len(self._columns) in (4, 6) and numbers == [str(at + 1) for at in range(len(numbers))]
 
     def _is_code(self) -> bool:
         is_typed = all(line.fixed_width for line in self._lines)

@@ -58,9 +58,3 @@ def test_centred_lines_that_did_not_wrap_keep_their_breaks():
     texts = ["Version 4", "Division of Tides and Currents of the Harbour Board of Hull", "ada@hull.org"]
     runs = [run(text, 181 - 2.5 * len(text), 100 + 12 * row) for row, text in enumerate(texts)]
     assert slide([TITLE, *runs])[1].split("  \n") == texts
-
-
-def test_a_line_in_the_titles_type_heads_a_second_section():
-    code = [run(f"moor({top});", 8, top, 10, fixed_width=True) for top in (40, 52, 140, 152)]
-    texts = slide([run("From a berth", 8, 9, 12), *code[:2], run("From the open sea", 8, 115, 12), *code[2:]])
-    assert [text[0] for text in texts] == ["#", "`", "#", "`"]
