@@ -9,11 +9,12 @@ import msgspec
 import pypdfium2.raw as pdfium_raw
 
 from pagereader.accounting import miscounts, tally_glyphs, tally_runs
+from pagereader.blocks import Box
 from pagereader.errors import UnreadableError
 from pagereader.evidence import Evidence, Hazard, PageRef
 from pagereader.key import page_key
 from pagereader.layout.sheet import lay_out
-from pagereader.math.reading import read_formulas
+from pagereader.math.reading import PageFormulas, read_formulas
 from pagereader.ocr.strips import box_of
 from pagereader.ocr.survey import samples
 from pagereader.pdf import open_with_file
@@ -29,6 +30,7 @@ from pagereader.trust.examination import Examination
 from pagereader.trust.hidden import hidden_glyphs
 from pagereader.trust.ligatures import mend_ligatures
 from pagereader.trust.ticks import drawn_checkboxes
+from pagereader.trust.unlisted import UNLISTED_DOUBT, fill_in, unlisted_words
 
 
 def gather(ref: PageRef) -> Evidence:
@@ -37,7 +39,8 @@ def gather(ref: PageRef) -> Evidence:
         layer = TextLayer(page, text_page, pdf.annotations[ref.number])
         decode_journal_fonts(layer.glyphs, layer.fonts, layer.text, ref)
         unmask_signs(layer)
-        sheet, visible = read_visible(layer, picture)
+        unlisted = unlisted_words(layer, picture)
+        sheet, visible = read_visible(layer, picture, unlisted)
         layer.tag(sheet.runs)
         sheet.bookmarks = pdf.outline.get(ref.number, [])
         metadata = metadata_of(page.pdf) if ref.number == 1 else {}
@@ -59,7 +62,9 @@ def gather(ref: PageRef) -> Evidence:
         found.blank,
         blocks,
         sorted({*hazards, *_doubtful_math(sheet.formulas)}),
-        found.doubts + miscounts(visible, blocks, found.runs, sheet.formulas),
+        found.doubts
+        + [UNLISTED_DOUBT] * bool(unlisted)
+        + miscounts(visible, blocks, found.runs, sheet.formulas),
         [formula for formula in sheet.formulas if formula.latex],
         images=sheet.images,
         unread=[box_of(strip) for strip in found.strips],
@@ -71,15 +76,19 @@ def gather(ref: PageRef) -> Evidence:
     )
 
 
-def read_visible(layer: TextLayer, picture: Picture) -> tuple[Sheet, Counter[str]]:
+def read_visible(
+    layer: TextLayer, picture: Picture, unlisted: Sequence[Box] = ()
+) -> tuple[Sheet, Counter[str]]:
     """The sheet without the glyphs that nobody sees, and a count of pdfium's characters in it."""
     layer.glyphs.hidden = hidden_glyphs(layer, picture)
     glyphs = drop_doubles(layer.glyphs)
     bare = Sheet(layer.width, layer.height, [])
     look = functools.cache(lambda: close_up(layer.page, bare))
     glyphs = glyphs.take(~glyphs.hidden) if glyphs.hidden.any() else glyphs
-    layer.glyphs = mend_ligatures(glyphs, layer.fonts, look)
-    math = read_formulas(layer)
+    glyphs = mend_ligatures(glyphs, layer.fonts, look)
+    layer.glyphs = fill_in(glyphs, unlisted, look)
+    # OCR's letters have no sizes or baselines of their own to build formulas from.
+    math = read_formulas(layer) if layer.glyphs is glyphs else PageFormulas(layer.glyphs)
     layer.glyphs = math.glyphs
     visible = tally_glyphs(layer.glyphs)
     sheet = layer.sheet(math.bars)

@@ -37,6 +37,8 @@ class TextLayer:
         self.matrix = display_matrix(page)
         self.graphics = Graphics(page, self.matrix)
         self.glyphs, self.fonts = read_glyphs(text_page, self.matrix, self.width, self.height)
+        self.listed = self.glyphs.address
+        """The text objects of which pdfium gives glyphs."""
         self.marks = Marks(bulk.handles(self.graphics.texts))
         self.structure = read_structure(page, self.matrix)
         decode_symbols(self.glyphs, self.fonts)

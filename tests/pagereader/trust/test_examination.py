@@ -2,6 +2,7 @@ import textwrap
 
 import pytest
 
+from pagereader.trust.unlisted import UNLISTED_DOUBT
 from tests.support.drawn_pages import (
     evidence_of,
     image,
@@ -139,3 +140,19 @@ def test_hidden_ocr_with_slips_between_the_sampled_lines_is_garbled(tmp_path):
     worn = [line for line in lines if line not in sampled][:3]
     misread = [line.replace("t", "r").replace("e", "c") if line in worn else line for line in lines]
     assert evidence_of(write(tmp_path / "b.pdf", scan, text(misread, mode=3))).layer == "garbled"
+
+
+def test_glyphs_that_pdfium_does_not_list_are_read_and_doubted(tmp_path):
+    def sentence(canvas):
+        left = 72
+        for words, font in [
+            ("The sum of ", "Helvetica"),
+            ("W", TIMES),
+            (" and the rest is small.", "Helvetica"),
+        ]:
+            text([words], 500, left, font)(canvas)
+            left += canvas.stringWidth(words, font, 11)
+
+    evidence = evidence_of(remap(write(tmp_path / "a.pdf", text(prose()), sentence), lambda letter: " "))
+    assert layer_text(evidence)[-1] == "The sum of W and the rest is small."
+    assert evidence.doubts == [UNLISTED_DOUBT]
