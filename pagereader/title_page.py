@@ -50,14 +50,16 @@ def _is_named(block: Block) -> bool:
 
 
 def demote_front_matter(blocks: Sequence[Block]) -> None:
-    """Large type heads no section on a cover, nor between a title and its abstract or contents."""
+    """Large type heads no section on a cover, nor between a title and its abstract or first section."""
     shown = [block for block in blocks if block.text and not block.left_out]
     front, end = _front(shown)
     if not front or len(front) > COVER_BLOCKS or any(block.kind == "table" for block in front):
         return
     is_cover = (not end or end.kind == "footnote") and shown[-1].page > front[0].page == 1
-    if is_cover or (end and _is_named(end)):
-        for block in front:
-            if block.kind == "heading" and block.style and not block.style.depth:
-                block.kind, block.level, block.style = "paragraph", 0, None
-                block.text = "\\" * bool(BLOCK_MARKUP.match(block.text)) + block.text
+    if not (is_cover or (end and _is_named(end))):
+        size = end.style.size if end and end.style else 0
+        front = list(takewhile(lambda block: block.style and block.style.size < size, reversed(front)))
+    for block in front:
+        if block.kind == "heading" and block.style and not block.style.depth:
+            block.kind, block.level, block.style = "paragraph", 0, None
+            block.text = "\\" * bool(BLOCK_MARKUP.match(block.text)) + block.text

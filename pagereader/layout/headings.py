@@ -282,7 +282,8 @@ def _is_unstated_section(part: Part) -> bool:
 
 def _demote_contents(parts: list[Part]) -> None:
     """What seems a heading is an entry beside a page number, among its like, or under "Contents"."""
-    if sum(is_contents_entry(part.text) for part in parts) > 2:
+    listed = [place for place, part in enumerate(parts) if is_contents_entry(part.text)]
+    if len(listed) > 2:
         numbers = [part for part in parts if part.text.isdecimal()]
         for part in parts:
             if part.role == "heading" and (
@@ -296,7 +297,8 @@ def _demote_contents(parts: list[Part]) -> None:
             for part in entries:
                 part.role = "paragraph"
     start = next((place for place, part in enumerate(parts) if CONTENTS.fullmatch(part.text)), len(parts))
-    for part, after in zip(parts[start + 1 :], [*parts[start + 2 :], None], strict=False):
+    end = listed[-1] if len(listed) > 2 else len(parts)
+    for part, after in zip(parts[start + 1 : end], [*parts[start + 2 :], None], strict=False):
         if after and after.role == "paragraph" and len(after.text) > SHORT and after.text[-1] in ".:":
             return
         if part.role == "heading" and not part.depth and not LIST_OF.match(part.text):

@@ -13,6 +13,7 @@ UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 ADDRESS = re.compile(r"https?:|www\.|doi:|@|%[\dA-F]{2}|/.*/|\.(?:com|org|gov|edu|net)\b")
 WEB = re.compile(r"https?://|www\.")
 REST_OF_ADDRESS = re.compile(r"(?!www\.)[a-z\d-]{2,}[./][a-z\d~]")
+REST_OF_PATH = re.compile(r"[a-z]{3,}/[a-z]")
 ENGLISH = re.compile(r" (?:the|of|and|with|for) ")
 CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "bzw"])  # As in "short- and long-term".
 LINKING_WORDS = frozenset(["of", "to", "by", "in", "on", "the", "for"])
@@ -29,7 +30,9 @@ LONGEST_PAGE = 50_000  # Characters. Searching a longer one for each hyphen woul
 
 
 def _is_broken_address(last: str, line: str) -> bool:
-    """After a dot, where what follows has a further dot or a slash in it."""
+    """After a path's first slash or an address's dot, where what follows has a further dot or slash in it."""
+    if last.endswith(" /"):
+        return bool(REST_OF_PATH.match(line))
     return last[-1] == "." and bool(REST_OF_ADDRESS.match(line) and WEB.search(last.rpartition(" ")[2]))
 
 

@@ -43,6 +43,7 @@ WORD = re.compile(r"(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 PROSE_WORDS = 9  # In a line.
 STAMP_LINES, MAX_CELL_LINES = 4, 8
 SAME_SIZE, LARGEST_CODE = 0.15, 1.18  # Times the size of the line before. A heading is larger.
+LARGEST_INDENTED_CODE = 1.3
 # In ems.
 MAX_STEP = 3.9  # From line to line, over two blank ones.
 LINE_STEP = 1.32  # A line that stands further from the text is set off from it.
@@ -255,7 +256,8 @@ def _is_set_off(part: Part, rows: int, before: Row, after: Row) -> bool:
     near = [row[0] for row in (before, after) if row and abs(row[0].middle - part.lines[0].middle) < reach]
     if not near:  # A stamp, or the value in a form.
         return bool(PROMPT.match(part.text))
-    return part.size < LARGEST_CODE * near[0].size and all(
+    largest = LARGEST_INDENTED_CODE if left > near[0].left + part.size / 2 else LARGEST_CODE
+    return part.size < largest * max(other.size for other in near) and all(
         abs(other.middle - part.lines[0].middle) > LINE_STEP * other.size
         or left > other.left + (SET_IN_ITEM if BULLET.match(other.text) else SET_IN) * part.size
         for other in near

@@ -67,6 +67,13 @@ def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
     first = min(text, key=lambda part: part.box[1], default=None)
     if first and _is_title(first, text, sheet, len(parts) - len(rest) >= BAR_ENTRIES):
         first.role, first.left_out, first.is_edge = "heading", None, False
+        alike = [part for part in text if part.role == "paragraph" and _type_of(part) == _type_of(first)]
+        are_titles = all(
+            len(part.lines) == 1 and _is_phrase(part.text) and not ITEM.match(part.text) for part in alike
+        )
+        if are_titles and 2 * (len(alike) + 1) <= len(text):  # Each has something under it.
+            for part in alike:
+                part.role = "heading"
     return rest
 
 
@@ -104,9 +111,20 @@ def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bo
         and first.size >= max(sizes)
         and first.size > LARGER * min(sizes)
         and (first.size > LARGER * max(sizes) or not ITEM.match(first.text))
-        and not (first.lines[0].measured or BULLET.match(first.text) or CAPTION.match(first.text))
-        and first.text[-1] not in ".:"
-        and any(map(str.isalpha, first.text))
+        and not first.lines[0].measured
+        and _is_phrase(first.text)
+    )
+
+
+def _type_of(part: Part) -> tuple[str, float]:
+    return part.lines[0].font, round(part.size, 1)
+
+
+def _is_phrase(text: str) -> bool:
+    return (
+        text[-1] not in ".:"
+        and any(map(str.isalpha, text))
+        and not (BULLET.match(text) or CAPTION.match(text))
     )
 
 

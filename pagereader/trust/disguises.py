@@ -1,13 +1,14 @@
-"""Finds the symbol fonts that no name gives away, by the ink of the characters that they claim to draw."""
+"""Glyphs that are not the characters which they claim to be, as the reach of their ink shows."""
 
 from string import ascii_letters, digits
 from typing import NamedTuple
 
 import numpy as np
 
+from pagereader.scripts import SUPERSCRIPTS
 from pagereader.text_layer import TextLayer
-from pagereader.text_layer.bulk import Ints
-from pagereader.text_layer.glyphs import changes, following, ink_boxes, previous
+from pagereader.text_layer.bulk import Flags, Floats, Ints
+from pagereader.text_layer.glyphs import Glyphs, changes, following, ink_boxes, previous
 from pagereader.text_layer.journal_fonts import ANY_NAME
 from pagereader.text_layer.math_fonts import UNKNOWN
 from pagereader.text_layer.space import transform
@@ -25,6 +26,8 @@ class Reach(NamedTuple):
 
 SUPERIOR = Reach((0.15, 0.5), (0.6, 1))
 """Raised figures and letters may be drawn on the line's own baseline."""
+FRACTION_SLASH = 0x2044
+WIDEST_SUPERIOR = 0.45  # Ems. Few plain figures are narrower, so few need measuring.
 THINNEST = 0.01  # Ems. A glyph with less draws nothing.
 NEVER_DESCENDING = "abcdehilmnorstuvw0168"
 REACHES = {
@@ -52,20 +55,45 @@ def unmask_signs(layer: TextLayer) -> None:
     spells = np.bincount(glyphs.font, goes_on & following(goes_on)) > 0
     is_ascii = (glyphs.code > ord(" ")) & (glyphs.code <= ord("~"))
     suspects = ~spells[glyphs.font] & is_ascii
-    level = np.flatnonzero(suspects & (glyphs.quarter == 0) & ~glyphs.tilted & ~glyphs.invisible)
+    level = np.flatnonzero(suspects & _is_level(glyphs))
     if len(level):
         _, firsts = np.unique(glyphs.font[level] * 128 + glyphs.code[level], return_index=True)
         glyphs.code[suspects & np.isin(glyphs.font, _misfitting_fonts(layer, level[firsts]))] = ord(UNKNOWN)
 
 
-def _misfitting_fonts(layer: TextLayer, places: Ints) -> list[int]:
+def raise_superior_figures(layer: TextLayer) -> None:
+    """A font's own raised figures are often mapped to plain ones, which would run into a word or a number."""
+    glyphs = layer.glyphs
+    is_digit = (glyphs.code >= ord("0")) & (glyphs.code <= ord("9"))
+    if (glyphs.code == FRACTION_SLASH).any():  # Numerators look the same, and their slash explains them.
+        next_other = np.flatnonzero(np.append(~is_digit, True))[np.cumsum(~is_digit)]
+        is_digit &= np.append(glyphs.code, 0)[next_other] != FRACTION_SLASH
+    places = np.flatnonzero(
+        is_digit & (glyphs.end - glyphs.start < WIDEST_SUPERIOR * glyphs.size) & _is_level(glyphs)
+    )
+    if len(places):
+        raised = places[[*map(SUPERIOR.allows, *_reaches(layer, places))]]
+        glyphs.code[raised] = [SUPERSCRIPTS[code] for code in glyphs.code[raised].tolist()]
+
+
+def _is_level(glyphs: Glyphs) -> Flags:
+    is_upright: Flags = glyphs.quarter == 0
+    return is_upright & ~glyphs.tilted & ~glyphs.invisible
+
+
+def _reaches(layer: TextLayer, places: Ints) -> list[Floats]:
+    """The bottoms and tops of the glyphs' ink, in ems above the baseline."""
     glyphs = layer.glyphs
     boxes = transform(ink_boxes(layer.text, glyphs.index[places].tolist()), layer.matrix)
-    tops, bottoms = ((glyphs.base[places] - boxes[:, side]) / glyphs.size[places] for side in (1, 3))
+    return [(glyphs.base[places] - boxes[:, side]) / glyphs.size[places] for side in (3, 1)]
+
+
+def _misfitting_fonts(layer: TextLayer, places: Ints) -> list[int]:
+    glyphs = layer.glyphs
     return [
         font
         for font, code, bottom, top in zip(
-            glyphs.font[places].tolist(), glyphs.code[places].tolist(), bottoms, tops, strict=True
+            glyphs.font[places].tolist(), glyphs.code[places].tolist(), *_reaches(layer, places), strict=True
         )
         if code in REACHES
         and top - bottom > THINNEST

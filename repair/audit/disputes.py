@@ -69,6 +69,8 @@ class Disputes:
             return True
         if self._would_write_a_misreading(fault):
             return False  # Even amid a passage that is surely missing.
+        if fault.fix and fault.source and fault.kind != "table" and not self._is_amid_print(fault.source):
+            return False
         disputes = self._behind(fault)
         if fault.is_gap and fault.source:  # What will be put in must itself have been read well.
             return self._is_fit_to_insert(fault.source) and any(map(self._refutes, disputes))
@@ -176,6 +178,20 @@ class Disputes:
         dispute = Dispute(self._diff.words.within(*fault.span), fault.source)
         return self._likeness(dispute) >= MISREAD and not "".join(self._letters(dispute)).isdigit()
 
+    def _is_amid_print(self, words: range) -> bool:
+        """Where a few words on a line of their own belong is only layout's guess: they may be a side note."""
+        around = range(max(0, words.start - 1), min(words.stop + 1, len(self._page.words)))
+        return self._legible_share(around) == 1 and not self._lines_in(words)
+
+    def _lines_in(self, words: range) -> list[ReadLine]:
+        """Those that have no other words."""
+        span, reading = self._reading.span(words), self._reading
+        return [
+            reading.lines[at]
+            for at, place in reading.places.items()
+            if place.start in span and place[-1] in span
+        ]
+
     def _refutes(self, dispute: Dispute) -> bool:
         ours, theirs = self._letters(dispute)
         lines = self._lines_at(dispute)
@@ -242,9 +258,7 @@ class Disputes:
                 return False
         if letters >= PARAGRAPH:
             return self._legible_share(words) >= LEGIBLE_SHARE
-        span, reading = self._reading.span(words), self._reading
-        taken = (at for at, place in reading.places.items() if place.start in span and place[-1] in span)
-        is_sure = all(reading.lines[at].language or reading.lines[at].confidence >= SURE for at in taken)
+        is_sure = all(line.language or line.confidence >= SURE for line in self._lines_in(words))
         return is_sure and self._legible_share(words) == 1
 
     def _is_elsewhere(self, dispute: Dispute) -> bool:

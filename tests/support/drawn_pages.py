@@ -62,7 +62,8 @@ def landscape(seed=0):
 
 def remap(path, meaning, font="/Times-Roman"):
     """Makes the font claim that it draws `meaning(character)`, and changes nothing that is drawn."""
-    pairs = [f"<{code:02x}> <{meaning(chr(code)).encode('utf-16-be').hex()}>" for code in range(33, 127)]
+    codes = [*range(33, 127), ord("²")]
+    pairs = [f"<{code:02x}> <{meaning(chr(code)).encode('utf-16-be').hex()}>" for code in codes]
     cmap = StreamObject()
     cmap.set_data(
         "\n".join(

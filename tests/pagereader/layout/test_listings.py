@@ -58,3 +58,8 @@ def test_a_line_in_smaller_code_stays_in_its_paragraph():
     marks = (Mark("code", "Harbour.dues", 0),)
     runs = [run(first, 60, TOP), run("Harbour.dues each day.", 60, TOP + 14, 8, marks=marks)]
     assert under_prose(runs) == [f"{first} `Harbour.dues` each day."]
+
+
+def test_an_indented_line_of_large_bold_code_is_no_heading():
+    code = run(".MOOR 1 NAMED quay", 70, TOP - 18, 12, bold=True, fixed_width=True)
+    assert under_prose([code]) == ["```\n.MOOR 1 NAMED quay\n```"]

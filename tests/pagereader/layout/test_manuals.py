@@ -220,6 +220,24 @@ def test_a_covers_authors_and_date_are_no_headings():
     assert document(cover, PROSE)[0][:3] == ["# Tides of the North", "Ada Quay", "May 2020"]
 
 
+def test_a_byline_over_the_first_section_is_no_heading():
+    head = [run("Tides of the North", 150, 20, 20), run("Ada Quay", 200, 50, 12)]
+    section = run("1 Gauges", 60, 75, 14, bold=True)
+    assert document([*head, section, *PROSE])[0][:3] == ["# Tides of the North", "Ada Quay", "## 1 Gauges"]
+
+
+def test_a_chapters_contents_end_at_their_last_entry():
+    entries = [run(f"2.{row} Moorings . . . . . . . {row}", 60, TOP + 30 + 12 * row) for row in (1, 2, 3)]
+    section = [run("2.1 Moorings", 60, TOP + 100, 16, bold=True), run("They are let yearly", 60, TOP + 130)]
+    texts = under_prose([run("Contents", 60, TOP, 16, bold=True), *entries, *section])
+    assert texts[-2].lstrip("#") == " 2.1 Moorings"
+
+
+def test_a_path_that_is_broken_at_its_first_slash_is_whole():
+    assert Joiner([]).join(["notably /", "var/mail and more"]) == "notably /var/mail and more"
+    assert Joiner([]).join(["either speed /", "distance or time"]) == "either speed / distance or time"
+
+
 def test_a_footnote_goes_on_in_the_next_column():
     start, end = "¹ The dues were set by the board in the", "spring of that year, and were never raised."
     text = column(page_text(1), 60, 100) + column(page_text(2), 320, 100)

@@ -58,3 +58,9 @@ def test_centred_lines_that_did_not_wrap_keep_their_breaks():
     texts = ["Version 4", "Division of Tides and Currents of the Harbour Board of Hull", "ada@hull.org"]
     runs = [run(text, 181 - 2.5 * len(text), 100 + 12 * row) for row, text in enumerate(texts)]
     assert slide([TITLE, *runs])[1].split("  \n") == texts
+
+
+def test_a_second_title_in_the_same_type_is_a_heading_too():
+    code = [run(f"moor({top});", 20, top, 7, fixed_width=True) for top in (40, 49, 140, 149)]
+    texts = slide([TITLE, *code[:2], run("Casting off", 8, 110, 14), *code[2:]])
+    assert [text[0] for text in texts] == ["#", "`", "#", "`"]

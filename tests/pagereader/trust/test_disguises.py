@@ -29,3 +29,7 @@ def test_a_lone_character_that_is_what_it_claims_stays(tmp_path, sign):
     page = page_with(tmp_path, sign, sign)
     assert f"3{sign}4" in layer_text(page)[-1].replace(" ", "")
     assert not page.all_doubts
+
+
+def test_a_raised_figure_that_is_mapped_to_a_plain_one_is_raised(tmp_path):
+    assert "3²4" in layer_text(page_with(tmp_path, "²", "2"))[-1].replace(" ", "")

@@ -190,6 +190,12 @@ def test_a_lost_line_goes_in_only_if_it_was_surely_read(printed, confidence, sta
     assert audit(printed.evidence, Answer(" ".join(LINES[1:])), VLM, reading).status == status
 
 
+def test_a_side_note_is_not_spliced_into_a_sentence(tmp_path):
+    note = text(["heavy", "weather"], 570, 478, size=11)
+    scanned = Scanned(write(tmp_path / "a.pdf", image(photograph(text(LINES, 600, size=16), note))))
+    assert TEXT in scanned.settle(TEXT).text
+
+
 def test_small_print_that_the_detector_missed_is_not_cut(tmp_path):
     small = "IN REPLYING PLEASE REFER TO YOUR LETTER"
     picture = photograph(text(LINES, 600, size=16), text([small], 660, 300, size=5), dpi=150)
