@@ -46,6 +46,7 @@ SAME_SIZE, LARGEST_CODE = 0.15, 1.18  # Times the size of the line before. A hea
 LARGEST_INDENTED_CODE = 1.3
 # In ems.
 MAX_STEP = 3.9  # From line to line, over two blank ones.
+USUAL_PITCH, WIDEST_PITCH = 1.25, 1.6  # Two lines alone do not show theirs.
 LINE_STEP = 1.32  # A line that stands further from the text is set off from it.
 COLUMN = 0.62  # Of those that a word is spread over.
 SET_IN, SET_IN_ITEM = 1.9, 3.5  # The indent that sets a line off from text, and from a bullet.
@@ -293,7 +294,7 @@ def listing_text(part: Part) -> str:
     is_columned = any(map(is_spread, part.lines))
     advance = COLUMN * part.size if is_columned else _advance(part)
     steps = [lower[0].bottom - upper[0].bottom for upper, lower in pairwise(rows)]
-    pitch = min(min(steps, default=0), 1.6 * part.size)
+    pitch = min(min(steps, default=0), (WIDEST_PITCH if len(steps) > 1 else USUAL_PITCH) * part.size)
     pitch = max(pitch, part.size * 0.9)
     lines = []
     for row, step in zip(rows, [0, *steps], strict=True):

@@ -102,7 +102,7 @@ def rectify(picture: Picture, strip: Strip, crop: Crop = USUAL, stretch: float =
 
 
 def read(line: Grey, quick: bool = False) -> Reading:
-    best, probabilities = _classify(models.features(line, quick), QUICKLY_SETTLED if quick else SETTLED)
+    best, probabilities = _classify(models.features(line, quick), quick)
 
     # A character may last several steps: it is as likely as its best one.
     firsts = np.flatnonzero(np.diff(best, prepend=-1))
@@ -116,15 +116,18 @@ def read(line: Grey, quick: bool = False) -> Reading:
     return Reading(text, probabilities[kept], positions)
 
 
-def _classify(features: models.Floats, settled: float) -> tuple[np.ndarray, models.Floats]:
+def _classify(features: models.Floats, quick: bool) -> tuple[np.ndarray, models.Floats]:
     head = models.head()
     common, alphabet, weights, biases = _common_head()
     scores = features @ weights + biases
-    rivals = features[scores.max(axis=1) < settled] @ head.weights + head.biases
+    rivals = (
+        features[scores.max(axis=1) < (QUICKLY_SETTLED if quick else SETTLED)] @ head.weights + head.biases
+    )
     if any(head.characters[number] >= CJK_START for number in rivals.argmax(axis=1)):
         return _likeliest(features @ head.weights + head.biases)
     best, probabilities = _likeliest(scores)
-    return common[settle(scores, best, alphabet)], probabilities
+    # A quick reading's unknown words are read again, which is surer than taking the nearest known one.
+    return common[best if quick else settle(scores, best, alphabet)], probabilities
 
 
 def _likeliest(scores: models.Floats) -> tuple[np.ndarray, models.Floats]:

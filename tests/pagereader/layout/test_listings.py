@@ -63,3 +63,9 @@ def test_a_line_in_smaller_code_stays_in_its_paragraph():
 def test_an_indented_line_of_large_bold_code_is_no_heading():
     code = run(".MOOR 1 NAMED quay", 70, TOP - 18, 12, bold=True, fixed_width=True)
     assert under_prose([code]) == ["```\n.MOOR 1 NAMED quay\n```"]
+
+
+def test_two_lines_keep_the_blank_one_between_them():
+    assert under_prose([*typed(["moor(a);"]), *typed(["sail(a);"], top=TOP + 24)]) == [
+        "```\nmoor(a);\n\nsail(a);\n```"
+    ]
