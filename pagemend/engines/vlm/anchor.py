@@ -4,9 +4,11 @@ import contextlib
 import functools
 import re
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pagemend.engines.vlm.kerning import without_kerning
 from pagereader.blocks import Box
 from pagereader.evidence import Evidence, PageRef
 from pagereader.folding import squeeze
@@ -141,14 +143,19 @@ def _kept_open(file: str, password: str | None, _modified: int, _stretch: int) -
 
 
 def _read_with_pypdf(ref: PageRef) -> Contents | None:
+    from pypdf.generic import DecodedStreamObject, NameObject
+
     modified = Path(ref.file).stat().st_mtime_ns
     reader = _kept_open(ref.file, ref.password, modified, ref.number // PAGES_BETWEEN_REOPENS)
     page = reader.pages[ref.number - 1]
     objects = page.get("/Resources", {}).get("/XObject", {})
     forms = [objects[name] for name in objects if objects[name]["/Subtype"] == "/Form"]
-    streams = [stream for stream in (page.get_contents(), *forms) if stream is not None]
-    if sum(len(stream.get_data()) for stream in streams) > MOST_CONTENT_BYTES:
+    own = page.get_contents()
+    if own is None or sum(len(stream.get_data()) for stream in (own, *forms)) > MOST_CONTENT_BYTES:
         return None
+    page = copy(page)
+    page[NameObject("/Contents")] = lean = DecodedStreamObject()
+    lean.set_data(without_kerning(own.get_data()))
     contents = Contents(page.mediabox[2], page.mediabox[3], [], [])
 
     def on_text(text: str, matrix: list[float], text_matrix: list[float], *_: object) -> None:
