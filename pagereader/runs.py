@@ -114,3 +114,7 @@ class Sheet(Hints, gc=False):
     images: list[Box] = []
     drawings: list[Box] = []
     """Areas of vector art."""
+
+    @property
+    def may_be_slide(self) -> bool:
+        return self.width > self.height

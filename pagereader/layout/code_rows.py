@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from pagereader.layout.parts import LEVEL, TextLine
-from pagereader.layout.patterns import BULLETS, ITEM, PAGES
+from pagereader.layout.patterns import ITEM, PAGES
 from pagereader.math.stand_ins import STAND_IN
+from pagereader.scripts import BULLETS
 from pagereader.text_layer.glyphs import FIXED_WIDTH_NAME
 
 COMMENT = re.compile(r"(?:^|\s)(?:#+|//|/\*|--|;;|%)$")

@@ -6,6 +6,7 @@ from itertools import takewhile
 from pagereader.blocks import Block
 from pagereader.layout.furniture.wording import MESSAGE
 from pagereader.layout.parts import Part
+from pagereader.runs import Sheet
 
 EDGE = 0.16  # Of the page's height. A letterhead or a legal footer reaches this far in.
 SIDE = 0.11  # Of its width. Text seldom begins, and never ends, this near the side.
@@ -14,12 +15,13 @@ EDGE_LINES = 4
 EDGE_KINDS = ("paragraph", "heading", "figure")
 
 
-def mark_edges(blocks: list[Block], width: float, height: float) -> None:
+def mark_edges(blocks: list[Block], sheet: Sheet) -> None:
     """Short paragraphs with nothing but their like between them and the page's edge."""
+    width, height = sheet.width, sheet.height
 
     def is_slight(block: Block) -> bool:
         # Several slides may have one title, and that makes no header of it.
-        is_title = block.is_title or (block.kind == "heading" and width > height)
+        is_title = block.is_title or (block.kind == "heading" and sheet.may_be_slide)
         return block.kind in EDGE_KINDS and not is_title and len(block.lines) <= EDGE_LINES
 
     def is_at_side(block: Block) -> bool:

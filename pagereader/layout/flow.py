@@ -220,8 +220,7 @@ def _may_be_note(other: Part, part: Part) -> bool:
     if not (first.measured and first.text[0].islower() and first.bottom < other.box[1]):
         return False
     pitch, own_pitch = (
-        min((line.right - line.left) / len(line.text) for line in each.lines[:-1] or each.lines)
-        for each in (other, part)
+        min(line.letter_width for line in each.lines[:-1] or each.lines) for each in (other, part)
     )
     return own_pitch > PITCH_CHANGE * pitch or (
         len(other.lines) <= SLIGHT_LINES and ends_sentence(other.text)

@@ -106,7 +106,7 @@ def _run_in(line: TextLine, titles: set[str], is_indented: bool) -> int:
 
 
 def _split(line: TextLine, length: int) -> tuple[TextLine, TextLine]:
-    cut = line.left + (line.right - line.left) * length / len(line.text)
+    cut = line.left + line.letter_width * length
     heading, remainder = copy(line), copy(line)
     heading.text, heading.right, heading.marks = line.text[:length].rstrip(" .:—–"), cut, ()
     heading.bold |= any(mark.style == "bold" for mark in line.marks[:2])

@@ -47,8 +47,9 @@ def _ends_in_worn_hyphen(last: str, line: str) -> bool:
 class Joiner:
     """The page's other words, and then a word list, say whether a word owns the hyphen at a line's end."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, lines: Iterable[str], recognised: Iterable[str] = ()) -> None:
         self._text = " ".join(lines).lower()
+        self._recognised = set(recognised)
 
     @cached_property
     def _words(self) -> set[str]:
@@ -72,7 +73,7 @@ class Joiner:
             last = pieces[-1]
             if last[-1] in HYPHENS + "–—/" and last[-2:-1].strip():
                 pieces[-1] = self._mend(last, line)
-            elif _ends_in_worn_hyphen(last, line):
+            elif last in self._recognised and _ends_in_worn_hyphen(last, line):
                 pieces[-1] = last[:-1]
             elif not (UNSPACED_PAIR.match(last[-1] + line[0]) or _is_broken_address(last, line)):
                 pieces.append(" ")

@@ -57,11 +57,10 @@ def join_runs(runs: list[TextLine], walls: list[Box], mirrored: bool) -> list[Te
 
 def _steady_sizes(lines: list[TextLine]) -> None:
     """A recognised line's height is often too great. The width of its letters is the steadier measure."""
-    advances = [(line.right - line.left) / len(line.text) for line in lines]
-    if lines and min(advances) > 0:
-        ratio = median(line.size / advance for line, advance in zip(lines, advances, strict=True))
-        for line, advance in zip(lines, advances, strict=True):
-            line.size = min(line.size, 1.1 * ratio * advance)
+    if lines and min(line.letter_width for line in lines) > 0:
+        ratio = median(line.size / line.letter_width for line in lines)
+        for line in lines:
+            line.size = min(line.size, 1.1 * ratio * line.letter_width)
 
 
 def _group_before(run: TextLine, open_groups: dict[int, list[list[TextLine]]]) -> list[TextLine] | None:

@@ -50,9 +50,9 @@ def arrange(
     runs = without(typed, runs) or runs
     fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
-    body_size = text_size(lines or _lines_in(insets), sheet)
     bar = navigation(lines, sheet)
-    joiner = Joiner(line.text for line in lines)
+    body_size = text_size(lines or _lines_in(insets), bar, sheet)
+    joiner = Joiner((line.text for line in lines), (line.text for line in lines if line.measured))
 
     tables, doubtful_cells = find_tables(without(bar, lines), turned, (level, upright), sheet, joiner)
     lines = attach_labels(without(_lines_in(tables), lines), sheet.height, mirrored)
@@ -65,7 +65,7 @@ def arrange(
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
     page = PageMetrics(parts, level, upright, sheet.width, sheet.height, body_size)
     mark_furniture(page)
-    mark_stated_headings(mark_slide(parts, sheet, body_size), sheet.bookmarks)
+    mark_stated_headings(mark_slide(parts, bar, sheet, body_size), sheet.bookmarks)
     mark_roles(parts, level, sheet.height, body_size)
     mark_scattered_formulas(parts, level)
 
@@ -99,7 +99,7 @@ def arrange(
     if numbers:
         parts.append(replace(part_of(numbers, "furniture"), left_out="they number the lines of the text"))
     measure = max((line.right - line.left for line in lines), default=0)
-    measure = max(measure, SLIDE_MEASURE * sheet.width * (sheet.width > sheet.height))
+    measure = max(measure, SLIDE_MEASURE * sheet.width * sheet.may_be_slide)
     blocks = [(part, block_of(part, joiner, body_size, measure)) for part in parts]
     return blocks, [hazard for hazard, present in found.items() if present]
 

@@ -49,9 +49,13 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
         return self.left, self.top, self.right, self.bottom
 
     @property
+    def letter_width(self) -> float:
+        return (self.right - self.left) / len(self.text)
+
+    @property
     def first_word(self) -> float:
         """Roughly how wide that is."""
-        return (self.right - self.left) * (self.text + " ").index(" ") / len(self.text)
+        return self.letter_width * (self.text + " ").index(" ")
 
     @property
     def turns(self) -> list[int]:

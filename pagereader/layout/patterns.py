@@ -2,7 +2,8 @@
 
 import re
 
-BULLETS = "•●○◦▪▫■□◆◇♦►▶▸▷▹⊳◮◾◼➣➜➧❑❒☞➢➤➔✓✔❖‣⁃∙·"
+from pagereader.scripts import BULLETS
+
 TICK = re.compile(r"[✓✔✗✘✕☐☑☒□❌✅]")
 """It begins an item as a bullet does, but says something, so it stays."""
 BULLET = re.compile(rf"(?:[{BULLETS}]|{TICK.pattern})\s*|[-–*∗\ue000-\uf8ff]\s+|\ufffd (?=[A-Z][a-z ])")

@@ -50,7 +50,7 @@ def lay_out(sheet: Sheet) -> tuple[list[Block], list[Hazard]]:
             block.left_out = LABELS
     blocks += [_loose(run, "furniture", "it is a watermark") for run in watermarks]
     blocks += [_loose(run, "furniture", "it is a piece of a drawn line") for run in corners]
-    mark_edges([block for block in blocks if not block.left_out], sheet.width, sheet.height)
+    mark_edges([block for block in blocks if not block.left_out], sheet)
     if blocks:
         add_figures(blocks, sheet)
     write_formulas(blocks, sheet.formulas)
@@ -112,7 +112,6 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
         sheet.bookmarks,
         [there(box) for box in sheet.dots + unknown_bullets(sheet.runs)],
     )
-    upright.fills = [there(box) for box in sheet.fills]
     parts, hazards = arrange(lines, turned, upright, mirrored)
     for line in (line for part, _ in parts if turned for line in part.lines):
         if run := waiting.pop(line.drawn, None):

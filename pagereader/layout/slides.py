@@ -17,18 +17,15 @@ SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
 BANNER = 0.8  # Of the slide's width.
 
 
-def text_size(lines: list[TextLine], sheet: Sheet) -> float:
+def text_size(lines: list[TextLine], bar: list[TextLine], sheet: Sheet) -> float:
     """A slide's navigation may have more letters than its text, and a chapter's first page no text at all."""
     size = usual_size(lines)
-    if (
-        sheet.width < sheet.height
-        and not lines[0].measured
-        and sum(len(line.text) for line in lines) < TITLE_LETTERS
-    ):
-        return min(size, LARGEST_TEXT * sheet.height)
-    if sheet.width <= sheet.height or lines[0].measured:
+    if lines[0].measured:
         return size
-    rest = without(bar := navigation(lines, sheet), lines)
+    if not sheet.may_be_slide:
+        is_bare = sum(len(line.text) for line in lines) < TITLE_LETTERS
+        return min(size, LARGEST_TEXT * sheet.height) if is_bare else size
+    rest = without(bar, lines)
     highest = min(rest, key=lambda line: line.top)
     title = [line for line in rest if abs(line.size - highest.size) < 0.1]
     is_title = len(title) <= TITLE_LINES and title[-1].bottom - highest.top < 2 * len(title) * highest.size
@@ -39,7 +36,7 @@ def text_size(lines: list[TextLine], sheet: Sheet) -> float:
 
 def navigation(lines: list[TextLine], sheet: Sheet) -> list[TextLine]:
     """The lines along a slide's edges whose type is much smaller than any of its text."""
-    if sheet.width <= sheet.height or not lines or lines[0].measured:
+    if not sheet.may_be_slide or not lines or lines[0].measured:
         return []
     rim = [line for line in lines if _is_on_rim(line, sheet)]
     text = without(rim, lines) or [max(lines, key=lambda line: line.size)]
@@ -52,14 +49,14 @@ def navigation(lines: list[TextLine], sheet: Sheet) -> list[TextLine]:
     ]
 
 
-def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
+def mark_slide(parts: list[Part], bar: list[TextLine], sheet: Sheet, body_size: float) -> list[Part]:
     """Marks the title. Gives the parts but for the navigation, which other slides may repeat."""
-    if sheet.width <= sheet.height:
+    if not sheet.may_be_slide:
         return parts
-    bar = set(navigation([line for part in parts if part.role != "code" for line in part.lines], sheet))
+    turns = {turn for line in bar for turn in line.turns}
     rest = []
     for part in parts:
-        if bar.issuperset(part.lines):
+        if all(turns.issuperset(line.turns) for line in part.lines):
             part.is_edge = True
         else:
             rest.append(part)
@@ -79,7 +76,7 @@ def mark_slide(parts: list[Part], sheet: Sheet, body_size: float) -> list[Part]:
 
 def by_columns(ordered: list[Part], sheet: Sheet) -> list[Part]:
     """A slide's columns are too short to show. Its order of drawing does, if it goes down each in turn."""
-    if sheet.width <= sheet.height or sum(len(part.text) for part in ordered) > 2 * SLIDE_LETTERS:
+    if not sheet.may_be_slide or sum(len(part.text) for part in ordered) > 2 * SLIDE_LETTERS:
         return ordered
     body = [part for part in ordered[1:] if not (part.is_edge or part.left_out or part.lines[0].measured)]
     drawn = sorted(body, key=lambda part: part.lines[0].drawn)

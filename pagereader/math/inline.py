@@ -19,15 +19,16 @@ from pagereader.math.symbols import (
     bracket_depth,
 )
 from pagereader.math.tree import Accent, Stack, Symbol
+from pagereader.scripts import BULLETS
 
 Kind = Literal["variable", "sign", "name", "number", "word", "break"]
 """A `number` is also a bracket or a stop. No formula inside a line crosses a `break`."""
 
 BREAKS = frozenset("-–—‐'’‘“”\"„«»•§¶©")
-BULLETS = frozenset("▶▸►■▪⧫★")  # Slides take them from TeX's fonts of signs.
 NOTE_MARKS = frozenset("∗†‡⋆,")
 STOPS = frozenset(".,;:?")
 OPERATIONS = (RELATIONS | BINARY | OPERATORS) - {":"}
+ITEM_MARKS = frozenset(BULLETS) - set("·◦∙□")  # A formula's next line may begin with these.
 SPACED_SIGNS = OPERATIONS | BARS
 THIN = 0.2  # Ems. No space between words is as narrow.
 LONGEST_BRACKET = 8  # Clusters.
@@ -112,7 +113,7 @@ class ProseLine:
         )
         if text in BREAKS and not (text == "•" and scripts):
             return "break"
-        if text in BULLETS and term is self.terms[0] and not scripts:
+        if term is self.terms[0] and text in ITEM_MARKS and not scripts:
             return "break"
         if text in ("↑", "↓") and self._ends_a_heading(self.terms.index(term)):
             return "break"

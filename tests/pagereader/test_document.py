@@ -4,6 +4,7 @@ from pagereader.layout.edges import mark_edges
 from pagereader.markdown.parsing import parse_markdown
 from pagereader.markdown.writing import write_markdown
 from pagereader.overleaf import running_texts
+from pagereader.runs import Sheet
 from tests.support.pdfs import paragraphs
 
 BODY = paragraphs(1)[0]
@@ -19,7 +20,7 @@ def parsed(text):
 
 
 def edges(*blocks):
-    mark_edges(list(blocks), 600, 800)
+    mark_edges(list(blocks), Sheet(600, 800, []))
     return [each.text for each in blocks if each.is_edge]
 
 

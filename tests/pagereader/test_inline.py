@@ -89,7 +89,7 @@ def test_a_word_keeps_its_own_hyphen(first, second, joined):
     ],
 )
 def test_a_hyphen_that_was_read_as_a_dot_joins_its_word(first, second, joined):
-    assert Joiner([first, second]).join([first, second]) == joined
+    assert Joiner([first, second], recognised=[first, second]).join([first, second]) == joined
 
 
 def test_an_items_broken_lines_stand_under_its_words():

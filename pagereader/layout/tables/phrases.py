@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from pagereader.layout.lines import LEFTWARD, merge_runs
 from pagereader.layout.parts import TextLine, rows_of
-from pagereader.layout.patterns import BULLETS, NUMBER
+from pagereader.layout.patterns import NUMBER
+from pagereader.scripts import BULLETS
 
 Gap = tuple[float, float]
 

@@ -269,3 +269,10 @@ def test_a_scanned_paragraph_is_joined_past_a_note():
     for each in left + note + right:
         each.font = ""
     assert "the old and broken pier" in markdown(left + note + right)[0]
+
+
+def test_only_ocr_reads_a_hyphen_as_a_dot():
+    texts = ["The harbour board has heard all the argu.", "ments for and against the new quay."]
+    printed = lines(texts, 72, 300)
+    assert markdown(printed) == [" ".join(texts)]
+    assert "the arguments for" in markdown([msgspec.structs.replace(line, font="") for line in printed])[0]
