@@ -18,7 +18,7 @@ from pagereader.ocr.strips import box_of, is_long
 from pagereader.ocr.survey import SURE, Probe
 from pagereader.pixels import Picture
 from pagereader.runs import Run
-from pagereader.trust.wording import is_beyond_ocr, mixes_scripts
+from pagereader.trust.wording import STOPS, is_beyond_ocr, mixes_scripts
 
 PRINT_CONFIDENCE = 0.99
 ERRORS_PER_DOUBT = 1.5  # OCR's error rate is about this many times the confidence that it lacks.
@@ -26,7 +26,6 @@ MOST_DOUBT = 0.08  # Text that OCR reads worse than this it cannot vouch for.
 MOST_ERRORS = 0.35  # Beyond this, two texts have no more in common than chance gives.
 ODDEST, MOST_SLIPS = 4, 4  # Lines, and the words in them that only our reading makes English.
 SMALL_WORD = re.compile(r"[a-z][^-—]{2,}")
-STOPS = ".,;:?!()\"'“”‘’"
 
 
 def agrees(runs: Sequence[Run], probes: Sequence[Probe], tolerance: float) -> bool:

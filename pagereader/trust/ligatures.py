@@ -15,6 +15,7 @@ from pagereader.text_layer.assembly import ASCENT, DESCENT
 from pagereader.text_layer.bulk import Flags, Ints
 from pagereader.text_layer.glyphs import Font, Glyphs, following, previous
 from pagereader.text_layer.mending import COMBINING, is_right_to_left
+from pagereader.trust.wording import STOPS
 
 LIGATURES = "ff fi fl ffi ffl ft fft fj fb fh fk ti tt tti tf ty tz Th st ct".split()  # noqa: SIM905
 WIDTHS = (0.42, 1.15)  # Ems. A lone "f" or "t" is narrower.
@@ -25,7 +26,6 @@ NEVER_IN_ARABIC = [*map(ord, "#$&@^`~")]
 NO_LETTER = re.compile("[\x00-\x1f\ue000-\uf8ff\ufffd\u019e\u019f\u01a9\u01ab]")
 INSIDE_SHARE = 0.6  # Of a glyph's places. A true capital or digit stands mostly elsewhere.
 NOT_LETTERS = re.compile(r"[\W\d_]")
-STOPS = '.,;:()“”"'
 LOOKS, MAX_SUSPECTS = 3, 8
 UNMAPPED = 0xFFFD
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from pagereader.runs import Run
 
+STOPS = ".,;:?!()\"'“”‘’"  # What may stand around a word.
 UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
 UNMAPPED_SHARE = 0.2
 DINGBATS = 4
