@@ -20,6 +20,8 @@ UNSHOWN = pdfium_raw.FPDF_ANNOT_FLAG_HIDDEN | pdfium_raw.FPDF_ANNOT_FLAG_NOVIEW
 @dataclass
 class Annotations:
     links: list[tuple[Box, str]] = field(default_factory=list)
+    jumps: list[Box] = field(default_factory=list)
+    """Links with no address, as those to other pages are."""
     checkboxes: list[tuple[Box, bool]] = field(default_factory=list)
     """Radio buttons too, and whether each is ticked."""
     strikeouts: list[Box] = field(default_factory=list)
@@ -45,6 +47,8 @@ def _note(annotation: Any, kind: int, document: pdfium.PdfDocument, found: Annot
     if kind == pdfium_raw.FPDF_ANNOT_LINK:
         if address := _address(annotation, document):
             found.links += [(box, address) for box in _boxes(annotation)]
+        else:
+            found.jumps += _boxes(annotation)
     elif kind == pdfium_raw.FPDF_ANNOT_STRIKEOUT:
         found.strikeouts += _boxes(annotation)
     elif kind in PAINTED:

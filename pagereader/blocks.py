@@ -43,6 +43,8 @@ class HeadingStyle(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Its size comes from recognition."""
     depth: int = 0
     """From 1, where the PDF's tags or outline state it."""
+    heads_slide: bool = False
+    underlined: bool = False
 
 
 class Block(msgspec.Struct, omit_defaults=True, gc=False):
@@ -68,6 +70,8 @@ class Block(msgspec.Struct, omit_defaults=True, gc=False):
     """The headings above it, outermost first."""
     engine: str = ""
     style: HeadingStyle | None = None
+    size: float = 0
+    """Points, of a paragraph's or a list item's type, unless it was recognised."""
     indent: float = 0
     """Points from a list item's label to its words, under which its text may go on overleaf."""
 

@@ -8,6 +8,7 @@ import msgspec
 
 from pagereader.blocks import Block
 from pagereader.heading_levels import set_levels
+from pagereader.heading_review import demote_empty, demote_plain, settle_slide_titles
 from pagereader.layout.patterns import SECTION_NAME, section_depth
 from pagereader.overleaf import carry_over
 from pagereader.running_text import mark_running_text
@@ -25,8 +26,11 @@ def assemble(pages: Mapping[int, Sequence[Block]], keep_furniture: bool) -> dict
     if not keep_furniture:
         mark_running_text(list(assembled.values()))
     blocks = [block for blocks in assembled.values() for block in blocks]
+    settle_slide_titles(assembled.values())
     demote_front_matter(blocks)
+    demote_plain(blocks)
     set_levels(blocks)
+    demote_empty(blocks)
     carry_over(assembled)
     _mark_sections(blocks)
     return assembled

@@ -62,25 +62,29 @@ def _leave_out_by_place(pages: Sequence[Sequence[Block]]) -> None:
             for place in _places(block)
         }
     )
-    starts = [
+    downward = sorted(
         min((block.box[1] for block in blocks if not (block.left_out or block.is_edge)), default=inf)
         for blocks in pages
-    ]
-    downward = sorted(starts)
-    for blocks, start in zip(pages, starts, strict=True):
-        for block in blocks:
-            is_number = bool(PAGE_NUMBER.fullmatch(block.text))
-            if (
-                block.left_out
-                or not any(block.box)
-                or not (is_number or (block.is_edge and block.kind == "paragraph"))
-            ):
+    )
+    for blocks in filter(None, pages):
+        start = min(block.box[1] for block in blocks)
+        for block in (block for block in blocks if not block.left_out and any(block.box)):
+            is_number, bottom = bool(PAGE_NUMBER.fullmatch(block.text)), block.box[3]
+            if not (is_number or (_may_run(block) and (block.is_edge or block.box[1] < start + STRIP))):
                 continue
-            count, bottom = max(places[place] for place in _places(block)), block.box[3]
-            # At the foot, only a number: a note may stand where other pages have their footer.
-            is_head = bottom <= start and bisect_left(downward, bottom) < USUAL * count
-            if count >= max(MIN_PAGES, USUAL * len(pages)) and (is_head or is_number):
+            count = max(places[place] for place in _places(block))
+            is_head = bisect_left(downward, bottom) < USUAL * count
+            # A note may stand where other pages have their footer, but no heading does.
+            is_foot = block.kind == "heading" and bottom >= max(other.box[3] for other in blocks) - STRIP
+            if count >= max(MIN_PAGES, USUAL * len(pages)) and (is_head or is_foot or is_number):
                 _leave_out(block, f"it stands where {count} other pages have a header or a number")
+
+
+def _may_run(block: Block) -> bool:
+    style = block.style
+    return block.kind == "paragraph" or bool(
+        style and not (style.depth or style.heads_slide or block.is_title)
+    )
 
 
 def _places(block: Block) -> set[tuple[int, int, int, int, bool]]:

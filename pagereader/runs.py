@@ -94,6 +94,8 @@ class Hints(msgspec.Struct, gc=False, kw_only=True):
 
     bookmarks: list[tuple[int, str]] = []
     """Depth from 1, and title, of the outline's entries for this page."""
+    jumps: list[Box] = []
+    """Links within the document."""
     dots: list[Box] = []
     """Small shapes that may be bullets."""
     fills: list[Box] = []

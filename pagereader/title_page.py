@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from pagereader.blocks import Block
+from pagereader.heading_review import demote
 from pagereader.layout.patterns import CONTENTS, SECTION_NAME, section_depth
-from pagereader.markdown.escaping import BLOCK_MARKUP
 
 TITLE_PAGES = 3  # A cover and its blank back may come first.
 COVER_BLOCKS = 15
@@ -61,5 +61,4 @@ def demote_front_matter(blocks: Sequence[Block]) -> None:
         front = list(takewhile(lambda block: block.style and block.style.size < size, reversed(front)))
     for block in front:
         if block.kind == "heading" and block.style and not block.style.depth:
-            block.kind, block.level, block.style = "paragraph", 0, None
-            block.text = "\\" * bool(BLOCK_MARKUP.match(block.text)) + block.text
+            demote(block)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from copy import copy
 from itertools import groupby, pairwise
+from math import inf
 
 from rapidfuzz import fuzz
 
-from pagereader.blocks import HeadingStyle
+from pagereader.blocks import Box, HeadingStyle
 from pagereader.boxes import enclose
 from pagereader.layout.furniture.reasons import is_prose
 from pagereader.layout.marking import find_mark
@@ -28,15 +29,16 @@ from pagereader.stated import HEADING_TAGS
 
 # Times the size of the body text.
 TITLE_SIZE, HEADING_SIZE, ROUGH_HEADING_SIZE, SMALL_CAPITALS = 1.45, 1.14, 1.4, 0.75
-SMALLEST_BOLD, SMALLEST_PLAIN = 0.88, 0.95
+SMALLEST_BOLD, SMALLEST_PLAIN, LARGER = 0.88, 0.95, 1.07
 HEADING_LETTERS, SHORT = 160, 80
-SPACE_ABOVE, MAX_SPACE_BELOW = 0.7, 2.5  # Ems.
+SPACE_ABOVE, CLOSE_BELOW, MAX_SPACE_BELOW = 0.7, 1.5, 2.5  # Ems.
 SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
 MAX_PARTS = 300  # A page with more is a map or a schematic, all in capitals.
 EMPTY_SECTIONS = 3  # So many in a row, with no text, are a list of them.
+SMALL_CAPITAL = 0.8  # Times a full one.
 MAX_BOOKMARKS = 60  # On one page. More are an index's.
 LABEL = re.compile(
-    r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,9})?\.?|\d{1,2}|[IVX]{1,5}"
+    r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,12})?\.?|\d{1,2}|[IVX]{1,5}"
 )
 NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
 RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
@@ -121,6 +123,21 @@ def _letters(title: str) -> str:
     return "".join(filter(str.isalpha, title[numbering.end() if numbering else 0 :])).casefold()
 
 
+def mark_entries(parts: list[Part], jumps: list[Box]) -> None:
+    """A page that is mostly links to others is the contents, or a talk's outline, in whatever type."""
+    body = [part for part in parts if part.role == "paragraph" and not part.is_edge]
+    if 2 * len(jumps) > len(body) > 1 and len(jumps) < MAX_PARTS:
+        linked = [part for part in body if any(_spans(jump, part.lines[0]) for jump in jumps)]
+        has_title = any(part.heads_slide for part in parts)  # A part's own slide may link its two names.
+        for part in linked if 2 * len(linked) > max(len(body), 0 if has_title else 4) else ():
+            part.is_entry = True
+
+
+def _spans(jump: Box, line: TextLine) -> bool:
+    shared = min(jump[2], line.right) - max(jump[0], line.left)
+    return jump[1] < line.middle < jump[3] and 2 * shared > line.right - line.left
+
+
 def mark_stated_headings(parts: list[Part], bookmarks: Bookmarks) -> None:
     short = [
         part
@@ -140,13 +157,15 @@ def mark_stated_headings(parts: list[Part], bookmarks: Bookmarks) -> None:
     letters = {
         part: _letters(part.text)
         for part in short
-        if bookmarks and not (is_contents_entry(part.text) or part.lines[0].is_labelled)
+        if bookmarks and not (part.is_entry or is_contents_entry(part.text) or part.lines[0].is_labelled)
     }
     for depth, title in bookmarks[:MAX_BOOKMARKS]:
         wanted = _letters(title)
         alike = [part for part, own in letters.items() if wanted and fuzz.ratio(own, wanted) >= SAME_TITLE]
         if best := max(
-            alike, key=lambda part: (part.size, part.lines[0].bold, not part.is_edge), default=None
+            alike,
+            key=lambda part: (part.text[-1] != ".", part.size, part.lines[0].bold, not part.is_edge),
+            default=None,
         ):
             del letters[best]
             if best.role != "title":
@@ -157,7 +176,13 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     text, first = part.text, part.lines[0]
     if len(part.lines) > 4 or len(text) > HEADING_LETTERS or sum(map(str.isalpha, text[:20])) < 2:
         return False
-    if BULLET.match(text) or text[0] == "-" or is_contents_entry(text) or KEYWORDS.match(text):
+    if (
+        part.is_entry
+        or BULLET.match(text)
+        or text[0] == "-"
+        or is_contents_entry(text)
+        or KEYWORDS.match(text)
+    ):
         return False
     if part.size < TITLE_SIZE * body_size and _is_running_text(text):
         return False
@@ -173,6 +198,8 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     ):
         return False
     if all(line.bold for line in part.lines):
+        if first.fixed_width and part.size < LARGER * body_size and _is_code(first):
+            return False
         return part.size >= SMALLEST_BOLD * body_size or any(
             mark.style == "small_capitals" for mark in first.marks
         )
@@ -187,6 +214,11 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     )
 
 
+def _is_code(line: TextLine) -> bool:
+    """It has no such mark on a page that is all typewritten."""
+    return any(mark.style == "code" and not mark.start for mark in line.marks)
+
+
 def _is_running_text(text: str) -> bool:
     """It breaks off, leads in, or goes on after a sentence."""
     is_open = len(text) > SHORT / 2 and (breaks_off(text) or (text[-1] == ":" and is_prose(text)))
@@ -194,15 +226,15 @@ def _is_running_text(text: str) -> bool:
 
 
 def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
-    """One in capitals or italics, at the text's size, right over text and with more space above."""
+    """In capitals or italics, underlined or a little larger, right over text and with more space above."""
     text, (left, top, right, bottom) = part.text, part.box
     is_named = SECTION_NAME.fullmatch(text)
     is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 0.6 * len(text) > 2 and "_" not in text
     is_italic = all(line.italic for line in part.lines) and part.size > SMALLEST_BOLD * body_size
-    if (
-        not (is_named or is_capitals or is_italic)
-        or ends_sentence(text)
-        or (ITEM.match(text) and text[0] == "[")
+    is_larger = part.size > LARGER * body_size and not (ITEM.match(text) or _is_code(part.lines[0]))
+    is_set_off = len(part.lines) == 1 and text[0].isalnum() and (is_larger or part.is_underlined)
+    if text[0] == "[" or not (
+        is_set_off or ((is_named or is_capitals or is_italic) and not ends_sentence(text))
     ):
         return False
     column = [other for other in parts if other is not part and other.box[0] < right and other.box[2] > left]
@@ -214,14 +246,21 @@ def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     )
     if is_named or section_depth(text):
         return not above or above.role != "caption" or top - above.box[3] > part.size
-    if not (above and below) or above.role == "caption" or below.role not in ("paragraph", "list_item"):
+    if not below or (above and above.role == "caption"):
         return False
-    over, under = top - above.box[3], below.box[1] - bottom
+    over, under = top - above.box[3] if above else inf, below.box[1] - bottom
+    if (
+        is_set_off
+        and under < min(over + 1, CLOSE_BELOW * part.size)
+        and abs(below.box[0] - left) < 3 * part.size
+    ):
+        return not is_larger or LARGER * below.size < part.size
     return (
-        len(below.text) > HEADING_LETTERS
+        below.role in ("paragraph", "list_item")
+        and len(below.text) > HEADING_LETTERS
         and not below.text[0].islower()
         and not below.lines[0].italic
-        and over > max(SPACE_ABOVE * part.size, 0.9 * under)
+        and inf > over > max(SPACE_ABOVE * part.size, 0.9 * under)
         and under < MAX_SPACE_BELOW * part.size
     )
 
@@ -230,7 +269,9 @@ def tidy_headings(parts: list[Part], height: float, body_size: float) -> list[Pa
     """Joins "Chapter 2" to the heading after it, finds the page's title, and demotes a byline."""
     tidy: list[Part] = []
     for part in parts:
-        if tidy and (_is_label_of(tidy[-1], part, body_size) or _is_first_line_of(tidy[-1], part, body_size)):
+        while tidy and (
+            _is_label_of(tidy[-1], part, body_size) or _is_first_line_of(tidy[-1], part, body_size)
+        ):
             label = tidy.pop()
             part.lines, part.text = label.lines + part.lines, f"{label.text} {part.text}"
             part.box, part.depth = enclose([label.box, part.box]), part.depth or label.depth
@@ -252,7 +293,7 @@ def _is_label_of(label: Part, part: Part, body_size: float) -> bool:
         and (label.role == "heading" or (label.role == "paragraph" and label.size > HEADING_SIZE * body_size))
         and bool(LABEL.fullmatch(label.text))
         and -2 * part.size < part.box[1] - label.box[3] < 4 * part.size
-        and not section_depth(part.text)
+        and (label.text.isalpha() or not section_depth(part.text))
         and (part.size >= 0.9 * label.size or not label.text[0].isalpha())
     )
 
@@ -285,9 +326,10 @@ def _demote_contents(parts: list[Part]) -> None:
     listed = [place for place, part in enumerate(parts) if is_contents_entry(part.text)]
     if len(listed) > 2:
         numbers = [part for part in parts if part.text.isdecimal()]
-        for part in parts:
+        for place, part in enumerate(parts):
+            is_wrapped = listed[0] < place and place + 1 in listed and _is_unstated_section(part)
             if part.role == "heading" and (
-                _has_page_number(part, numbers) or part.text.split()[-1].isdecimal()
+                is_wrapped or _has_page_number(part, numbers) or part.text.split()[-1].isdecimal()
             ):
                 part.role = "paragraph"
     for is_numbered, stretch in groupby(parts, _is_unstated_section):
@@ -327,12 +369,20 @@ def _drop_byline(after_title: list[Part]) -> None:
 
 
 def style_of(part: Part) -> HeadingStyle:
-    main = max(part.lines, key=lambda line: len(line.text))
+    """A label such as "Chapter 2" and words in code have a type of their own, which says nothing."""
+    lines = [line for line in part.lines if not LABEL.fullmatch(line.text)] or part.lines
+    main = max(lines, key=lambda line: len(line.text))
+    styles = {mark.style for mark in main.marks}
+    is_small = any(
+        mark.style == "small_capitals" and 2 * len(mark.text) > len(main.text) for mark in main.marks
+    )
     return HeadingStyle(
-        round(main.size, 1),
-        main.bold,
+        round(main.size / (SMALL_CAPITAL if is_small else 1), 1),
+        main.bold or ("bold" in styles and ("code" in styles or bool(section_depth(main.text)))),
         main.italic,
         main.text.isupper() and not main.fixed_width,
         main.measured,
         part.depth,
+        part.heads_slide,
+        part.is_underlined,
     )

@@ -14,7 +14,7 @@ from pagereader.layout.formulas import (
     mark_scattered_formulas,
 )
 from pagereader.layout.furniture import PageMetrics, mark_furniture
-from pagereader.layout.headings import cut_off_headings, mark_stated_headings, tidy_headings
+from pagereader.layout.headings import cut_off_headings, mark_entries, mark_stated_headings, tidy_headings
 from pagereader.layout.joining import Joiner
 from pagereader.layout.labels import attach_labels
 from pagereader.layout.line_numbers import line_numbers
@@ -25,13 +25,13 @@ from pagereader.layout.paragraphs import cut_paragraphs, stack_lines
 from pagereader.layout.parts import Part, TextLine, part_of, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
-from pagereader.layout.slides import by_columns, mark_slide, navigation, text_size
+from pagereader.layout.slides import by_columns, mark_divider, mark_slide, navigation, text_size
 from pagereader.layout.tables import find_tables
 from pagereader.layout.tables.missed import has_missed_table
 from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 
-TYPED_RULE = "_" * 60  # A blank in a form is shorter.
+TYPED_RULE = 0.45  # Of the page's width. A blank in a form is shorter.
 SLIDE_MEASURE = 0.85  # Of its width. No line of a slide may be as long as it could.
 
 
@@ -46,7 +46,9 @@ def arrange(
     write_dots(sheet.dots, without(_lines_in(insets), runs))
     insets += find_listings(without(_lines_in(insets), runs), upright)
     runs = without(_lines_in(insets), runs)
-    typed = [run for run in runs if run.text.startswith(TYPED_RULE) and not run.text.strip("_")]
+    typed = [
+        run for run in runs if run.right - run.left > TYPED_RULE * sheet.width and not run.text.strip("_")
+    ]
     runs = without(typed, runs) or runs
     fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
@@ -65,7 +67,9 @@ def arrange(
     mark_labels(parts, sheet.images + sheet.drawings, (0, 0, sheet.width, sheet.height), body_size)
     page = PageMetrics(parts, level, upright, sheet.width, sheet.height, body_size)
     mark_furniture(page)
-    mark_stated_headings(mark_slide(parts, bar, sheet, body_size), sheet.bookmarks)
+    text = mark_slide(parts, bar, sheet, body_size)
+    mark_entries(text, sheet.jumps)
+    mark_stated_headings(text, sheet.bookmarks)
     mark_roles(parts, level, sheet.height, body_size)
     mark_scattered_formulas(parts, level)
 
@@ -87,6 +91,7 @@ def arrange(
         "drawing": is_diagram and is_drawing(ordered, sheet),
     }
     ordered = tidy_headings(ordered, sheet.height, body_size)
+    mark_divider(ordered, sheet)
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:
         ordered[-1].role = "paragraph"  # Large writing at the end of a scan is a signature.
     # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.

@@ -268,13 +268,13 @@ def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
     return len(lower.text) > 2 * PROSE_LETTERS and upper.left > (lower.left + lower.right) / 2
 
 
-def _begins_bold(line: TextLine) -> bool:
+def begins_bold(line: TextLine) -> bool:
     return line.bold or any(mark.style == "bold" and not mark.start for mark in line.marks)
 
 
 def _begin_alike(first: TextLine, line: TextLine) -> bool:
     """Each with a bold term, at the same margin."""
-    return abs(first.left - line.left) < 1 and all(_begins_bold(each) > each.bold for each in (first, line))
+    return abs(first.left - line.left) < 1 and all(begins_bold(each) > each.bold for each in (first, line))
 
 
 def _is_next_term(line: TextLine, earlier: list[TextLine]) -> bool:
@@ -300,7 +300,7 @@ def _is_term_over(term: TextLine, line: TextLine, margin: float) -> bool:
     """A command or a bold term over its description, which may begin in lower case."""
     if term.fixed_width and not line.fixed_width:
         return True
-    is_other = line.left - term.left > INDENT / 2 * line.size or not _begins_bold(line)
+    is_other = line.left - term.left > INDENT / 2 * line.size or not begins_bold(line)
     return term.bold and is_other and ends_early(term, line, margin) and not _is_centred(term, line)
 
 
@@ -317,7 +317,7 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
         return False
     if last.bold > line.bold and (ended or (earlier[0].bold and not breaks_off(last.text))):
         return True
-    if CAPTION.match(line.text) and (ended or _begins_bold(line) > last.bold):
+    if CAPTION.match(line.text) and (ended or begins_bold(line) > last.bold):
         return True
     is_flush = len(earlier) > 1 and abs(earlier[-2].left - last.left) < line.size / 10
     if _is_centred(last, line) and not (ended and is_flush):

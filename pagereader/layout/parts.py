@@ -80,6 +80,10 @@ class Part(msgspec.Struct, gc=False, eq=False):
     """A table whose cells may have been told apart wrongly."""
     left_out: str | None = None
     is_edge: bool = False
+    heads_slide: bool = False
+    is_underlined: bool = False
+    is_entry: bool = False
+    """Of the contents, by the link on it."""
     depth: int = 0
     """A heading's, where the PDF states it, or how many list items anything else stands in."""
 

@@ -20,9 +20,9 @@ SECTION_NAME = re.compile(
 )
 CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|[ií]ndice|sum[aá]rio)")
 CAPTION = re.compile(
-    r"(?i:fig(?:ure|ura|\.)?|tab(?:le|la|ela|elle|ella|leau|el|\.)|abb(?:ildung|\.)|scheme|chart|exhibit|plate|listing"
+    r"(?i:fig(?:ure|ura|\.)?|tab(?:le|la|ela|elle|ella|leau|el|\.)|abb(?:ildung|\.)|scheme|chart|exhibit|plate|listing|illustration"
     r"|gr[aá]fico|quadro|cuadro|gambar|рис(?:унок|\.)|таблица|图|圖|図|表)"
-    r"\s*[A-Z]{0,2}[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-](?!\d)|\s*$|\s+[^a-z(])"
+    r"\s*(?:[A-Z]{1,2}[.\-]?)?[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-](?!\d)|\s*$|\s+[^a-z(])"
 )
 NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡§¶"
 NOTE_MARK = re.compile(rf"[{NOTE_SIGNS}]+\s*\S|\(?\d{{1,3}}[.)]?\s+[^\W\d]")
@@ -41,7 +41,7 @@ NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−
 _SECTION_NUMBER = re.compile(
     r"(?!\d\d?\.? [^\W\d]+ \d{4}$)"  # A date.
     r"(?:(?:(?i:chapter|appendix) (?:\d+|[A-Z]+)[.:]?|[IVX]{2,5}\.|[IV]\.)"
-    r"|(?P<letter>[A-Z]\.)|(?:\d{1,2}|[A-Z](?=\.\d))(?P<further>(?:\.\d{1,2})*)\.?)\s+[^\W\d]"
+    r"|(?P<letter>[A-Z]\.)|(?:\d{1,2}|[A-Z](?=\.\d))(?P<further>(?:\.\d{1,2})*?)(?:\.0?)?)\s+[^\W\d]"
 )
 
 

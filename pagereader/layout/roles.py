@@ -1,15 +1,19 @@
 """Says what each paragraph is."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from operator import itemgetter
 
 from pagereader.blocks import Box
 from pagereader.layout.formulas import is_formula
-from pagereader.layout.headings import HEADING_LETTERS, TITLE_SIZE, is_heading
-from pagereader.layout.parts import Part
+from pagereader.layout.headings import HEADING_LETTERS, LARGER, TITLE_SIZE, is_heading
+from pagereader.layout.paragraphs import begins_bold
+from pagereader.layout.parts import Part, TextLine
 from pagereader.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, NOTE_SIGNS, section_depth
 
 SMALL_PRINT = 0.94  # Times the size of the body text.
 MAX_NOTES = 60
+_TOP = itemgetter(1)
 
 
 def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: float) -> None:
@@ -23,6 +27,7 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
     text_size = body_size if body and body[0].lines[0].measured else max([body_size, *sizes])
     for part in body:
         first = part.lines[0].text
+        part.is_underlined = len(part.lines) == 1 and _is_underlined(part.lines[0], rules)
         if CAPTION.match(first):
             part.role = "caption"
         elif is_formula(part):
@@ -34,9 +39,18 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
         elif BULLET.match(first) or ITEM.match(first):
             part.role = "list_item"
     _demote_terms([part for part in body if len(part.lines) == 1 and part.lines[0].bold], text_size)
+    _demote_clauses(body, text_size)
     _mark_footnotes(
         [part for part in body if part.role in ("paragraph", "list_item")], rules, height, text_size
     )
+
+
+def _is_underlined(line: TextLine, rules: list[Box]) -> bool:
+    """From end to end, and not as a link is. The rules are sorted downward."""
+    near = rules[bisect_left(rules, line.middle, key=_TOP) : bisect_left(rules, line.bottom + 1, key=_TOP)]
+    return any(
+        abs(left - line.left) + abs(right - line.right) < line.size for left, _, right, _ in near
+    ) and not any(mark.style == "link" for mark in line.marks)
 
 
 def _demote_terms(bold: list[Part], body_size: float) -> None:
@@ -47,6 +61,18 @@ def _demote_terms(bold: list[Part], body_size: float) -> None:
         is_plain = part.size <= body_size and not section_depth(part.text)
         if part.role == "heading" and is_plain and terms[looks[part]] > 1:
             part.role = "paragraph"
+
+
+def _demote_clauses(parts: list[Part], body_size: float) -> None:
+    """Of numbered paragraphs in one type, a short one is no more a heading than the others."""
+    clauses: dict[tuple[int, float, int, bool], list[Part]] = defaultdict(list)
+    for part in parts:
+        if part.size < LARGER * body_size and not part.text.isupper() and (depth := section_depth(part.text)):
+            clauses[depth, part.size, round(part.box[0]), begins_bold(part.lines[0])].append(part)
+    for (*_, is_bold), alike in clauses.items():
+        headings = [part for part in alike if part.role == "heading"]
+        for part in headings if 2 * len(headings) + is_bold <= len(alike) else ():
+            part.role = "list_item" if ITEM.match(part.text) else "paragraph"
 
 
 def _mark_footnotes(parts: list[Part], rules: list[Box], height: float, body_size: float) -> None:

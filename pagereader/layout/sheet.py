@@ -18,6 +18,7 @@ from pagereader.markdown.escaping import escape_paragraph
 from pagereader.math.stand_ins import write_formulas
 from pagereader.runs import Run, Sheet
 
+TEXT = ("paragraph", "list_item")
 SIDE_MARGIN = 0.12  # Of the page. Sideways text out here is a stamp, a tab or a running title.
 WATERMARK_SIZE = 28  # Points. Slanted text this large is a watermark, and never a table's heading.
 FRAME_FONTS = ("LCIRCLE", "LINE10", "LINEW10")  # LaTeX draws ovals and slanted lines with glyphs.
@@ -107,6 +108,7 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
     graphics = ([there(box) for box in boxes] for boxes in (sheet.rules, sheet.images, sheet.drawings))
     upright = Sheet(width, height, [], *graphics)
     upright.fills = [there(box) for box in sheet.fills]
+    upright.jumps = [there(box) for box in sheet.jumps]
     upright.cells = [replace(cell, box=there(cell.box)) for cell in sheet.cells]
     upright.bookmarks, upright.dots = (
         sheet.bookmarks,
@@ -123,6 +125,7 @@ def _at_angle(waiting: dict[int, Run], angle: int, sheet: Sheet) -> tuple[list[B
             lines=[Line(line.text, back(line.box)) for line in part.lines],
             left_out=part.left_out,
             is_edge=part.is_edge,
+            size=round(part.size, 1) if part.role in TEXT and not part.lines[0].measured else 0,
         )
         for part, block in parts
     ], hazards

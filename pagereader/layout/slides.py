@@ -14,6 +14,7 @@ TITLE_LETTERS, TITLE_LINES = 60, 3
 LARGEST_TEXT, SLIDE_TEXT = 14 / 792, 11 / 270  # Of the page's height.
 LARGER = 1.1
 SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
+DIVIDER_LETTERS = 400
 BANNER = 0.8  # Of the slide's width.
 
 
@@ -63,7 +64,7 @@ def mark_slide(parts: list[Part], bar: list[TextLine], sheet: Sheet, body_size: 
     text = [part for part in rest if not part.left_out or part.size > LARGER * body_size]
     first = min(text, key=lambda part: part.box[1], default=None)
     if first and _is_title(first, text, sheet, len(parts) - len(rest) >= BAR_ENTRIES):
-        first.role, first.left_out, first.is_edge = "heading", None, False
+        first.role, first.left_out, first.is_edge, first.heads_slide = "heading", None, False, True
         alike = [part for part in text if part.role == "paragraph" and _type_of(part) == _type_of(first)]
         are_titles = all(
             len(part.lines) == 1 and _is_phrase(part.text) and not ITEM.match(part.text) for part in alike
@@ -72,6 +73,13 @@ def mark_slide(parts: list[Part], bar: list[TextLine], sheet: Sheet, body_size: 
             for part in alike:
                 part.role = "heading"
     return rest
+
+
+def mark_divider(parts: list[Part], sheet: Sheet) -> None:
+    """The title of a talk, or of a part of it, stands anywhere on its slide."""
+    headings = [part for part in parts if part.role in ("heading", "title")]
+    if sheet.may_be_slide and headings and sum(len(part.text) for part in parts) < DIVIDER_LETTERS:
+        max(headings, key=lambda part: (part.heads_slide, part.size)).heads_slide = True
 
 
 def by_columns(ordered: list[Part], sheet: Sheet) -> list[Part]:
@@ -92,8 +100,8 @@ def by_columns(ordered: list[Part], sheet: Sheet) -> list[Part]:
 def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bool:
     if (
         first.role not in ("paragraph", "furniture")
-        or len(first.lines) > 2
-        or first.box[3] > RIM * sheet.height
+        or len(first.lines) > TITLE_LINES
+        or first.lines[0].bottom > RIM * sheet.height
     ):
         return False
     banners = (box for box in sheet.fills if box[2] - box[0] > BANNER * sheet.width)
@@ -109,7 +117,7 @@ def _is_title(first: Part, parts: list[Part], sheet: Sheet, has_bar: bool) -> bo
         and first.size > LARGER * min(sizes)
         and (first.size > LARGER * max(sizes) or not ITEM.match(first.text))
         and not first.lines[0].measured
-        and _is_phrase(first.text)
+        and (_is_phrase(first.text) or (first.text[-1] in ".:" and first.size > LARGER * max(sizes)))
     )
 
 

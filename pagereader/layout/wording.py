@@ -19,6 +19,7 @@ HARD_BREAK = "  \n"
 EARLY_LINES = 0.2  # Of a paragraph's. Beside a picture, only the last of the short lines ends early.
 MAX_WORDS = 5  # More, one to a line, are a list.
 SHORT_LINE = 0.7  # Of the measure.
+FIELD = re.compile(r"[A-Z][\w-]*(?: [\w-]+){0,2}: ")
 FRESH_START = re.compile(r"[“\"'‘(+]?[0-9A-Za-zÀ-ԯ]")
 
 
@@ -112,13 +113,13 @@ def _broken_at_ends(part: Part) -> list[list[TextLine]]:
 
 
 def _begin_afresh(lines: list[TextLine]) -> bool:
-    """Each at one margin, with a name in code or with a capital, as wrapped lines hardly ever do."""
+    """Each at one margin, with code, a capital or a field's name, as wrapped lines hardly ever do."""
     names = all(any(mark.style == "code" and not mark.start for mark in line.marks) for line in lines)
     capitals = len(lines) > MAX_WORDS and all(
         line.text[0].isupper() and not line.text.isupper() for line in lines
     )
     return (
-        (names or capitals)
+        (names or capitals or all(FIELD.match(line.text) for line in lines))
         and not any(line.fixed_width and line.text.count(" ") > MAX_WORDS for line in lines)  # Typed prose.
         and not lines[0].measured
         and all(abs(line.left - lines[0].left) < 1 for line in lines)

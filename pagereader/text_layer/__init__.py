@@ -65,6 +65,8 @@ class TextLayer:
             width, height, runs, rules, graphics.images, graphics.drawings(),
             dots=graphics.dots, fills=graphics.fills, cells=self.structure.cells,
         )  # fmt: skip
+        if jumps := self.annotations.jumps:
+            sheet.jumps = [*map(tuple, self.to_display(jumps).tolist())]
         if checkboxes := self.annotations.checkboxes:
             boxes = map(tuple, self.to_display([box for box, _ in checkboxes]).tolist())
             add_checkboxes(sheet, [*zip(boxes, [ticked for _, ticked in checkboxes], strict=True)])

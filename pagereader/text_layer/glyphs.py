@@ -17,7 +17,9 @@ from pagereader.text_layer.bulk import Flags, Floats, Handle, Ints
 from pagereader.text_layer.space import transform
 
 BOLD_NAME = re.compile(
-    r"bold|black|heavy|demi|-medi(?!um)|cmbx|kp-medium|sfbx|cmb\d|[-.](b|bi|bd)\b", re.IGNORECASE
+    r"bold|black|heavy|demi|-medi(?!um)|(cm|cmss|sf|hfbr)bx|kp-medium|(cmb|sfs[xo]|sfb[il])\d|[-.](b|bi|bd)\b"
+    r"|(libertine|biolinum)[ot][bz]",
+    re.IGNORECASE,
 )
 MATH_NAME = re.compile(
     r"cmmi|cmsy|cmbsy|cmex|ms[ab]m|eu[fsr]m|rsfs|math|mtmi|mtsy|mtex|mt2|mt-?extra|[tp]xb?(mi|sy|ex)|euclid"
