@@ -17,12 +17,15 @@ LABELS = "they are the labels of a figure"
 BACKGROUND = 0.7  # A picture over this share of the page is a scan or a backdrop, not a figure.
 SMALLEST = 0.02  # Share of the page under which a picture is a logo or an icon.
 MAX_FIGURES, MAX_SHAPES = 60, 1000
-LABEL_REACH, CAPTION_REACH = 1.5, 4  # Ems.
+LABEL_REACH, PADDING, CAPTION_REACH = 1.5, 3, 4  # Ems.
+SMALL_TEXT = 0.85  # Times the size of the text.
 MIN_TICKS = MIN_LABELS = 4
 DRAWING_LABELS, LABEL_SHARE = 20, 0.85  # The rest are its notes and its title block.
+SCRAP = 9  # Letters.
 TICK_LENGTH = 2.5  # Points. Shorter strokes are the corners of cells.
 PROSE = 130  # Letters. Shapes around a longer text are a panel.
 FIGURE_CAPTION = re.compile(r"(?i:fig|abb|scheme|chart|gr[aá]fico|gambar|рис|图|圖|図)")
+TICK_ENDS = "0123456789%"
 TICK = re.compile(r"[$€£]?(-?\d{1,9}(?:\.\d+)?)%?")
 
 
@@ -33,10 +36,20 @@ def mark_labels(parts: list[Part], pictures: list[Box], page: Box, body_size: fl
         inside = [
             part for part in parts if part.role == "paragraph" and holds_centre(figure, part.box, body_size)
         ]
+        if _are_set_as_text(inside, figure, body_size):
+            continue
         labels = [part for part in inside if _is_slight(part, body_size)]
         if sum(len(part.lines) for part in labels) > 0.6 * sum(len(part.lines) for part in inside):
             for part in labels:
                 part.role = "figure"
+
+
+def _are_set_as_text(parts: list[Part], panel: Box, body_size: float) -> bool:
+    """In the text's size, one under another from the panel's left side, as in a block on a slide."""
+    return len(parts) > 1 and all(
+        part.size > SMALL_TEXT * body_size and 0 < part.box[0] - panel[0] < PADDING * body_size
+        for part in parts
+    )
 
 
 def _is_slight(part: Part, body_size: float) -> bool:
@@ -61,7 +74,12 @@ def gather_labels(parts: list[Part], sheet: Sheet, body_size: float) -> list[tup
         box
         for boxes, others in (
             (sheet.drawings + _axes(sheet.rules, body_size), text),
-            (sheet.fills + _line_art(sheet.rules if has_figure else []), text + tables),
+            (
+                sheet.fills
+                + _line_art(sheet.rules if has_figure else [])
+                + _plots(parts, sheet.rules, body_size),
+                text + tables,
+            ),
         )
         for box in boxes[:MAX_SHAPES]
         if area(box) < limit and not any(holds_centre(box, part.box) for part in others)
@@ -128,6 +146,10 @@ def has_diagram(parts: list[Part], sheet: Sheet, body_size: float) -> bool:
     ]
     if len(labels) < MIN_LABELS:
         return False
+    # Scraps all over the page are the remains of something that was not understood, whatever is drawn.
+    scraps = [part for part in labels if len(part.text) <= SCRAP and not part.is_edge]
+    if len(scraps) > MIN_LABELS and len({round(part.box[0] / body_size) for part in scraps}) >= MIN_LABELS:
+        return True
     tables = [part.box for part in parts if part.role in ("table", "code")]
     strokes = [box for box in _line_art(sheet.rules) if not any(holds_centre(box, table) for table in tables)]
     art = [box for box in (sheet.drawings + sheet.images)[:MAX_SHAPES] + strokes if area(box) < limit]
@@ -162,6 +184,19 @@ def _axes(rules: list[Box], body_size: float) -> list[Box]:
     ticks = [box for box in rules if TICK_LENGTH < max(box[2] - box[0], box[3] - box[1]) < body_size]
     frames = merge_nearby(rules, 1)[:MAX_FIGURES] if len(ticks) >= MIN_TICKS else []
     return [frame for frame in frames if sum(holds_centre(frame, tick) for tick in ticks) >= MIN_TICKS]
+
+
+def _plots(parts: list[Part], rules: list[Box], body_size: float) -> list[Box]:
+    """A frame with no ticks is known by the scale along it. Numbers inside it may be a table's."""
+    numbers = [part for part in parts if part.role in ("paragraph", "figure") and part.text[-1] in TICK_ENDS]
+    if len(numbers) < MIN_TICKS or not _has_axis(numbers):
+        return []
+    return [
+        frame
+        for frame in merge_nearby(rules[:MAX_SHAPES], 1)[:MAX_FIGURES]
+        if min(frame[2] - frame[0], frame[3] - frame[1]) > CAPTION_REACH * body_size
+        and not any(holds_centre(frame, part.box) for part in numbers)
+    ]
 
 
 def _line_art(rules: list[Box]) -> list[Box]:

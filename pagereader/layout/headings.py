@@ -30,7 +30,7 @@ from pagereader.stated import HEADING_TAGS
 # Times the size of the body text.
 TITLE_SIZE, HEADING_SIZE, ROUGH_HEADING_SIZE, SMALL_CAPITALS = 1.45, 1.14, 1.4, 0.75
 SMALLEST_BOLD, SMALLEST_PLAIN, LARGER = 0.88, 0.95, 1.07
-HEADING_LETTERS, SHORT = 160, 80
+HEADING_LETTERS, SHORT, ACRONYM = 160, 80, 3
 SPACE_ABOVE, CLOSE_BELOW, MAX_SPACE_BELOW = 0.7, 1.5, 2.5  # Ems.
 SAME_TITLE = 90  # Percent. An outline spells formulas and accents in its own way.
 MAX_PARTS = 300  # A page with more is a map or a schematic, all in capitals.
@@ -43,6 +43,7 @@ LABEL = re.compile(
 NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
 RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
 KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
+ADMONITION = re.compile(r"(?i:note|warning|caution|important|tip|hint|danger|attention)[:!]?")
 NEXT_SENTENCE = re.compile(r" [a-z]{3,}\. [A-Z][a-z]* [a-z]")
 LIST_OF = re.compile(r"(?i:list of|figures|tables)")
 AFFILIATION = re.compile(r"(?i:universi|institut|department|dept\.|college|laborator|school of|\w@\w)")
@@ -184,7 +185,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
         or KEYWORDS.match(text)
     ):
         return False
-    if part.size < TITLE_SIZE * body_size and _is_running_text(text):
+    if ADMONITION.fullmatch(text) or (part.size < TITLE_SIZE * body_size and _is_running_text(text)):
         return False
     if part.size >= (ROUGH_HEADING_SIZE if first.measured else HEADING_SIZE) * body_size:
         return not (text.endswith(".") or text[0].islower()) or (
@@ -204,8 +205,9 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
             mark.style == "small_capitals" for mark in first.marks
         )
     numbered = SECTION.match(text)
-    if numbered and ("." in numbered[1] or text.isupper()) and len(text) < SHORT and not breaks_off(text):
-        return part.size >= (SMALLEST_BOLD if first.italic else SMALLEST_PLAIN) * body_size or text.isupper()
+    is_capitals = text.isupper() and sum(map(str.isalpha, text)) > ACRONYM
+    if numbered and ("." in numbered[1] or is_capitals) and len(text) < SHORT and not breaks_off(text):
+        return part.size >= (SMALLEST_BOLD if first.italic else SMALLEST_PLAIN) * body_size or is_capitals
     return (
         len(text) < SHORT
         and len(parts) < MAX_PARTS

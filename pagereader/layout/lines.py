@@ -30,6 +30,7 @@ BAND = 4.0  # Points. Runs are indexed by the band that holds their middle.
 MAX_BAND_WORK = 400  # No real row has more runs, and scattered glyphs must not cost quadratic time.
 LEFTWARD = re.compile(f"[{RIGHT_TO_LEFT}]")
 UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
+WORD = re.compile(r"\b[^\W\d_]{2,}\b")
 NOTE_LETTERS = re.compile(r"[a-z](?:, ?[a-z\d])*")
 
 Piece = tuple[str, tuple[Mark, ...]]
@@ -50,9 +51,48 @@ def join_runs(runs: list[TextLine], walls: list[Box], mirrored: bool) -> list[Te
         else:
             groups.append([run])
             open_groups[int((run.top + run.bottom) / 2 / BAND)].append(groups[-1])
-    lines = [merge_runs(group, mirrored) for group in groups]
+    lines = [merge_runs(group, mirrored) for group in _join_stretched(groups, walls)]
     _steady_sizes([line for line in lines if line.measured and len(line.text) >= STEADY_LETTERS])
     return _attach_drop_caps(lines)
+
+
+def _join_stretched(groups: list[list[TextLine]], walls: list[Box]) -> list[list[TextLine]]:
+    """A justified line may have spaces as wide as gutters, but it ends where the prose around it does."""
+    rows: list[list[list[TextLine]]] = []
+    for group in sorted(groups, key=lambda group: group[0].drawn):
+        if rows and (last := rows[-1][-1][-1]).drawn + 1 == group[0].drawn and last.bottom == group[0].bottom:
+            rows[-1].append(group)
+        else:
+            rows.append([group])
+    joined = []
+    for place, row in enumerate(rows):
+        words = [run for group in row for run in group] if len(row) > 1 else []
+        near = [other[0] for other in rows[max(place - 1, 0) : place + 2] if len(other) == 1]
+        if (
+            len(words) > 2
+            and _is_stretched(words, near)
+            and not any(_walled(*pair, walls) for pair in pairwise(words))
+        ):
+            joined.append(words)
+        else:
+            joined += row
+    return joined
+
+
+def _is_stretched(words: list[TextLine], neighbours: list[list[TextLine]]) -> bool:
+    first, size = words[0], words[0].size
+    gaps = [word.left - last.right for last, word in pairwise(words)]
+    return (
+        0 < min(gaps) > max(gaps) - TOUCHING * size
+        and not any(word.measured or " " in word.text for word in words[1:-1])
+        and any(
+            abs(line[-1].right - words[-1].right) < WORD_SPACE * size
+            and line[0].left < first.left + 2 * size
+            and 0 < abs(line[0].bottom - first.bottom) < 2 * size
+            and len(WORD.findall(" ".join(run.text for run in line))) > 2
+            for line in neighbours
+        )
+    )
 
 
 def _steady_sizes(lines: list[TextLine]) -> None:

@@ -315,7 +315,8 @@ def _begins_paragraph(line: TextLine, earlier: list[TextLine], margin: float) ->
     ended = ends_sentence(last.text)
     if last.text[-1] in "-," or line.text[0].islower():
         return False
-    if last.bold > line.bold and (ended or (earlier[0].bold and not breaks_off(last.text))):
+    is_open = breaks_off(last.text) or (begins_bold(line) and not ends_early(last, line, margin))
+    if last.bold > line.bold and (ended or (earlier[0].bold and not is_open)):
         return True
     if CAPTION.match(line.text) and (ended or begins_bold(line) > last.bold):
         return True

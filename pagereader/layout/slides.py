@@ -77,9 +77,25 @@ def mark_slide(parts: list[Part], bar: list[TextLine], sheet: Sheet, body_size: 
 
 def mark_divider(parts: list[Part], sheet: Sheet) -> None:
     """The title of a talk, or of a part of it, stands anywhere on its slide."""
+    letters = sum(len(part.text) for part in parts if not part.is_edge)
+    if not sheet.may_be_slide or letters > DIVIDER_LETTERS:
+        return
     headings = [part for part in parts if part.role in ("heading", "title")]
-    if sheet.may_be_slide and headings and sum(len(part.text) for part in parts) < DIVIDER_LETTERS:
+    worded = [part for part in parts if not part.is_edge and any(map(str.isalpha, part.text))]
+    if not headings and len(worded) == 1 and _stands_alone(worded[0], sheet):
+        worded[0].role, headings = "heading", worded
+    if headings:
         max(headings, key=lambda part: (part.heads_slide, part.size)).heads_slide = True
+
+
+def _stands_alone(part: Part, sheet: Sheet) -> bool:
+    return (
+        part.role == "paragraph"
+        and part.size > LARGER * SLIDE_TEXT * sheet.height
+        and len(part.text) < TITLE_LETTERS
+        and _is_phrase(part.text)
+        and not part.lines[0].measured
+    )
 
 
 def by_columns(ordered: list[Part], sheet: Sheet) -> list[Part]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pagereader.boxes import turn
 from pagereader.layout.sheet import lay_out
 from pagereader.markdown.writing import write_block
-from pagereader.runs import Run, Sheet
+from pagereader.runs import Mark, Run, Sheet
 from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, roles, run
 from tests.support.pdfs import paragraphs
 
@@ -276,3 +276,40 @@ def test_only_ocr_reads_a_hyphen_as_a_dot():
     printed = lines(texts, 72, 300)
     assert markdown(printed) == [" ".join(texts)]
     assert "the arguments for" in markdown([msgspec.structs.replace(line, font="") for line in printed])[0]
+
+
+def test_a_line_that_is_stretched_before_a_long_word_stays_in_its_paragraph():
+    first = run("The soundings of each winter are published by the board, and can", 72, 300)
+    gap = (first.box[2] - 72 - 45) / 2
+    words = [run("be", 72, 312), run("found", 82 + gap, 312), run("at", 107 + 2 * gap, 312)]
+    address = run("https://harbour.example/soundings/northern-approaches/2020.csv", 72, 324)
+    assert markdown([first, *words, address]) == [f"{first.text} be found at {address.text}"]
+
+
+def test_an_item_that_begins_with_more_than_a_line_in_bold_is_one_item():
+    first = run("• Sound ropes and chains on every berth of the North", 72, 300, bold=True)
+    rest = run("Quay: they are checked each week by the bosun.", 82, 312, marks=(Mark("bold", "Quay", 0),))
+    assert [role for role, _ in roles([first, rest])] == ["list_item"]
+
+
+def test_the_numbers_along_a_plain_frame_are_a_plot_s_labels():
+    frame = [(200, 200, 400, 200), (200, 350, 400, 350), (200, 200, 200, 350), (400, 200, 400, 350)]
+    ticks = [run(str(235 + 5 * step), 205 + 40 * step, 356, 7) for step in range(5)]
+    blocks, hazards = laid_out([*ticks, *column("The tide rises and falls. " * 9, 72, 450)], rules=frame)
+    assert [block.kind for block in blocks if block.text and not block.left_out] == ["paragraph"]
+    assert not hazards
+    frame = [(190, top, 400, top) for top in (200, 380)] + [(side, 200, side, 380) for side in (190, 400)]
+    assert not any(block.left_out for block in laid_out(ticks, rules=frame)[0])
+
+
+def test_scraps_all_over_a_page_put_its_order_in_doubt():
+    texts = ["min", "(3)", "Yes", "end", "x or y"]
+    scraps = [run(text, 100 + 70 * step, 200 + 45 * step) for step, text in enumerate(texts)]
+    assert "doubtful_order" in laid_out([*scraps, *column("The tide rises and falls. " * 9, 72, 450)])[1]
+
+
+def test_fields_keep_their_lines():
+    fields = lines(
+        ["Course material: https://harbour.example/course", "Office hours: Sunday at noon"], 72, 300
+    )
+    assert markdown(fields) == ["  \n".join(field.text for field in fields)]

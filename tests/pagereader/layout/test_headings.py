@@ -65,6 +65,10 @@ def test_a_line_that_is_a_little_larger_or_underlined_heads_the_text_under_it():
     assert headings(sheet) == ["## Before you start"]
 
 
+def test_the_label_of_a_note_opens_no_section():
+    assert headings(page(None, bold("Note:", 13), None)) == []
+
+
 def test_a_name_in_bold_code_is_no_heading():
     term = bold("TIDE_TABLE", fixed_width=True, marks=(Mark("code", "TIDE_TABLE", 0),))
     assert headings(page(None, term, None)) == []
@@ -131,6 +135,15 @@ def test_a_cover_in_the_type_of_the_slides_has_the_title():
 
 def test_a_block_s_title_is_a_heading():
     assert headings(talk("Ropes", run("Drawbacks", 20, 84, 12), *ITEMS))[1:] == ["## Drawbacks"]
+
+
+def test_a_block_on_a_panel_is_no_figure():
+    sheet = talk("Ropes", run("Drawbacks", 20, 84, 12), *ITEMS, drawings=[(14, 80, 350, 130)])
+    assert [line for line in written(sheet) if line][1:3] == ["## Drawbacks", "- Hemp rots in the wet"]
+
+
+def test_the_only_words_on_a_slide_are_its_title():
+    assert headings(slide(run("Any questions?", 120, 120, 14))) == ["## Any questions?"]
 
 
 def test_a_slide_s_title_may_be_a_sentence():
