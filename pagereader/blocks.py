@@ -44,7 +44,8 @@ class HeadingStyle(msgspec.Struct, array_like=True, frozen=True, gc=False):
     depth: int = 0
     """From 1, where the PDF's tags or outline state it."""
     heads_slide: bool = False
-    underlined: bool = False
+    is_set_off: bool = False
+    """By an underline, or a typeface of its own."""
 
 
 class Block(msgspec.Struct, omit_defaults=True, gc=False):

@@ -59,7 +59,7 @@ def demote_plain(blocks: Sequence[Block]) -> None:
         if (
             style
             and style.size < SAME_SIZE * text_size
-            and not (style.bold or style.italic or style.capitals or style.underlined)
+            and not (style.bold or style.italic or style.capitals or style.is_set_off)
         ):
             demote(block)
 

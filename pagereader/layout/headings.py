@@ -41,7 +41,7 @@ LABEL = re.compile(
     r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,12})?\.?|\d{1,2}|[IVX]{1,5}"
 )
 NUMBERING = re.compile(r"(?:(?i:chapter|appendix|part) )?(?:[A-Z]|[IVX]+|\d+)(?:[.\-][A-Z\d]+)*[.):]? +")
-RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.] ?(?=\S)")
+RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.](?: ?- )? ?(?=\S)")
 KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
 ADMONITION = re.compile(r"(?i:note|warning|caution|important|tip|hint|danger|attention)[:!]?")
 NEXT_SENTENCE = re.compile(r" [a-z]{3,}\. [A-Z][a-z]* [a-z]")
@@ -111,7 +111,7 @@ def _run_in(line: TextLine, titles: set[str], is_indented: bool) -> int:
 def _split(line: TextLine, length: int) -> tuple[TextLine, TextLine]:
     cut = line.left + line.letter_width * length
     heading, remainder = copy(line), copy(line)
-    heading.text, heading.right, heading.marks = line.text[:length].rstrip(" .:—–"), cut, ()
+    heading.text, heading.right, heading.marks = line.text[:length].rstrip(" .:—–-"), cut, ()
     heading.bold |= any(mark.style == "bold" for mark in line.marks[:2])
     heading.italic |= any(mark.style == "italic" for mark in line.marks[:2])
     remainder.text, remainder.left = line.text[length:].strip(), cut
@@ -199,7 +199,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     ):
         return False
     if all(line.bold for line in part.lines):
-        if first.fixed_width and part.size < LARGER * body_size and _is_code(first):
+        if _is_field(first) or (first.fixed_width and part.size < LARGER * body_size and _is_code(first)):
             return False
         return part.size >= SMALLEST_BOLD * body_size or any(
             mark.style == "small_capitals" for mark in first.marks
@@ -216,6 +216,12 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     )
 
 
+def _is_field(line: TextLine) -> bool:
+    """Its bold name may be so much longer than its value that the line counts as bold."""
+    bold = [mark for mark in line.marks if mark.style == "bold"]
+    return len(bold) == 1 and bold[0].text.endswith(":") and not line.text.endswith(":")
+
+
 def _is_code(line: TextLine) -> bool:
     """It has no such mark on a page that is all typewritten."""
     return any(mark.style == "code" and not mark.start for mark in line.marks)
@@ -228,13 +234,13 @@ def _is_running_text(text: str) -> bool:
 
 
 def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
-    """In capitals or italics, underlined or a little larger, right over text and with more space above."""
+    """In capitals or italics, set off or a little larger, right over text and with more space above."""
     text, (left, top, right, bottom) = part.text, part.box
-    is_named = SECTION_NAME.fullmatch(text)
+    is_named = SECTION_NAME.fullmatch(text) or CONTENTS.fullmatch(text)
     is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 0.6 * len(text) > 2 and "_" not in text
     is_italic = all(line.italic for line in part.lines) and part.size > SMALLEST_BOLD * body_size
     is_larger = part.size > LARGER * body_size and not (ITEM.match(text) or _is_code(part.lines[0]))
-    is_set_off = len(part.lines) == 1 and text[0].isalnum() and (is_larger or part.is_underlined)
+    is_set_off = len(part.lines) == 1 and text[0].isalnum() and (is_larger or part.is_set_off)
     if text[0] == "[" or not (
         is_set_off or ((is_named or is_capitals or is_italic) and not ends_sentence(text))
     ):
@@ -256,7 +262,8 @@ def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
         and under < min(over + 1, CLOSE_BELOW * part.size)
         and abs(below.box[0] - left) < 3 * part.size
     ):
-        return not is_larger or LARGER * below.size < part.size
+        is_text = len(below.text) > SHORT / 2 or BULLET.match(below.text)
+        return LARGER * below.size < part.size if is_larger else bool(is_text)
     return (
         below.role in ("paragraph", "list_item")
         and len(below.text) > HEADING_LETTERS
@@ -386,5 +393,5 @@ def style_of(part: Part) -> HeadingStyle:
         main.measured,
         part.depth,
         part.heads_slide,
-        part.is_underlined,
+        part.is_set_off,
     )

@@ -81,7 +81,8 @@ class Part(msgspec.Struct, gc=False, eq=False):
     left_out: str | None = None
     is_edge: bool = False
     heads_slide: bool = False
-    is_underlined: bool = False
+    is_set_off: bool = False
+    """It is underlined, or in a typeface that no text on the page has."""
     is_entry: bool = False
     """Of the contents, by the link on it."""
     depth: int = 0

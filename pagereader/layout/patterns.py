@@ -8,7 +8,7 @@ TICK = re.compile(r"[✓✔✗✘✕☐☑☒□❌✅]")
 """It begins an item as a bullet does, but says something, so it stays."""
 BULLET = re.compile(rf"(?:[{BULLETS}]|{TICK.pattern})\s*|[-–*∗\ue000-\uf8ff]\s+|\ufffd (?=[A-Z][a-z ])")
 _LABEL = r"\[\d{1,3}\]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\."
-ITEM = re.compile(rf"(?:{_LABEL})\s")
+ITEM = re.compile(rf"(?!p\. \d)(?:{_LABEL})\s")
 ORDINAL = re.compile(r"\d{1,3}[.)](?= )")
 MARKER = re.compile(
     rf"(?:[{BULLETS}\-–—*o☐☒☑✗✘✕\ufffd\ue000-\uf8ff]|{_LABEL}|[A-Z]\.|[IVX]+\.|\d{{1,2}}(?:\.\d{{1,2}})+\.?)"

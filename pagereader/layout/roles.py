@@ -1,18 +1,22 @@
 """Says what each paragraph is."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from functools import lru_cache
 from operator import itemgetter
 
 from pagereader.blocks import Box
 from pagereader.layout.formulas import is_formula
-from pagereader.layout.headings import HEADING_LETTERS, LARGER, TITLE_SIZE, is_heading
+from pagereader.layout.headings import HEADING_LETTERS, LARGER, SHORT, TITLE_SIZE, is_heading
 from pagereader.layout.paragraphs import begins_bold
 from pagereader.layout.parts import Part, TextLine
 from pagereader.layout.patterns import BULLET, CAPTION, ITEM, NOTE_MARK, NOTE_SIGNS, section_depth
 
 SMALL_PRINT = 0.94  # Times the size of the body text.
 MAX_NOTES = 60
+SUBSET = re.compile(r"^[A-Z]{6}\+|[#\d]")
+NAME = re.compile(r"(?:[\w.,&/'’-]+ ){0,5}[\w-]+\??")
 _TOP = itemgetter(1)
 
 
@@ -25,9 +29,11 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
         if len(part.text) > 2 * HEADING_LETTERS and part.size < TITLE_SIZE * body_size
     ]
     text_size = body_size if body and body[0].lines[0].measured else max([body_size, *sizes])
+    faces = {_face(line.font) for part in body if len(part.text) > SHORT for line in part.lines}
     for part in body:
         first = part.lines[0].text
-        part.is_underlined = len(part.lines) == 1 and _is_underlined(part.lines[0], rules)
+        if len(part.lines) == 1 and part.size > SMALL_PRINT * text_size:
+            part.is_set_off = _has_own_face(part.lines[0], faces) or _is_underlined(part.lines[0], rules)
         if CAPTION.match(first):
             part.role = "caption"
         elif is_formula(part):
@@ -43,6 +49,17 @@ def mark_roles(parts: list[Part], rules: list[Box], height: float, body_size: fl
     _mark_footnotes(
         [part for part in body if part.role in ("paragraph", "list_item")], rules, height, text_size
     )
+
+
+@lru_cache(256)
+def _face(font: str) -> str:
+    """One name for its subsets and sizes. A bitmap font has only a number, and may be bold for all that."""
+    return SUBSET.sub("", font) or font
+
+
+def _has_own_face(line: TextLine, faces: set[str]) -> bool:
+    is_plain = not (line.marks or line.math) and NAME.fullmatch(line.text)
+    return bool(is_plain and faces) and _face(line.font) not in faces
 
 
 def _is_underlined(line: TextLine, rules: list[Box]) -> bool:

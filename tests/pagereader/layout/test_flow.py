@@ -313,3 +313,13 @@ def test_fields_keep_their_lines():
         ["Course material: https://harbour.example/course", "Office hours: Sunday at noon"], 72, 300
     )
     assert markdown(fields) == ["  \n".join(field.text for field in fields)]
+
+
+def test_the_pages_of_a_reference_are_no_lettered_item():
+    reference = lines(["Quay, A. Tides of the North. Hull: The Harbour Board, 2003.", "p. 111-163."], 72, 300)
+    assert [role for role, _ in roles(reference)] == ["paragraph"]
+
+
+def test_dashes_under_a_short_line_are_a_list():
+    found = roles(lines(["Ropes in store", "- hemp", "- wire"], 72, 300))
+    assert [role for role, _ in found] == ["paragraph", "list_item", "list_item"]

@@ -65,8 +65,17 @@ def test_a_line_that_is_a_little_larger_or_underlined_heads_the_text_under_it():
     assert headings(sheet) == ["## Before you start"]
 
 
+def test_a_few_words_in_a_typeface_of_their_own_head_the_text_under_them():
+    assert headings(page(None, plain("Tidal range", font="Sans-Medium"), None)) == ["## Tidal range"]
+    assert headings(page(None, plain("Tidal range", font="ABCDEF+Serif#2"), None)) == []
+
+
 def test_the_label_of_a_note_opens_no_section():
     assert headings(page(None, bold("Note:", 13), None)) == []
+
+
+def test_a_bold_name_with_a_short_value_is_no_heading():
+    assert headings(page(None, bold("Berths: 4", marks=(Mark("bold", "Berths:", 0),)), None)) == []
 
 
 def test_a_name_in_bold_code_is_no_heading():
