@@ -1,6 +1,5 @@
 """False and missed headings that only the rest of the document reveals."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -13,7 +12,6 @@ from pagereader.markdown.escaping import BLOCK_MARKUP
 
 SLIDES = 3  # So many titles in one place and size show the template.
 WORDS = ("heading", "paragraph")
-MARKS = re.compile(r"(?<!\\)[*`]")
 ENOUGH_LETTERS = 300  # Fewer do not show the size of a document's text.
 
 
@@ -36,8 +34,7 @@ def settle_slide_titles(pages: Collection[Sequence[Block]]) -> None:
         title = next((block for block in blocks if block.kind in WORDS and _place(block) in usual), None)
         if not title or title.left_out:
             continue
-        if title.kind == "paragraph":
-            title.kind, title.text = "heading", MARKS.sub("", title.text).replace("  \n", " ")
+        title.kind, title.text = "heading", title.text.replace("  \n", " ")
         title.style = replace(title.style or replace(usual[_place(title)], depth=0), heads_slide=True)
         for block in (block for block in blocks if block.kind == "heading" and block is not title):
             if block.style and not block.style.depth and block.style.size > SAME_SIZE * _place(title)[1]:
