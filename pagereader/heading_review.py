@@ -12,6 +12,7 @@ from pagereader.markdown.escaping import BLOCK_MARKUP
 
 SLIDES = 3  # So many titles in one place and size show the template.
 WORDS = ("heading", "paragraph")
+ODD = 5  # A style that fewer than one in so many have is no style.
 ENOUGH_LETTERS = 300  # Fewer do not show the size of a document's text.
 
 
@@ -51,14 +52,25 @@ def demote_plain(blocks: Sequence[Block]) -> None:
     for block in blocks:
         letters[block.size] += len(block.text) * bool(block.size and not block.left_out)
     text_size = max(letters, key=letters.__getitem__, default=0)
-    for block in blocks if letters[text_size] > ENOUGH_LETTERS else ():
-        style = _guessed(block)
-        if (
-            style
-            and style.size < SAME_SIZE * text_size
-            and not (style.bold or style.italic or style.capitals or style.is_set_off)
-        ):
+    headings = [block for block in blocks if block.kind == "heading" and not block.left_out]
+    plain = [block for block in headings if _is_plain(block.style, text_size)]
+    # "1.5 volts" looks like a section's number, but most sections of that depth are set otherwise.
+    counts, plain_counts = (
+        Counter(section_depth(block.text) for block in each) for each in (headings, plain)
+    )
+    for block in plain if letters[text_size] > ENOUGH_LETTERS else ():
+        depth = section_depth(block.text)
+        is_stated = block.style and block.style.depth
+        if _guessed(block) or (depth and not is_stated and ODD * plain_counts[depth] < counts[depth]):
             demote(block)
+
+
+def _is_plain(style: HeadingStyle | None, text_size: float) -> bool:
+    if not style or style.is_rough or style.heads_slide:
+        return False
+    return style.size < SAME_SIZE * text_size and not (
+        style.bold or style.italic or style.capitals or style.is_set_off
+    )
 
 
 def demote_empty(blocks: Sequence[Block]) -> None:

@@ -45,6 +45,7 @@ RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.](?: ?- )? ?(?=\S
 KEYWORDS = re.compile(r"(?i:index terms|key ?words) ?[—–:] ?\S|(?i:table|figure):")
 ADMONITION = re.compile(r"(?i:note|warning|caution|important|tip|hint|danger|attention)[:!]?")
 NEXT_SENTENCE = re.compile(r" [a-z]{3,}\. [A-Z][a-z]* [a-z]")
+NOTED_NAME = re.compile(r"[¹²³⁴*†](?:,| and )")  # In a byline.
 LIST_OF = re.compile(r"(?i:list of|figures|tables)")
 AFFILIATION = re.compile(r"(?i:universi|institut|department|dept\.|college|laborator|school of|\w@\w)")
 
@@ -239,7 +240,9 @@ def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     is_named = SECTION_NAME.fullmatch(text) or CONTENTS.fullmatch(text)
     is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 0.6 * len(text) > 2 and "_" not in text
     is_italic = all(line.italic for line in part.lines) and part.size > SMALLEST_BOLD * body_size
-    is_larger = part.size > LARGER * body_size and not (ITEM.match(text) or _is_code(part.lines[0]))
+    is_larger = part.size > LARGER * body_size and not (
+        ITEM.match(text) or NOTED_NAME.search(text) or _is_code(part.lines[0])
+    )
     is_set_off = len(part.lines) == 1 and text[0].isalnum() and (is_larger or part.is_set_off)
     if text[0] == "[" or not (
         is_set_off or ((is_named or is_capitals or is_italic) and not ends_sentence(text))

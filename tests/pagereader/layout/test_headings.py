@@ -70,6 +70,15 @@ def test_a_few_words_in_a_typeface_of_their_own_head_the_text_under_them():
     assert headings(page(None, plain("Tidal range", font="ABCDEF+Serif#2"), None)) == []
 
 
+def test_a_measure_is_no_section_where_sections_are_bold():
+    sections = [page(bold(f"1.{number} Trial", 12), None) for number in range(1, 7)]
+    assert len(headings(*sections, page(None, plain("1.5 Volt dry cells"), None))) == len(sections)
+
+
+def test_a_byline_that_is_a_little_larger_is_no_heading():
+    assert headings(page(None, plain("Ada Quay¹, Bo Keel²", 11), None)) == []
+
+
 def test_the_label_of_a_note_opens_no_section():
     assert headings(page(None, bold("Note:", 13), None)) == []
 
