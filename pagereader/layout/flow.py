@@ -15,6 +15,8 @@ SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and hav
 LARGE_HEADING = 1.1  # Times the size of the text. A form's labels are only bold.
 HEAD_REACH = 12  # Ems. A picture may stand between a heading and its text.
 PITCH_CHANGE = 1.15  # Letters of one type differ less in their mean width.
+FLOWING = ("paragraph", "list_item", "code", "heading")
+MAX_INDENT = 6  # Ems. What begins further right may be in the next column.
 MAX_INSETS = 12  # How many parts may stand between the halves of a paragraph.
 
 
@@ -23,6 +25,9 @@ def in_order(groups: list[list[Part]], rules: list[Box], body_size: float) -> tu
 
     Geometry decides, unless sentences run on better in the order in which the page is drawn.
     """
+    downward = sorted((part for group in groups for part in group), key=lambda part: part.box[1])
+    if _is_one_column(downward):
+        return downward, False
     groups = [
         piece for group in groups for piece in ([[part] for part in group] if _is_slight(group) else [group])
     ]
@@ -47,6 +52,14 @@ def in_order(groups: list[list[Part]], rules: list[Box], body_size: float) -> tu
             by_place = by_drawing
         doubtful |= min(faults, faults_as_drawn) > 0 or faults == faults_as_drawn
     return [part for index in by_place for part in groups[index]], doubtful
+
+
+def _is_one_column(downward: list[Part]) -> bool:
+    """Nothing stands side by side, and the text is drawn from the top down."""
+    turns = [part.lines[0].drawn for part in downward if part.role in FLOWING and not part.is_edge]
+    return turns == sorted(turns) and all(
+        lower.box[1] > upper.box[3] - lower.size / 4 for upper, lower in pairwise(downward)
+    )
 
 
 def _core(group: list[Part]) -> Box:
@@ -78,6 +91,18 @@ def are_interleaved(runs: list[TextLine]) -> bool:
         and all(any(map(str.islower, run.text)) for run in (one, other))
         for row in rows_of(worded)
         for one, other in pairwise(row)
+    )
+
+
+def goes_back(ordered: list[Part]) -> bool:
+    """Whether text is read after some that stands under it in its own column, and was drawn later too."""
+    text = [part for part in ordered if part.role in FLOWING and not (part.is_edge or part.lines[0].measured)]
+    return any(
+        first.middle < last.top
+        and last.left - 2 * first.size < first.right
+        and first.left < last.left + MAX_INDENT * first.size
+        and first.drawn < last.drawn
+        for last, first in ((earlier.lines[-1], later.lines[0]) for earlier, later in pairwise(text))
     )
 
 
@@ -150,6 +175,19 @@ def _faults(groups: list[list[Part]]) -> int:
         else:
             faults += end[-1] == "-"
     return faults
+
+
+def notes_last(ordered: list[Part]) -> list[Part]:
+    """Footnotes would interrupt the text at the foot of each column. Code that is under one goes with it."""
+    notes: list[Part] = []
+    for part in ordered:
+        left, top, right, _ = part.box
+        is_under = any(
+            note.box[1] < top and note.box[0] < right and left < note.box[2] for note in notes[-1:]
+        )
+        if part.role == "footnote" or (part.role == "code" and is_under):
+            notes.append(part)
+    return [part for part in ordered if part not in notes] + notes
 
 
 def join_broken(parts: list[Part]) -> list[Part]:
@@ -227,6 +265,17 @@ def _may_be_note(other: Part, part: Part) -> bool:
     )
 
 
+def _are_parted(last: TextLine, between: Part, first: TextLine) -> bool:
+    """In one column, a sentence goes round a figure or a table, but does not leap over other text."""
+    left, top, _, _ = between.box
+    return (
+        between.role in FLOWING
+        and not first.measured
+        and last.middle < top < first.top
+        and all(abs(line.left - left) < MAX_INDENT * line.size for line in (last, first))
+    )
+
+
 def _first_half(part: Part, earlier: list[Part]) -> Part | None:
     first = part.lines[0]
     for skipped, other in enumerate(reversed(earlier[-MAX_INSETS:])):
@@ -239,7 +288,7 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             and len(other.text) >= PROSE_LETTERS
             and not _may_be_note(other, part)
         ):
-            if other.role == "code" or ends_sentence(last.text):
+            if other.role == "code" or ends_sentence(last.text) or _are_parted(last, earlier[-1], first):
                 return None
             if first.text[0].islower():
                 return None if _is_next_entry(first, other, skipped) else other

@@ -85,7 +85,7 @@ class Joiner:
         head, tail = last[last.rfind(" ") + 1 : -1].lower().lstrip("(“\"'"), WORD.match(line)
         if last[-1] not in HYPHENS or not tail or not head[-1:].isalpha():
             return last
-        if ADDRESS.search(last.rpartition(" ")[2][-200:]):
+        if ADDRESS.search(last.rpartition(" ")[2][-200:]) or "@" in line.partition(" ")[0]:
             return last
         if tail[0] in CONJUNCTIONS and head + tail[0] not in self._text:
             return last + " "

@@ -6,7 +6,7 @@ from pagereader.blocks import Block
 from pagereader.evidence import Hazard
 from pagereader.layout.edges import may_be_running_head
 from pagereader.layout.figures import gather_labels, has_diagram, is_drawing, mark_labels
-from pagereader.layout.flow import are_interleaved, in_order, join_asides, join_broken
+from pagereader.layout.flow import are_interleaved, goes_back, in_order, join_asides, join_broken, notes_last
 from pagereader.layout.formulas import (
     find_displays,
     has_inline_math,
@@ -15,6 +15,7 @@ from pagereader.layout.formulas import (
 )
 from pagereader.layout.furniture import PageMetrics, mark_furniture
 from pagereader.layout.headings import cut_off_headings, mark_entries, mark_stated_headings, tidy_headings
+from pagereader.layout.index import cut_entries, is_index
 from pagereader.layout.joining import Joiner
 from pagereader.layout.labels import attach_labels
 from pagereader.layout.line_numbers import line_numbers
@@ -32,6 +33,7 @@ from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 
 TYPED_RULE = 0.45  # Of the page's width. A blank in a form is shorter.
+SCANT = 120  # Letters. So few beside a listing may all be headings.
 SLIDE_MEASURE = 0.85  # Of its width. No line of a slide may be as long as it could.
 
 
@@ -53,7 +55,8 @@ def arrange(
     fit_bullets(runs)
     lines = join_runs(runs, upright, mirrored)
     bar = navigation(lines, sheet)
-    body_size = text_size(lines or _lines_in(insets), bar, sheet)
+    is_scant = sum(len(line.text) for line in lines) < (1 if sheet.may_be_slide else SCANT)
+    body_size = text_size(lines + _lines_in(insets) * is_scant, bar, sheet)
     joiner = Joiner((line.text for line in lines), (line.text for line in lines if line.measured))
 
     tables, doubtful_cells = find_tables(without(bar, lines), turned, (level, upright), sheet, joiner)
@@ -61,6 +64,8 @@ def arrange(
     write_ordinals(sheet.dots + sheet.drawings + sheet.images, lines)
     stacks = stack_lines(lines, [inset.box for inset in insets])
     groups = [cut_off_headings(group, sheet.bookmarks) for group in cut_paragraphs(stacks)]
+    if is_index(lines):
+        groups = [cut_entries(stack) or group for stack, group in zip(stacks, groups, strict=True)]
     groups += [[whole] for whole in tables + insets]
 
     parts = [part for group in groups for part in group]
@@ -87,15 +92,14 @@ def arrange(
         "display_math": has_unread_display(parts),
         "inline_math": has_inline_math(parts),
         "hard_table": doubtful_cells or has_missed_table(ordered, level),
-        "doubtful_order": doubtful or are_interleaved(runs) or is_diagram,
+        "doubtful_order": doubtful or goes_back(ordered) or are_interleaved(runs) or is_diagram,
         "drawing": is_diagram and is_drawing(ordered, sheet),
     }
     ordered = tidy_headings(ordered, sheet.height, body_size)
     mark_divider(ordered, sheet)
     if ordered and ordered[-1].role == "heading" and ordered[-1].lines[0].measured:
         ordered[-1].role = "paragraph"  # Large writing at the end of a scan is a signature.
-    # Footnotes go after the text, which they would otherwise interrupt at the foot of each column.
-    ordered.sort(key=lambda part: part.role == "footnote")
+    ordered = notes_last(ordered)
     end_items(ordered)
     head = int(may_be_running_head(ordered, sheet.height))
     ordered = ordered[:head] + join_broken(ordered[head:])

@@ -24,7 +24,7 @@ CAPTION = re.compile(
     r"|gr[aá]fico|quadro|cuadro|gambar|рис(?:унок|\.)|таблица|图|圖|図|表)"
     r"\s*(?:[A-Z]{1,2}[.\-]?)?[\dIVX]+(?:[.\-–]\d+)*[a-z]?(?:\s*[.:|–—-](?!\d)|\s*$|\s+[^a-z(])"
 )
-NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹*∗†‡§¶"
+NOTE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹ⁱᵛˣᵃᵇᶜᵈᵉ*∗†‡§¶"
 NOTE_MARK = re.compile(rf"[{NOTE_SIGNS}]+\s*\S|\(?\d{{1,3}}[.)]?\s+[^\W\d]")
 _STOPS, _CLOSERS = tuple(".!?:。！？؟"), "\"'”’»)]⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LINKING_WORDS = frozenset(
@@ -34,7 +34,7 @@ DASHED_NUMBER = re.compile(r"[-–— ]+\d{1,4}[-–— ]+")
 """A typist's page number."""
 LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
 """The dots that lead from an entry to its page number."""
-PAGES = re.compile(r", \d{1,3}(?:[-–]\d{1,3})?$")
+PAGES = re.compile(r", \d{1,3}[a-z]{0,2}(?:[-–]\d{1,3}[a-z]?)?$")
 """The end of an entry in an index."""
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2} ?(?:\d{1,4}|[ivx]{1,5})$")
 NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")

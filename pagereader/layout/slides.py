@@ -15,6 +15,7 @@ LARGEST_TEXT, SLIDE_TEXT = 14 / 792, 11 / 270  # Of the page's height.
 LARGER = 1.1
 SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
 DIVIDER_LETTERS = 400
+PANEL = 10  # Ems. A narrower box is a diagram's.
 BANNER = 0.8  # Of the slide's width.
 
 
@@ -62,9 +63,12 @@ def mark_slide(parts: list[Part], bar: list[TextLine], sheet: Sheet, body_size: 
         else:
             rest.append(part)
     text = [part for part in rest if not part.left_out or part.size > LARGER * body_size]
-    first = min(text, key=lambda part: part.box[1], default=None)
+    first_row = min((part.lines[0].middle for part in text), default=0)
+    first = max((part for part in text if part.box[1] < first_row), key=lambda part: part.size, default=None)
     if first and _is_title(first, text, sheet, len(parts) - len(rest) >= BAR_ENTRIES):
         first.role, first.left_out, first.is_edge, first.heads_slide = "heading", None, False, True
+        for part in text:  # A logo beside the title, if other slides have it too.
+            part.is_edge |= part.box[0] > first.box[2] and part.box[1] < first.box[3]
         alike = [part for part in text if part.role == "paragraph" and _type_of(part) == _type_of(first)]
         are_titles = all(
             len(part.lines) == 1 and _is_phrase(part.text) and not ITEM.match(part.text) for part in alike
@@ -72,7 +76,29 @@ def mark_slide(parts: list[Part], bar: list[TextLine], sheet: Sheet, body_size: 
         if are_titles and 2 * (len(alike) + 1) <= len(text):  # Each has something under it.
             for part in alike:
                 part.role = "heading"
+    for part in text:
+        if part.role == "paragraph" and _heads_panel(part, text, sheet):
+            part.role, part.is_set_off = "heading", True
     return rest
+
+
+def _heads_panel(part: Part, parts: list[Part], sheet: Sheet) -> bool:
+    """A phrase in the top left corner of a box, right over the box's text."""
+    (left, top, right, bottom), em = part.box, part.size
+    return (
+        len(part.lines) == 1
+        and len(part.text) < TITLE_LETTERS
+        and part.text[0].isupper()
+        and _is_phrase(part.text)
+        and any(
+            0 < left - box[0] < em and -em / 4 < top - box[1] < em and right < box[2] > left + PANEL * em
+            for box in sheet.drawings + sheet.fills
+            if box[0] > 1
+        )
+        and any(
+            em / 4 < other.box[1] - bottom < 1.5 * em and -1 < other.box[0] - left < 2 * em for other in parts
+        )
+    )
 
 
 def mark_divider(parts: list[Part], sheet: Sheet) -> None:

@@ -11,7 +11,7 @@ from pagereader.layout.lists import indent_of, split_marker
 from pagereader.layout.marking import find_mark, marked_label, marked_paragraph
 from pagereader.layout.paragraphs import LONGEST_VERSE, ends_early
 from pagereader.layout.parts import Part, TextLine
-from pagereader.layout.patterns import ITEM, LEADER, PAGES, breaks_off, is_contents_entry, section_depth
+from pagereader.layout.patterns import ITEM, LEADER, breaks_off, is_contents_entry, section_depth
 from pagereader.markdown.escaping import escape_paragraph
 from pagereader.markdown.tables import write_table
 
@@ -99,14 +99,12 @@ def _broken_in_centre(part: Part) -> list[list[TextLine]]:
 
 def _broken_at_ends(part: Part) -> list[list[TextLine]]:
     lines = part.lines
-    is_index = sum(bool(PAGES.search(line.text[-10:])) for line in lines) >= max(2, len(lines) / 3)
-    if len(lines) == 1 or lines[0].measured or not (is_index or _many_end_early(lines)):
+    if len(lines) == 1 or lines[0].measured or not _many_end_early(lines):
         return [lines]
     pieces = [[lines[0]]]
     for upper, lower in pairwise(lines):
         is_open = breaks_off(upper.text) or ITEM.match(lower.text)
-        is_early = not is_open and ends_early(upper, lower, max(upper.margin, part.box[2]))
-        if is_early or (is_index and not (is_open or upper.text[-1] == "," or lower.text[0].isdigit())):
+        if not is_open and ends_early(upper, lower, max(upper.margin, part.box[2])):
             pieces.append([])
         pieces[-1].append(lower)
     return pieces

@@ -268,9 +268,13 @@ def test_a_rule_under_two_columns_ends_both():
         assert "_" not in text
 
 
-def test_each_entry_of_an_index_has_its_own_line():
-    entries = ["anchors and cables, 12", "berths, 3, 40", "buoys and beacons, 7", "chains and ropes, 9"]
-    assert markdown(lines(entries, 60, 200)) == ["  \n".join(entries)]
+def test_headings_over_a_page_of_code_are_found():
+    code = [run(f"depth[{row}] = sound(berth);", 60, 200 + 12 * row, fixed_width=True) for row in range(20)]
+    headings = [
+        run("Appendix B. Programs for the Harbour", 60, 130, 14),
+        run("B.1 The Tide Gauge and Its Log", 60, 170, 14),
+    ]
+    assert [block.kind for block in laid_out(headings + code)[0]] == ["heading", "heading", "code"]
 
 
 def test_a_label_at_the_tab_stop_of_others_is_one_too():

@@ -1,9 +1,11 @@
 """Slides as beamer sets them."""
 
+from pagereader.document import assemble
 from pagereader.layout.sheet import lay_out
 from pagereader.markdown.writing import write_markdown
 from pagereader.runs import Sheet
-from tests.pagereader.layout.sheets import lines, run
+from tests.pagereader.layout.sheets import column, lines, run
+from tests.support.pdfs import paragraphs
 
 TITLE = run("Moorings", 8, 9, 14)
 FOOTLINE = [
@@ -64,3 +66,25 @@ def test_a_second_title_in_the_same_type_is_a_heading_too():
     code = [run(f"moor({top});", 20, top, 7, fixed_width=True) for top in (40, 49, 140, 149)]
     texts = slide([TITLE, *code[:2], run("Casting off", 8, 110, 14), *code[2:]])
     assert [text[0] for text in texts] == ["#", "`", "#", "`"]
+
+
+def third_of_four(make, **graphics):
+    pages = {page: lay_out(Sheet(360, 270, make(page), **graphics))[0] for page in range(1, 5)}
+    return write_markdown(assemble(pages, False)[3]).split("\n\n")
+
+
+def test_a_logo_beside_each_slides_title_is_left_out():
+    def slide(page):
+        title = ["Tides", "Berths", "Pilots", "Dues"][page - 1]
+        logo = run("PORT", 310, 19, 14, bold=True)
+        return [run(title, 17, 21, 17), logo, *column(paragraphs(page)[0][:150], 17, 80, 55)]
+
+    assert [text for text in third_of_four(slide) if "PORT" in text or text[0] == "#"] == ["# Pilots"]
+
+
+def test_a_phrase_at_the_top_of_a_slides_box_is_its_heading():
+    def slide(page):
+        return [run("Warning for " + "ABCD"[page - 1], 28, 73), *column(paragraphs(page)[0], 28, 91, 60)]
+
+    assert third_of_four(slide, drawings=[(24, 70, 344, 204)])[0].lstrip("#") == " Warning for C"
+    assert third_of_four(slide)[0][0] != "#"

@@ -1,0 +1,61 @@
+from pagereader.layout.flow import goes_back
+from pagereader.layout.parts import TextLine, part_of
+from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, run
+from tests.support.pdfs import paragraphs
+
+A, B, *_ = paragraphs(1)
+
+
+def test_short_terms_stay_over_their_descriptions():
+    entries = ["9.1", "Ferries may berth at the north quay.", "4.4", "Pilots now board outside the bar."] * 3
+    runs = [
+        run(text, 90 if place % 2 else 60, 300 + 12 * place + 3 * (place // 2), bold=not place % 2)
+        for place, text in enumerate(entries)
+    ]
+    assert [text.strip("*") for text in markdown([*runs, *column(A, 60, 480, 90)])[:-1]] == entries
+
+
+def test_a_description_in_lower_case_does_not_leap_over_its_term():
+    entries = [
+        "Depth(berth)",
+        "returns the depth of water at the berth in metres, at the lowest tide of the year;",
+        "Tide(hour)",
+        "returns the height of the tide at that hour of the day;",
+    ]
+    runs = [
+        run(text, 112 if place % 2 else 60, 300 + 13 * place + 12 * (place // 2))
+        for place, text in enumerate(entries)
+    ]
+    text = " ".join(markdown([*column(A, 60, 100, 90), *runs]))
+    assert sorted(entries, key=text.index) == entries
+
+
+def test_code_in_a_footnote_stays_under_it():
+    code = [run(f"depth = sound(berth, {row})", 70, 712 + 10 * row, 8, fixed_width=True) for row in (0, 1)]
+    note = run("¹ The depth is found with these commands:", 60, 696, 8)
+    blocks, _ = laid_out([*column(A, 60, 100, 90), *column(B, 60, 560, 90), note, *code])
+    assert [block.kind for block in blocks] == ["paragraph", "paragraph", "footnote", "code"]
+
+
+def test_an_order_that_both_the_page_and_its_drawing_deny_is_in_doubt():
+    def part(left, top, drawn):
+        return part_of(
+            [TextLine("Some words", left, top, left + 200, top + 10, 10, False, "", 0, drawn, False)]
+        )
+
+    assert goes_back([part(60, 400, 1), part(60, 100, 0)])
+    assert not goes_back([part(60, 400, 0), part(60, 100, 1)])
+    assert not goes_back([part(60, 400, 1), part(300, 100, 0)])
+
+
+def test_each_note_with_a_roman_mark_is_its_own():
+    notes = ["ⁱᵛ See the harbour master's report for that year, page 18", "ᵛ See the pilots' log, page 4"]
+    assert markdown([*column(A, 60, 100, 90), *lines(notes, 60, 700, 8)])[1:] == notes
+
+
+def test_an_address_keeps_the_hyphen_at_which_it_is_broken():
+    texts = [
+        "For a berth or for a pilot, write to the office at hbr-",
+        "office@example.org before you sail.",
+    ]
+    assert "hbr-office@example.org" in markdown(lines(texts, 60, 300))[0]
