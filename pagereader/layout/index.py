@@ -4,7 +4,7 @@ import re
 
 from pagereader.layout.paragraphs import INDENT
 from pagereader.layout.parts import Part, TextLine, part_of
-from pagereader.layout.patterns import BULLET, ITEM, PAGES, breaks_off
+from pagereader.layout.patterns import BULLET, ITEM, PAGES, breaks_off, is_contents_entry
 
 FEWEST_ENTRIES = 8
 SHARE = 0.33  # Of the lines. Heads, cross-references and the first halves of long entries have no pages.
@@ -13,8 +13,10 @@ TURNOVER = re.compile(r"(?:[,;]|\b[Ss]ee(?: also)?)$")
 
 
 def is_index(lines: list[TextLine]) -> bool:
-    entries = sum(line.right - line.left < WIDEST * line.size and _has_pages(line) for line in lines)
-    return entries >= max(FEWEST_ENTRIES, SHARE * len(lines))
+    """Leaders alone do not tell it from a table of contents, whose entries have one page each."""
+    narrow = [line for line in lines if line.right - line.left < WIDEST * line.size]
+    listing_pages = sum(bool(PAGES.search(line.text[-16:])) for line in narrow)
+    return listing_pages >= FEWEST_ENTRIES and sum(map(_has_pages, narrow)) >= SHARE * len(lines)
 
 
 def cut_entries(stack: list[TextLine]) -> list[Part] | None:
@@ -34,7 +36,10 @@ def cut_entries(stack: list[TextLine]) -> list[Part] | None:
 
 
 def _has_pages(line: TextLine) -> bool:
-    return bool(PAGES.search(line.text[-16:])) and not (BULLET.match(line.text) or ITEM.match(line.text))
+    text = line.text
+    return bool(PAGES.search(text[-16:]) or is_contents_entry(text)) and not (
+        BULLET.match(text) or ITEM.match(text)
+    )
 
 
 def _goes_on(entry: list[TextLine], line: TextLine, margin: float) -> bool:

@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 
 from pagereader.layout.lines import joined, merge_runs
-from pagereader.layout.paragraphs import is_in_column, prose_boxes, stack_lines
+from pagereader.layout.paragraphs import LONGEST_VERSE, TIGHT_PITCH, is_in_column, prose_boxes, stack_lines
 from pagereader.layout.parts import TextLine, rows_of
-from pagereader.layout.patterns import ITEM
+from pagereader.layout.patterns import ITEM, ends_sentence
 from pagereader.layout.tables.phrases import is_justified
 
 REACH, TERM_REACH = 3.5, 16  # Ems: a tab stop, and a few.
@@ -95,6 +95,19 @@ def _is_category_of(term: TextLine, line: TextLine) -> bool:
     )
 
 
+def _is_mid_sentence(line: TextLine, lines: list[TextLine]) -> bool:
+    """The line above is as full as justified text is, and has not ended its sentence."""
+    em = line.size
+    ends = [other.right for other in lines if abs(other.left - line.left) < 1]
+    return any(
+        0 < line.top - above.top < TIGHT_PITCH * em
+        and above.left < line.left + 2 * em < above.right - LONGEST_VERSE * em
+        and not ends_sentence(above.text)
+        and sum(abs(end - above.right) < em / 8 for end in ends) > 2
+        for above in lines
+    )
+
+
 def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
     """An option, a speaker or a field's name, from which the pen goes straight on to what is said of it."""
     pairs = [
@@ -106,6 +119,7 @@ def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
         and min(line.turns) == max(label.turns) + 1
         and 0 < line.left - label.right < TERM_REACH * line.size
         and label.size < 1.25 * line.size < (2 if label.fixed_width else 1.6) * label.size
+        and not _is_mid_sentence(line, lines)
     ]
     # One that stands at the tab stop of others needs no words to show it.
     tabs = {

@@ -148,7 +148,7 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
         return True
     if len(run.text) < 15 and last.text.endswith((". . .", "....")):
         return True
-    if gap > LOOSE_SPACE and not in_turn:
+    if (gap > LOOSE_SPACE and not in_turn) or (gap > WORD_SPACE and _is_in_margin(run, last, bands)):
         return False
     support, bridged = _channel(last, run, bands)
     # Two long pieces that were not drawn in turn are most likely lines of two columns.
@@ -158,6 +158,19 @@ def _continues(group: list[TextLine], run: TextLine, bands: dict[int, list[TextL
         len(group) > 2 and abs(last.left - group[-2].right - run.left + last.right) < TOUCHING * run.size
     )
     return support < GUTTER_ROWS and (gap <= space or bridged or (is_stretched and not are_lines))
+
+
+def _is_in_margin(run: TextLine, last: TextLine, bands: dict[int, list[TextLine]]) -> bool:
+    """Whether the lines around end just where `last` does, as justified ones do beside a marginal note."""
+    home, reach = int(last.middle / BAND), int(GUTTER_REACH * last.size / BAND)
+    ends = [
+        other.right
+        for band in range(home - reach, home + reach + 1)
+        for other in bands.get(band, [])[:MAX_BAND_WORK]
+        if other.left < last.right - last.size and len(other.text) > STEADY_LETTERS and not other.measured
+    ]
+    flush = sum(abs(end - last.right) < TOUCHING * last.size for end in ends)
+    return flush > GUTTER_ROWS and max(ends) < run.left
 
 
 def _channel(last: TextLine, run: TextLine, bands: dict[int, list[TextLine]]) -> tuple[int, bool]:

@@ -1,3 +1,5 @@
+import textwrap
+
 from pagereader.layout.flow import goes_back
 from pagereader.layout.parts import TextLine, part_of
 from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, run
@@ -7,12 +9,12 @@ A, B, *_ = paragraphs(1)
 
 
 def test_short_terms_stay_over_their_descriptions():
-    entries = ["9.1", "Ferries may berth at the north quay.", "4.4", "Pilots now board outside the bar."] * 3
-    runs = [
-        run(text, 90 if place % 2 else 60, 300 + 12 * place + 3 * (place // 2), bold=not place % 2)
-        for place, text in enumerate(entries)
-    ]
-    assert [text.strip("*") for text in markdown([*runs, *column(A, 60, 480, 90)])[:-1]] == entries
+    entries, runs = [], []
+    for place, term in enumerate(["9.1", "4.4", "10.2", "7", "3.5", "8.8"]):
+        said = f"Ferries of the class {'ABCDEF'[place]} may berth at the north quay, or at a buoy."
+        entries += [term, said]
+        runs += [run(term, 60, 300 + 18 * place, bold=True), run(said, 90, 309 + 18 * place)]
+    assert [text.strip("*") for text in markdown([*column(A, 60, 100, 90), *runs])[1:]] == entries
 
 
 def test_a_description_in_lower_case_does_not_leap_over_its_term():
@@ -59,3 +61,18 @@ def test_an_address_keeps_the_hyphen_at_which_it_is_broken():
         "office@example.org before you sail.",
     ]
     assert "hbr-office@example.org" in markdown(lines(texts, 60, 300))[0]
+
+
+JUSTIFIED = [line.ljust(60, "s") for line in textwrap.wrap(A.replace(".", "") + " " + B.replace(".", ""), 60)]
+
+
+def test_a_note_in_the_right_margin_stays_out_of_the_sentence():
+    text = lines(JUSTIFIED, 100, 200)
+    note = [run("See also", 411, 237, 8), run("the tide tables", 411, 246, 8)]
+    assert markdown([*text[:4], *note, *text[4:]]) == [" ".join(JUSTIFIED), "See also the tide tables"]
+
+
+def test_a_name_in_the_left_margin_stays_out_of_the_sentence():
+    text = lines(JUSTIFIED, 150, 200)
+    name = run("moor", 121, 237, 9, fixed_width=True)
+    assert " ".join(JUSTIFIED) in markdown([*text[:3], name, *text[3:]])
