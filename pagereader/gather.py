@@ -25,7 +25,7 @@ from pagereader.text_layer import TextLayer
 from pagereader.text_layer.checkboxes import CHECKBOX_FONT, add_checkboxes
 from pagereader.text_layer.journal_fonts import decode_journal_fonts
 from pagereader.text_layer.mending import drop_doubles
-from pagereader.trust.disguises import raise_superior_figures, unmask_signs
+from pagereader.trust.disguises import raise_superior_figures, unmask_bullets, unmask_signs
 from pagereader.trust.examination import Examination
 from pagereader.trust.hidden import hidden_glyphs
 from pagereader.trust.ligatures import mend_ligatures
@@ -39,6 +39,7 @@ def gather(ref: PageRef) -> Evidence:
         layer = TextLayer(page, text_page, pdf.annotations[ref.number])
         decode_journal_fonts(layer.glyphs, layer.fonts, layer.text, ref)
         unmask_signs(layer)
+        unmask_bullets(layer)
         raise_superior_figures(layer)
         unlisted = unlisted_words(layer, picture)
         sheet, visible = read_visible(layer, picture, unlisted)

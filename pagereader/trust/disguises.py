@@ -26,6 +26,9 @@ class Reach(NamedTuple):
 
 SUPERIOR = Reach((0.15, 0.5), (0.6, 1))
 """Raised figures and letters may be drawn on the line's own baseline."""
+DOT = Reach((0.05, 0.4), (0.3, 0.6))
+THICKEST_STROKE = 0.15  # Ems. The ideograph for "one" is no higher.
+FIRST_KANA = 0x3041
 FRACTION_SLASH = 0x2044
 WIDEST_SUPERIOR = 0.45  # Ems. Few plain figures are narrower, so few need measuring.
 THINNEST = 0.01  # Ems. A glyph with less draws nothing.
@@ -59,6 +62,17 @@ def unmask_signs(layer: TextLayer) -> None:
     if len(level):
         _, firsts = np.unique(glyphs.font[level] * 128 + glyphs.code[level], return_index=True)
         glyphs.code[suspects & np.isin(glyphs.font, _misfitting_fonts(layer, level[firsts]))] = ord(UNKNOWN)
+
+
+def unmask_bullets(layer: TextLayer) -> None:
+    """A font's only glyph on the page may be a dot that is mapped to a kana or an ideograph."""
+    glyphs = layer.glyphs
+    for font in set(glyphs.font[(glyphs.code >= FIRST_KANA) & _is_level(glyphs)].tolist()):
+        places = np.flatnonzero(glyphs.font == font)
+        if not np.ptp(glyphs.code[places]) and chr(glyphs.code[places[0]]).isalpha():
+            (bottom,), (top,) = _reaches(layer, places[:1])
+            if DOT.allows(bottom, top) and top - bottom > THICKEST_STROKE:
+                glyphs.code[places] = ord("•")
 
 
 def raise_superior_figures(layer: TextLayer) -> None:

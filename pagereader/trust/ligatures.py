@@ -12,7 +12,7 @@ from pagereader.ocr.strips import along_run
 from pagereader.pixels import Picture
 from pagereader.runs import Run
 from pagereader.text_layer.assembly import ASCENT, DESCENT
-from pagereader.text_layer.bulk import Flags, Ints
+from pagereader.text_layer.bulk import Flags, Floats, Ints
 from pagereader.text_layer.glyphs import Font, Glyphs, following, previous
 from pagereader.text_layer.mending import COMBINING, is_right_to_left
 from pagereader.trust.wording import STOPS
@@ -20,6 +20,7 @@ from pagereader.trust.wording import STOPS
 LIGATURES = "ff fi fl ffi ffl ft fft fj fb fh fk ti tt tti tf ty tz Th st ct".split()  # noqa: SIM905
 WIDTHS = (0.42, 1.15)  # Ems. A lone "f" or "t" is narrower.
 WIDER = 1.4  # Than the letter that a ligature is cut down to.
+ENDS = frozenset("ftilh")  # The letter that a ligature is cut down to, as in "fow" and "inancial".
 INSIDE_WORDS = [*map(ord, "-'’“”./_:@=+–—\\\xad")]
 NEVER_IN_ARABIC = [*map(ord, "#$&@^`~")]
 # No character, or a rare letter whose code is the glyph number of one of Calibri's ligatures.
@@ -72,8 +73,9 @@ def _suspects(glyphs: Glyphs, fonts: list[Font], joined: Flags) -> list[tuple[In
         is_prose & ~(shared | following(shared) | glyphs.invisible | glyphs.tilted) & (glyphs.quarter == 0)
     )
     alone &= (width > WIDTHS[0]) & (width < WIDTHS[1])
-    short = (code == ord("f")) | (code == ord("t"))
-    odd = np.flatnonzero(alone & (short | (inside & ~small & following(small & in_font))))
+    odd = np.flatnonzero(
+        alone & (_is_cut_down(glyphs, width) | (inside & ~small & following(small & in_font)))
+    )
     kinds: dict[tuple[int, int, int], list[int]] = defaultdict(list)
     keys = zip(glyphs.font[odd].tolist(), code[odd].tolist(), np.rint(width[odd] * 20).tolist(), strict=True)
     for key, place in zip(keys, odd.tolist(), strict=True):
@@ -82,18 +84,27 @@ def _suspects(glyphs: Glyphs, fonts: list[Font], joined: Flags) -> list[tuple[In
     found = []
     for (font, sign, _), own in kinds.items():
         same = (glyphs.font == font) & (code == sign)
-        if chr(sign) in "ft" and width[own[0]] < WIDER * width[same].min():
-            continue
         twins = same & alone & (abs(width - width[own[0]]) < 0.03)
         words = {
             _text(glyphs, word): (place, word) for place in own[:40] if (word := _word(glyphs, joined, place))
         }
         longest = sorted(words.values(), key=lambda word: -len(word[1]))[:LOOKS]
         # A capital or a digit may stand in a word, as in "McDonald" and "h2o", but mostly stands elsewhere.
-        is_habit = len(words) >= LOOKS and inside[twins].mean() >= INSIDE_SHARE and chr(sign) not in "ft"
+        is_habit = len(words) >= LOOKS and inside[twins].mean() >= INSIDE_SHARE and chr(sign) not in ENDS
         if words and (is_habit or NO_LETTER.match(chr(sign)) or _would_be_words(glyphs, longest)):
             found.append((np.flatnonzero(twins), longest))
     return found
+
+
+def _is_cut_down(glyphs: Glyphs, width: Floats) -> Flags:
+    """A ligature that is mapped to one of its letters is much wider than that letter is elsewhere."""
+    places = np.flatnonzero(np.isin(glyphs.code, [*map(ord, ENDS)]))
+    letter = glyphs.font[places] * 128 + glyphs.code[places]
+    narrowest = np.full(letter.max(initial=0) + 1, np.inf)
+    np.minimum.at(narrowest, letter, width[places])
+    is_wide = np.zeros(len(glyphs), bool)
+    is_wide[places] = width[places] >= WIDER * narrowest[letter]
+    return is_wide
 
 
 def _is_usual(code: int) -> bool:
@@ -105,9 +116,14 @@ def _is_usual(code: int) -> bool:
 def _would_be_words(glyphs: Glyphs, words: list[tuple[int, range]]) -> bool:
     sides = [_sides(glyphs, place, word) for place, word in words]
     claim = chr(glyphs.code[words[0][0]])
-    return not any(is_word(claim.join(own)) for own in sides) and any(
-        2 * sum(is_word(letters.join(own)) for own in sides) > len(sides) for letters in LIGATURES
+    # What is left of "flow" or "The" is a word too.
+    return (claim in ENDS or not any(is_word(claim.join(own)) for own in sides)) and any(
+        2 * sum(is_word(letters.join(own)) for own in sides) > len(sides) for letters in _candidates(claim)
     )
+
+
+def _candidates(claim: str) -> list[str]:
+    return [letters for letters in LIGATURES if claim not in ENDS or claim in (letters[0], letters[-1])]
 
 
 def _sides(glyphs: Glyphs, place: int, word: range) -> tuple[str, str]:
@@ -140,16 +156,14 @@ def _as_read(glyphs: Glyphs, words: list[tuple[int, range]], picture: Picture) -
         box = glyphs.start[word[0]], base - ASCENT * size, glyphs.end[word[-1]], base + DESCENT * size
         recognised = read_strip(picture, along_run(Run("", box, size)), careful=True).text
         before, after = _sides(glyphs, place, word)
-        if not (
-            found := re.search(f"{before[-2:] or '^'}(.{{1,3}}?){after[:2] or '$'}", recognised.strip(STOPS))
-        ):
-            continue
-        if found[1] in LIGATURES:
-            votes[found[1]] += 1
-        elif found[1] in ("f", "t") and not is_word(before + found[1] + after):
-            # The recogniser has learnt from such text layers, and often reads only the first letter too.
-            fitting = (letters for letters in LIGATURES if letters[0] == found[1])
-            votes.update(letters for letters in fitting if is_word(before + letters + after))
-        elif found[1] == claim:
+        found = re.search(f"{before[-2:] or '^'}(.{{1,3}}?){after[:2] or '$'}", recognised.strip(STOPS))
+        read = found[1] if found else ""
+        # The recogniser has learnt from such text layers, and often reads only one of the letters too.
+        part = read if read in ENDS else claim
+        if read in LIGATURES:
+            votes[read] += 1
+        elif part in ENDS and not is_word(before + part + after):
+            votes.update(letters for letters in _candidates(part) if is_word(before + letters + after))
+        elif read == claim:
             return ""
     return next((letters for letters, count in votes.most_common(1) if 2 * count > len(words)), "")

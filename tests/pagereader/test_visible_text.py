@@ -205,18 +205,30 @@ def test_a_cluster_that_states_its_text_is_read_once_and_whole(tmp_path):
     )
 
 
-@pytest.mark.parametrize("claim", ["O", "8", "f", " ", "\x01", "\ue001"])
+def redraw_hash(path, glyph):
+    writer = PdfWriter(clone_from=path)
+    differences = ArrayObject([NumberObject(ord("#")), NameObject(glyph)])
+    writer.pages[0]["/Resources"]["/Font"]["/F2"][NameObject("/Encoding")] = entries(Differences=differences)
+    writer.write(path)
+    return path
+
+
+@pytest.mark.parametrize("claim", ["O", "8", "f", "i", " ", "\x01", "\ue001"])
 def test_a_ligature_with_a_wrong_map_is_read_from_the_pixels(tmp_path, claim):
     line = text(["The speci#c bene#t of a de#nite plan by McDonald and McDowell"], font="Times-Roman")
-    writer = PdfWriter(clone_from=write(tmp_path / "page.pdf", text(prose(), 600), line))
-    differences = ArrayObject([NumberObject(ord("#")), NameObject("/fi")])
-    writer.pages[0]["/Resources"]["/Font"]["/F2"][NameObject("/Encoding")] = entries(Differences=differences)
-    writer.write(tmp_path / "page.pdf")
-    evidence = evidence_of(remap(tmp_path / "page.pdf", lambda sign: sign.replace("#", claim)))
+    page = redraw_hash(write(tmp_path / "page.pdf", text(prose(), 600), line), "/fi")
+    evidence = evidence_of(remap(page, lambda sign: sign.replace("#", claim)))
     assert "The specific benefit of a definite plan by McDonald and McDowell" in write_markdown(
         evidence.blocks
     )
     assert not evidence.all_doubts
+
+
+def test_a_bullet_that_is_mapped_to_a_kana_is_a_bullet(tmp_path):
+    items = text(["ropes and chains", "buoys and lights"], 500, left=84)
+    page = write(tmp_path / "page.pdf", text(prose(), 700), text(["#", "#"], 500, font="Times-Roman"), items)
+    evidence = evidence_of(remap(redraw_hash(page, "/bullet"), lambda sign: sign.replace("#", "ｴ")))
+    assert write_markdown(evidence.blocks).endswith("- ropes and chains\n- buoys and lights")
 
 
 def test_a_page_too_wide_to_draw_is_not_blank(tmp_path):
