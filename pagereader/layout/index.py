@@ -29,10 +29,15 @@ def cut_entries(stack: list[TextLine]) -> list[Part] | None:
             entries[-1].append(line)
         else:
             entries.append([line])
-    for first, *_ in entries:
-        if len(first.text) > 1 and (_has_pages(first) or not first.bold):  # Or it heads the entries.
-            first.text, first.is_labelled = f"• {first.text}", True
-    return [part_of(lines) for lines in entries]
+    return [_part(lines) for lines in entries]
+
+
+def _part(lines: list[TextLine]) -> Part:
+    first = lines[0]
+    if len(first.text) == 1 or (first.bold and not _has_pages(first)):  # It heads the entries.
+        return part_of(lines)
+    first.text = f"• {first.text}"
+    return part_of(lines, "list_item")
 
 
 def _has_pages(line: TextLine) -> bool:
