@@ -8,7 +8,7 @@ from pagereader.boxes import enclose
 from pagereader.layout.order import reading_order
 from pagereader.layout.paragraphs import PROSE_LETTERS, ends_early, same_size
 from pagereader.layout.parts import Part, TextLine, rows_of
-from pagereader.layout.patterns import CAPTION, SECTION, breaks_off, ends_sentence
+from pagereader.layout.patterns import CAPTION, SECTION, breaks_off, ends_sentence, is_contents_entry
 
 SLIGHT_LINES = 3  # A longer stack of single lines is a list, and is read downward.
 SCATTERED = 80  # So many loose labels are a map, a schematic or a form, and have no plain order.
@@ -288,7 +288,8 @@ def _first_half(part: Part, earlier: list[Part]) -> Part | None:
             and len(other.text) >= PROSE_LETTERS
             and not _may_be_note(other, part)
         ):
-            if other.role == "code" or ends_sentence(last.text) or _are_parted(last, earlier[-1], first):
+            is_done = ends_sentence(last.text) or is_contents_entry(last.text)
+            if other.role == "code" or is_done or _are_parted(last, earlier[-1], first):
                 return None
             if first.text[0].islower():
                 return None if _is_next_entry(first, other, skipped) else other

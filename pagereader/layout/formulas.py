@@ -56,8 +56,7 @@ def _is_wordy(text: str) -> bool:
 def has_inline_math(parts: list[Part]) -> bool:
     prose = [part for part in parts if part.role in ("paragraph", "list_item")]
     # TeX takes the dots of a leader from its font for mathematics.
-    prose = [part for part in prose if not (is_contents_entry(part.text) or ". . . ." in part.text)]
-    lines = [line for part in prose for line in part.lines]
+    lines = [line for part in prose if not is_contents_entry(part.text) for line in part.lines]
     text = "".join([line.text for line in lines])
     return (
         sum(line.math for line in lines)

@@ -36,7 +36,7 @@ LEADER = re.compile(r" ?(?:[.·…] ?){5,}")
 """The dots that lead from an entry to its page number."""
 PAGES = re.compile(r", \d{1,3}[a-z]{0,2}(?:[-–]\d{1,3}[a-z]?)?$")
 """The end of an entry in an index."""
-_CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2} ?(?:\d{1,4}|[ivx]{1,5})$")
+_CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){2} ?(?:\d{1,4}(?:, \d{1,4})*|[ivx]{1,5})$")
 NUMBER = re.compile(r"[-–−+±<>≤≥~($€£¥\s]*\.?\d[-\d.,:/%‰±–−×()\[\]*†‡\s⁰¹²³⁴-⁹⁻]*[a-zA-Z]{0,2}|[-–—]")
 _SECTION_NUMBER = re.compile(
     r"(?!\d\d?\.? [^\W\d]+ \d{4}$)"  # A date.
@@ -56,7 +56,7 @@ def breaks_off(text: str) -> bool:
 
 def is_contents_entry(text: str) -> bool:
     return (text[-1:].isdigit() or text.endswith(("i", "v", "x"))) and bool(
-        _CONTENTS_ENTRY.search(text[-10:])
+        _CONTENTS_ENTRY.search(text[-40:])
     )
 
 

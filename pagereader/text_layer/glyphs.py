@@ -32,7 +32,7 @@ FIXED_WIDTH_NAME = re.compile(
 )
 SUBSET_TAG = re.compile(r"^[A-Z]{6}\+")  # Its random letters may spell a style.
 ITALIC_FLAG = 64
-FIXED_ADVANCES = (0.49, 0.65)  # Ems.
+FIXED_ADVANCES = (0.46, 0.65)  # Ems. A bitmap font's size is a guess, which may be a little large.
 LINE_END_HYPHENS = (0x2, 0xFFFE)  # What pdfium puts in place of a hyphen at the end of a line.
 TILT = 0.26  # The sine of 15 degrees: more than a skewed scan, less than a watermark.
 # A font's mean advance in ems lies between these. Outside them, its stated size is in units of its own.

@@ -231,6 +231,17 @@ def test_a_bullet_that_is_mapped_to_a_kana_is_a_bullet(tmp_path):
     assert write_markdown(evidence.blocks).endswith("- ropes and chains\n- buoys and lights")
 
 
+@pytest.mark.parametrize("advance", [480, 600])
+def test_a_font_whose_letters_are_all_as_wide_is_code_whatever_its_name(tmp_path, advance):
+    listing = text(["trace (tide)", "fit (tide, list)", "print (fit)"], 400, font="Times-Roman")
+    writer = PdfWriter(clone_from=write(tmp_path / "page.pdf", text(prose(), 700), listing))
+    widths = ArrayObject([NumberObject(advance)] * 256)
+    font = entries(FirstChar=NumberObject(0), LastChar=NumberObject(255), Widths=widths)
+    writer.pages[0]["/Resources"]["/Font"]["/F2"].update(font | entries(BaseFont=NameObject("/Narrow")))
+    writer.write(tmp_path / "page.pdf")
+    assert evidence_of(tmp_path / "page.pdf").blocks[-1].kind == "code"
+
+
 def test_a_page_too_wide_to_draw_is_not_blank(tmp_path):
     evidence = evidence_of(
         write(tmp_path / "page.pdf", text(["The harbour is closed."]), size=(1_000_000, 792))

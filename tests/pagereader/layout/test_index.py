@@ -1,5 +1,5 @@
 from pagereader.markdown.writing import write_markdown
-from tests.pagereader.layout.sheets import laid_out, run
+from tests.pagereader.layout.sheets import laid_out, lines, markdown, run
 
 
 def test_an_index_is_a_nested_list():
@@ -18,3 +18,9 @@ def test_an_index_is_a_nested_list():
         "- buoys, 7. See also lights",
         "- Cardiff, 9",
     ]
+
+
+def test_entries_in_lower_case_with_leaders_stay_apart():
+    entries = [("anchors and their cables", "12"), ("berths for the ferries", "3, 40"), ("buoys", "7")]
+    texts = [f"{name} ".ljust(44 - len(pages), ".") + f" {pages}" for name, pages in entries]
+    assert markdown(lines(texts, 60, 200)) == [f"{name} ... {pages}" for name, pages in entries]
