@@ -37,6 +37,7 @@ MAX_PARTS = 300  # A page with more is a map or a schematic, all in capitals.
 EMPTY_SECTIONS = 3  # So many in a row, with no text, are a list of them.
 SMALL_CAPITAL = 0.8  # Times a full one.
 MAX_BOOKMARKS = 60  # On one page. More are an index's.
+PROGRAM_NAME = re.compile(r"[-−]|\$\D")  # An option or a variable.
 LABEL = re.compile(
     r"(?i:chapter|part|appendix|section|kapitel|chapitre|cap[ií]tulo)(?: \w{1,12})?\.?|\d{1,2}|[IVX]{1,5}"
 )
@@ -181,7 +182,7 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     if (
         part.is_entry
         or BULLET.match(text)
-        or text[0] == "-"
+        or PROGRAM_NAME.match(text)
         or is_contents_entry(text)
         or KEYWORDS.match(text)
     ):

@@ -1,28 +1,37 @@
 """A book's index, whose lines are short entries and no paragraphs. It is written as a nested list."""
 
 import re
+from string import digits
 
 from pagereader.layout.paragraphs import INDENT
 from pagereader.layout.parts import Part, TextLine, part_of
 from pagereader.layout.patterns import BULLET, ITEM, PAGES, breaks_off, is_contents_entry
 
-FEWEST_ENTRIES = 8
-SHARE = 0.33  # Of the lines. Heads, cross-references and the first halves of long entries have no pages.
+# The fewest entries, and their share of the lines. Heads and the first halves of long entries have no pages.
+IN_PAGE, IN_STACK = (8, 0.33), (4, 0.6)
 WIDEST = 32  # Ems. References, which may end in their pages too, are set wider.
 TURNOVER = re.compile(r"(?:[,;]|\b[Ss]ee(?: also)?)$")
 
 
-def is_index(lines: list[TextLine]) -> bool:
+def index_entries(stacks: list[list[TextLine]]) -> list[list[Part]]:
+    """For each stack. A title, or a note on how to use the index, has none."""
+    is_whole_page = _is_index([line for stack in stacks for line in stack], *IN_PAGE)
+    return [
+        _entries(stack)
+        if (is_whole_page and any(map(_has_pages, stack))) or _is_index(stack, *IN_STACK)
+        else []
+        for stack in stacks
+    ]
+
+
+def _is_index(lines: list[TextLine], fewest: int, share: float) -> bool:
     """Leaders alone do not tell it from a table of contents, whose entries have one page each."""
     narrow = [line for line in lines if line.right - line.left < WIDEST * line.size]
-    listing_pages = sum(bool(PAGES.search(line.text[-16:])) for line in narrow)
-    return listing_pages >= FEWEST_ENTRIES and sum(map(_has_pages, narrow)) >= SHARE * len(lines)
+    listing_pages = sum(bool(PAGES.search(line.text[-16:])) and line.text[0] not in digits for line in narrow)
+    return listing_pages >= fewest and sum(map(_has_pages, narrow)) >= share * len(lines)
 
 
-def cut_entries(stack: list[TextLine]) -> list[Part] | None:
-    """None for a stack that has no entry, such as a title or a note on how to use the index."""
-    if not any(map(_has_pages, stack)):
-        return None
+def _entries(stack: list[TextLine]) -> list[Part]:
     margin, entries = max(line.right for line in stack), [[stack[0]]]
     for line in stack[1:]:
         if _goes_on(entries[-1], line, margin):

@@ -87,7 +87,9 @@ class Joiner:
             return last
         if ADDRESS.search(last.rpartition(" ")[2][-200:]) or "@" in line.partition(" ")[0]:
             return last
-        if tail[0] in CONJUNCTIONS and head + tail[0] not in self._text:
+        if tail[0] in CONJUNCTIONS and not (
+            head + tail[0] in self._text or (head[1:] and is_word(head + tail[0]))
+        ):
             return last + " "
         if line[0].isupper() != last[-2].isupper():
             return last

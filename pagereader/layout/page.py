@@ -15,7 +15,7 @@ from pagereader.layout.formulas import (
 )
 from pagereader.layout.furniture import PageMetrics, mark_furniture
 from pagereader.layout.headings import cut_off_headings, mark_entries, mark_stated_headings, tidy_headings
-from pagereader.layout.index import cut_entries, is_index
+from pagereader.layout.index import index_entries
 from pagereader.layout.joining import Joiner
 from pagereader.layout.labels import attach_labels
 from pagereader.layout.line_numbers import line_numbers
@@ -64,8 +64,7 @@ def arrange(
     write_ordinals(sheet.dots + sheet.drawings + sheet.images, lines)
     stacks = stack_lines(lines, [inset.box for inset in insets])
     groups = [cut_off_headings(group, sheet.bookmarks) for group in cut_paragraphs(stacks)]
-    if is_index(lines):
-        groups = [cut_entries(stack) or group for stack, group in zip(stacks, groups, strict=True)]
+    groups = [entries or group for entries, group in zip(index_entries(stacks), groups, strict=True)]
     groups += [[whole] for whole in tables + insets]
 
     parts = [part for group in groups for part in group]

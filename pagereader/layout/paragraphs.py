@@ -249,7 +249,7 @@ def _begins_entry(line: TextLine, earlier: list[TextLine]) -> bool:
         # A dash may begin a wrapped line too, but not under a short one.
         is_led_in = last[-1] == ":" or len(last) < PROSE_LETTERS or ends_early(earlier[-1], line, line.margin)
         return text[0] not in "-–*∗" or bool(BULLET.match(first) or ITEM.match(first) or is_led_in)
-    if ITEM.match(text):
+    if ITEM.match(text) and not CAPTION.match(first):
         is_first = text.startswith("1. ") and len(last) < PROSE_LETTERS and len(earlier) == 1
         if is_first or (earlier[-1].bold and not line.bold) or is_next_item(text, first):
             return True

@@ -1,5 +1,6 @@
 from pagereader.markdown.writing import write_markdown
-from tests.pagereader.layout.sheets import laid_out, lines, markdown, run
+from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, run
+from tests.support.pdfs import paragraphs
 
 
 def test_an_index_is_a_nested_list():
@@ -24,3 +25,9 @@ def test_entries_in_lower_case_with_leaders_stay_apart():
     entries = [("anchors and their cables", "12"), ("berths for the ferries", "3, 40"), ("buoys", "7")]
     texts = [f"{name} ".ljust(44 - len(pages), ".") + f" {pages}" for name, pages in entries]
     assert markdown(lines(texts, 60, 200)) == [f"{name} ... {pages}" for name, pages in entries]
+
+
+def test_a_short_index_amid_text_is_a_list_too():
+    entries = ["anchors and cables, 12", "berths, 3, 40", "buoys and beacons, 7", "chains and ropes, 9"]
+    runs = column(" ".join(paragraphs(1)), 60, 100, 90) + lines(entries, 60, 500)
+    assert markdown(runs)[-4:] == [f"- {entry}" for entry in entries]

@@ -1,5 +1,7 @@
 import textwrap
 
+import pytest
+
 from pagereader.layout.flow import goes_back
 from pagereader.layout.parts import TextLine, part_of
 from tests.pagereader.layout.sheets import column, laid_out, lines, markdown, run
@@ -76,3 +78,23 @@ def test_a_name_in_the_left_margin_stays_out_of_the_sentence():
     text = lines(JUSTIFIED, 150, 200)
     name = run("moor", 121, 237, 9, fixed_width=True)
     assert " ".join(JUSTIFIED) in markdown([*text[:3], name, *text[3:]])
+
+
+@pytest.mark.parametrize(("head", "whole"), [("oper-", "operand"), ("short-", "short- and")])
+def test_and_after_a_hyphen_may_end_the_word(head, whole):
+    texts = [f"The pilots of the harbour took the {head}", "and long ways round the northern bar."]
+    assert whole in markdown(lines(texts, 60, 300))[0]
+
+
+def test_a_captions_panels_are_no_list():
+    texts = [
+        "Figure 2: The tides of the north and of the south coast.",
+        "(a) At the spring, and (b) at the neap tide.",
+    ]
+    assert markdown([*column(A, 60, 100, 90), *lines(texts, 60, 400)])[1:] == [" ".join(texts)]
+
+
+@pytest.mark.parametrize("name", ["−−verbose", "$DEPTH : number"])
+def test_a_bold_option_or_variable_is_no_heading(name):
+    runs = [*column(A, 60, 100, 90), run(name, 60, 300, bold=True), *column(B, 96, 312, 80)]
+    assert "heading" not in [block.kind for block in laid_out(runs)[0]]
