@@ -112,7 +112,7 @@ def split_marker(text: str) -> tuple[str, str]:
 def nest(parts: list[Part]) -> None:
     """An item is nested in the nearest one before it that begins further left. So are text and code."""
     outer: list[Part] = []
-    for part in (part for part in parts if not part.is_edge):
+    for part in (part for part in parts if part.role == "list_item" or not part.is_edge):
         if part.role != "list_item" or part.text[0] == "[":
             while outer and not _belongs_to(outer[-1], part):
                 outer.pop()

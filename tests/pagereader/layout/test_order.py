@@ -98,3 +98,14 @@ def test_a_captions_panels_are_no_list():
 def test_a_bold_option_or_variable_is_no_heading(name):
     runs = [*column(A, 60, 100, 90), run(name, 60, 300, bold=True), *column(B, 96, 312, 80)]
     assert "heading" not in [block.kind for block in laid_out(runs)[0]]
+
+
+def test_a_nested_item_at_the_very_foot_of_a_page_keeps_its_depth():
+    runs = [
+        *column(" ".join(paragraphs(1)), 60, 100, 90),
+        run("1. Before the ferry sails", 60, 660),
+        *column(f"1. {B[:330]}.", 84, 674, 80),
+        run("2. Cast off", 84, 746),
+    ]
+    last = laid_out(runs)[0][-1]
+    assert (last.is_edge, last.kind, last.level) == (True, "list_item", 1)
