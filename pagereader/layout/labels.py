@@ -110,6 +110,7 @@ def _is_mid_sentence(line: TextLine, lines: list[TextLine]) -> bool:
 
 def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
     """An option, a speaker or a field's name, from which the pen goes straight on to what is said of it."""
+    wide = [line for line in lines if line.right - line.left > LONGEST_VERSE * line.size]
     pairs = [
         (label, line)
         for row in rows
@@ -119,7 +120,7 @@ def _terms(rows: list[list[TextLine]], lines: list[TextLine]) -> set[TextLine]:
         and min(line.turns) == max(label.turns) + 1
         and 0 < line.left - label.right < TERM_REACH * line.size
         and label.size < 1.25 * line.size < (2 if label.fixed_width else 1.6) * label.size
-        and not _is_mid_sentence(line, lines)
+        and not _is_mid_sentence(line, wide)
     ]
     # One that stands at the tab stop of others needs no words to show it.
     tabs = {

@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from pagereader.blocks import Block
 from pagereader.evidence import Hazard
+from pagereader.layout.continuing import join_asides, join_broken
 from pagereader.layout.edges import may_be_running_head
 from pagereader.layout.figures import gather_labels, has_diagram, is_drawing, mark_labels
-from pagereader.layout.flow import are_interleaved, goes_back, in_order, join_asides, join_broken, notes_last
+from pagereader.layout.flow import are_interleaved, goes_back, in_order, notes_last
 from pagereader.layout.formulas import (
     find_displays,
     has_inline_math,
@@ -14,7 +15,6 @@ from pagereader.layout.formulas import (
     mark_scattered_formulas,
 )
 from pagereader.layout.furniture import PageMetrics, mark_furniture
-from pagereader.layout.headings import cut_off_headings, mark_entries, mark_stated_headings, tidy_headings
 from pagereader.layout.index import index_entries
 from pagereader.layout.joining import Joiner
 from pagereader.layout.labels import attach_labels
@@ -27,8 +27,10 @@ from pagereader.layout.parts import Part, TextLine, part_of, without
 from pagereader.layout.roles import mark_roles
 from pagereader.layout.rules import whole_rules
 from pagereader.layout.slides import by_columns, mark_divider, mark_slide, navigation, text_size
+from pagereader.layout.stated_headings import cut_off_headings, mark_entries, mark_stated_headings
 from pagereader.layout.tables import find_tables
 from pagereader.layout.tables.missed import has_missed_table
+from pagereader.layout.tidying import tidy_headings
 from pagereader.layout.wording import block_of
 from pagereader.runs import Sheet
 

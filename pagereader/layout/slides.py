@@ -15,6 +15,7 @@ LARGEST_TEXT, SLIDE_TEXT = 14 / 792, 11 / 270  # Of the page's height.
 LARGER = 1.1
 SLIDE_LETTERS = 1000  # A page with more is a wide page of a report.
 DIVIDER_LETTERS = 400
+MAX_PARTS = 60  # A page with more is a drawing or a form.
 PANEL = 10  # Ems. A narrower box is a diagram's.
 BANNER = 0.8  # Of the slide's width.
 
@@ -76,7 +77,7 @@ def mark_slide(parts: list[Part], bar: list[TextLine], sheet: Sheet, body_size: 
         if are_titles and 2 * (len(alike) + 1) <= len(text):  # Each has something under it.
             for part in alike:
                 part.role = "heading"
-    for part in text:
+    for part in text if len(text) < MAX_PARTS else ():
         if part.role == "paragraph" and _heads_panel(part, text, sheet):
             part.role, part.is_set_off = "heading", True
     return rest
