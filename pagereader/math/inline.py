@@ -28,7 +28,8 @@ BREAKS = frozenset("-–—‐'’‘“”\"„«»•§¶©")
 NOTE_MARKS = frozenset("∗†‡⋆,")
 STOPS = frozenset(".,;:?")
 OPERATIONS = (RELATIONS | BINARY | OPERATORS) - {":"}
-ITEM_MARKS = frozenset(BULLETS) - set("·◦∙□")  # A formula's next line may begin with these.
+# A formula's next line may begin with a dot or a box, and a tick is a table's cell as often as a bullet.
+ITEM_MARKS = frozenset(BULLETS) - set("·◦∙□✓✔")
 SPACED_SIGNS = OPERATIONS | BARS
 THIN = 0.2  # Ems. No space between words is as narrow.
 LONGEST_BRACKET = 8  # Clusters.
