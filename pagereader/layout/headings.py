@@ -61,7 +61,9 @@ def is_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     ):
         return False
     if all(line.bold for line in part.lines):
-        if _is_field(first) or (first.fixed_width and part.size < LARGER * body_size and _is_code(first)):
+        if _is_field(first) or (
+            first.fixed_width and part.size < LARGER * body_size and first.begins_in("code")
+        ):
             return False
         return part.size >= SMALLEST_BOLD * body_size or any(
             mark.style == "small_capitals" for mark in first.marks
@@ -84,11 +86,6 @@ def _is_field(line: TextLine) -> bool:
     return len(bold) == 1 and bold[0].text.endswith(":") and not line.text.endswith(":")
 
 
-def _is_code(line: TextLine) -> bool:
-    """It has no such mark on a page that is all typewritten."""
-    return any(mark.style == "code" and not mark.start for mark in line.marks)
-
-
 def _is_running_text(text: str) -> bool:
     """It breaks off, leads in, or goes on after a sentence."""
     is_open = len(text) > SHORT / 2 and (breaks_off(text) or (text[-1] == ":" and is_prose(text)))
@@ -102,7 +99,7 @@ def _is_quiet_heading(part: Part, parts: list[Part], body_size: float) -> bool:
     is_capitals = text.isupper() and sum(map(str.isalpha, text)) > 0.6 * len(text) > 2 and "_" not in text
     is_italic = all(line.italic for line in part.lines) and part.size > SMALLEST_BOLD * body_size
     is_larger = part.size > LARGER * body_size and not (
-        ITEM.match(text) or NOTED_NAME.search(text) or _is_code(part.lines[0])
+        ITEM.match(text) or NOTED_NAME.search(text) or part.lines[0].begins_in("code")
     )
     is_set_off = len(part.lines) == 1 and text[0].isalnum() and (is_larger or part.is_set_off)
     if text[0] == "[" or not (

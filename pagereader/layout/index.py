@@ -26,8 +26,10 @@ def index_entries(stacks: list[list[TextLine]]) -> list[list[Part]]:
 
 def _is_index(lines: list[TextLine], fewest: int, share: float) -> bool:
     """Leaders alone do not tell it from a table of contents, whose entries have one page each."""
+    if len(lines) < fewest:
+        return False
     narrow = [line for line in lines if line.right - line.left < WIDEST * line.size]
-    listing_pages = sum(bool(PAGES.search(line.text[-16:])) and line.text[0] not in digits for line in narrow)
+    listing_pages = sum(_ends_in_pages(line.text) and line.text[0] not in digits for line in narrow)
     return listing_pages >= fewest and sum(map(_has_pages, narrow)) >= share * len(lines)
 
 
@@ -49,11 +51,13 @@ def _part(lines: list[TextLine]) -> Part:
     return part_of(lines, "list_item")
 
 
+def _ends_in_pages(text: str) -> bool:
+    return bool(PAGES.search(text[-16:]))
+
+
 def _has_pages(line: TextLine) -> bool:
     text = line.text
-    return bool(PAGES.search(text[-16:]) or is_contents_entry(text)) and not (
-        BULLET.match(text) or ITEM.match(text)
-    )
+    return (_ends_in_pages(text) or is_contents_entry(text)) and not (BULLET.match(text) or ITEM.match(text))
 
 
 def _goes_on(entry: list[TextLine], line: TextLine, margin: float) -> bool:

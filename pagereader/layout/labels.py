@@ -55,12 +55,7 @@ def attach_labels(lines: list[TextLine], height: float, mirrored: bool) -> list[
 def _without_category(line: TextLine, mirrored: bool) -> list[TextLine]:
     """A long definition comes near enough to its category to be read as one line with it."""
     runs = line.runs if line.text[-1] == "]" else None
-    if (
-        runs
-        and CATEGORY.fullmatch(runs[-1].text)
-        and "(" in line.text
-        and any(mark.style == "code" and not mark.start for mark in line.marks)
-    ):
+    if runs and CATEGORY.fullmatch(runs[-1].text) and "(" in line.text and line.begins_in("code"):
         return [merge_runs(runs[:-1], mirrored), runs[-1]]
     return [line]
 

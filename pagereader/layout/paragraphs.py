@@ -271,7 +271,7 @@ def _stands_apart(upper: TextLine, lower: TextLine) -> bool:
 
 
 def begins_bold(line: TextLine) -> bool:
-    return line.bold or any(mark.style == "bold" and not mark.start for mark in line.marks)
+    return line.bold or line.begins_in("bold")
 
 
 def _begin_alike(first: TextLine, line: TextLine) -> bool:

@@ -7,7 +7,7 @@ import msgspec
 
 from pagereader.blocks import BlockKind, Box, Cell
 from pagereader.boxes import enclose
-from pagereader.runs import Mark
+from pagereader.runs import Mark, Style
 
 Role = BlockKind | Literal["title"]
 
@@ -65,6 +65,10 @@ class TextLine(msgspec.Struct, gc=False, eq=False):
     @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
+
+    def begins_in(self, style: Style) -> bool:
+        """A style that the whole page has leaves no mark."""
+        return any(mark.style == style and not mark.start for mark in self.marks)
 
 
 class Part(msgspec.Struct, gc=False, eq=False):

@@ -104,8 +104,7 @@ def _heads_panel(part: Part, parts: list[Part], sheet: Sheet) -> bool:
 
 def mark_divider(parts: list[Part], sheet: Sheet) -> None:
     """The title of a talk, or of a part of it, stands anywhere on its slide."""
-    letters = sum(len(part.text) for part in parts if not part.is_edge)
-    if not sheet.may_be_slide or letters > DIVIDER_LETTERS:
+    if not sheet.may_be_slide or sum(len(part.text) for part in parts if not part.is_edge) > DIVIDER_LETTERS:
         return
     headings = [part for part in parts if part.role in ("heading", "title")]
     worded = [part for part in parts if not part.is_edge and any(map(str.isalpha, part.text))]

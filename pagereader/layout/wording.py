@@ -112,7 +112,7 @@ def _broken_at_ends(part: Part) -> list[list[TextLine]]:
 
 def _begin_afresh(lines: list[TextLine]) -> bool:
     """Each at one margin, with code, a capital or a field's name, as wrapped lines hardly ever do."""
-    names = all(any(mark.style == "code" and not mark.start for mark in line.marks) for line in lines)
+    names = all(line.begins_in("code") for line in lines)
     capitals = len(lines) > MAX_WORDS and all(
         line.text[0].isupper() and not line.text.isupper() for line in lines
     )

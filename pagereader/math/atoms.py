@@ -108,7 +108,7 @@ def read_atoms(
 ) -> list[Atom]:
     """The upright glyphs in the order of drawing, which `turns` gives. A word of the text is one atom."""
     order = np.lexsort((glyphs.index, turns))
-    order = order[((glyphs.quarter == 0) & ~glyphs.tilted & ~glyphs.invisible)[order]]
+    order = order[glyphs.level()[order]]
     if not len(order):
         return []
     own, families = glyphs.take(order), [family_of(font) for font in fonts]

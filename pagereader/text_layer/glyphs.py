@@ -101,6 +101,11 @@ class Glyphs:
     def __len__(self) -> int:
         return len(self.code)
 
+    def level(self) -> Flags:
+        """Whether each glyph is drawn, and neither turned nor tilted."""
+        is_upright: Flags = self.quarter == 0
+        return is_upright & ~self.tilted & ~self.invisible
+
     def joined(self) -> Flags:
         """Whether each glyph goes on with the word of the one before."""
         gap = self.start - previous(self.end)

@@ -111,7 +111,7 @@ def strike_out(glyphs: Glyphs, rules: list[Box]) -> list[Box]:
     level = [rule for rule in rules if rule[2] - rule[0] > rule[3] - rule[1]]
     if not 0 < len(level) <= MAX_STRIKES:
         return rules
-    upright = np.flatnonzero((glyphs.quarter == 0) & ~glyphs.tilted & ~glyphs.invisible)
+    upright = np.flatnonzero(glyphs.level())
     upright = upright[np.argsort(glyphs.base[upright])]
     left, top, right, bottom = np.array(level).T
     heights = (top + bottom) / 2

@@ -7,8 +7,8 @@ import numpy as np
 
 from pagereader.scripts import SUPERSCRIPTS
 from pagereader.text_layer import TextLayer
-from pagereader.text_layer.bulk import Flags, Floats, Ints
-from pagereader.text_layer.glyphs import Glyphs, changes, following, ink_boxes, previous
+from pagereader.text_layer.bulk import Floats, Ints
+from pagereader.text_layer.glyphs import changes, following, ink_boxes, previous
 from pagereader.text_layer.journal_fonts import ANY_NAME
 from pagereader.text_layer.math_fonts import UNKNOWN
 from pagereader.text_layer.space import transform
@@ -58,7 +58,7 @@ def unmask_signs(layer: TextLayer) -> None:
     spells = np.bincount(glyphs.font, goes_on & following(goes_on)) > 0
     is_ascii = (glyphs.code > ord(" ")) & (glyphs.code <= ord("~"))
     suspects = ~spells[glyphs.font] & is_ascii
-    level = np.flatnonzero(suspects & _is_level(glyphs))
+    level = np.flatnonzero(suspects & glyphs.level())
     if len(level):
         _, firsts = np.unique(glyphs.font[level] * 128 + glyphs.code[level], return_index=True)
         glyphs.code[suspects & np.isin(glyphs.font, _misfitting_fonts(layer, level[firsts]))] = ord(UNKNOWN)
@@ -67,7 +67,7 @@ def unmask_signs(layer: TextLayer) -> None:
 def unmask_bullets(layer: TextLayer) -> None:
     """A font's only glyph on the page may be a dot that is mapped to a kana or an ideograph."""
     glyphs = layer.glyphs
-    for font in set(glyphs.font[(glyphs.code >= FIRST_KANA) & _is_level(glyphs)].tolist()):
+    for font in set(glyphs.font[(glyphs.code >= FIRST_KANA) & glyphs.level()].tolist()):
         places = np.flatnonzero(glyphs.font == font)
         if not np.ptp(glyphs.code[places]) and chr(glyphs.code[places[0]]).isalpha():
             (bottom,), (top,) = _reaches(layer, places[:1])
@@ -83,16 +83,11 @@ def raise_superior_figures(layer: TextLayer) -> None:
         next_other = np.flatnonzero(np.append(~is_digit, True))[np.cumsum(~is_digit)]
         is_digit &= np.append(glyphs.code, 0)[next_other] != FRACTION_SLASH
     places = np.flatnonzero(
-        is_digit & (glyphs.end - glyphs.start < WIDEST_SUPERIOR * glyphs.size) & _is_level(glyphs)
+        is_digit & (glyphs.end - glyphs.start < WIDEST_SUPERIOR * glyphs.size) & glyphs.level()
     )
     if len(places):
         raised = places[[*map(SUPERIOR.allows, *_reaches(layer, places))]]
         glyphs.code[raised] = [SUPERSCRIPTS[code] for code in glyphs.code[raised].tolist()]
-
-
-def _is_level(glyphs: Glyphs) -> Flags:
-    is_upright: Flags = glyphs.quarter == 0
-    return is_upright & ~glyphs.tilted & ~glyphs.invisible
 
 
 def _reaches(layer: TextLayer, places: Ints) -> list[Floats]:

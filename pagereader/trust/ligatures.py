@@ -69,9 +69,7 @@ def _suspects(glyphs: Glyphs, fonts: list[Font], joined: Flags) -> list[tuple[In
     inside = (previous(small) & in_font) | (following(small & in_font) & (code > 0xFF) | (code < 0x20))
     shared = glyphs.start == previous(glyphs.start)
     is_prose = np.array([not (font.math or font.fixed_width) for font in fonts], bool)[glyphs.font]
-    alone = (
-        is_prose & ~(shared | following(shared) | glyphs.invisible | glyphs.tilted) & (glyphs.quarter == 0)
-    )
+    alone = is_prose & ~(shared | following(shared)) & glyphs.level()
     alone &= (width > WIDTHS[0]) & (width < WIDTHS[1])
     odd = np.flatnonzero(
         alone & (_is_cut_down(glyphs, width) | (inside & ~small & following(small & in_font)))
